@@ -1,0 +1,107 @@
+"""Level-set functions: their smoothed step, curvature, motion and distance property."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import ndimage
+
+from ..protocol import Flow, HostArray, Label
+from .neighbours import face_pairs
+from .solvers import divergence
+
+FLAT = np.float32(1e-12)  # a squared gradient this small has no direction
+BOUND_DEPTH = 0.5  # how far from the zero set a bound pixel is held
+
+
+def heaviside(phi: HostArray, epsilon: float) -> HostArray:
+    t = np.clip(phi / np.float32(epsilon), -1, 1)
+    return np.where(np.abs(t) < 1, (1 + t + np.sin(np.pi * t) / np.pi) / 2, t > 0)
+
+
+def delta(phi: HostArray, epsilon: float) -> HostArray:
+    t = np.clip(phi / np.float32(epsilon), -1, 1)
+    return np.where(np.abs(t) < 1, (1 + np.cos(np.pi * t)) / np.float32(2 * epsilon), 0)
+
+
+def _differences(phi: HostArray, spacing: Sequence[float]) -> tuple[HostArray, HostArray]:
+    """Forward and backward derivatives along each axis; zero across the border."""
+    forward, backward = np.zeros((2, phi.ndim, *phi.shape), np.float32)
+    for axis, before, after in face_pairs(phi.ndim):
+        forward[axis][before] = backward[axis][after] = (phi[after] - phi[before]) / np.float32(spacing[axis])
+    return forward, backward
+
+
+def curvature(phi: HostArray, faces: HostArray, spacing: Sequence[float]) -> HostArray:
+    forward, backward = _differences(phi, spacing)
+    central = (forward + backward) / 2
+    flux = np.zeros_like(faces)
+    for axis, before, after in face_pairs(phi.ndim):
+        across = forward[axis][before]
+        squared = np.square(across) + FLAT
+        for other in range(phi.ndim):
+            if other != axis:
+                squared += np.square((central[other][before] + central[other][after]) / 2)
+        flux[axis][before] = faces[axis][before] * across / np.sqrt(squared)
+    return divergence(flux)
+
+
+def level_set_step(
+    phi: HostArray,
+    force: HostArray,
+    faces: HostArray,
+    labels: HostArray,
+    spacing: Sequence[float],
+    flow: Flow,
+) -> HostArray:
+    speed = np.clip(force, -flow.force_limit, flow.force_limit)
+    speed += np.clip(curvature(phi, faces, spacing), -flow.curvature_limit, flow.curvature_limit)
+    moved: HostArray = phi + np.float32(flow.dt) * delta(phi, flow.epsilon) * speed
+    np.minimum(moved, -BOUND_DEPTH, out=moved, where=labels == Label.OBJECT)
+    np.maximum(moved, BOUND_DEPTH, out=moved, where=labels > Label.OBJECT)
+    return moved
+
+
+def reinitialise(phi: HostArray, spacing: Sequence[float], sweeps: int, limit: float) -> HostArray:
+    inside = phi < 0
+    at_front = np.zeros_like(inside)
+    forward, backward = _differences(phi, spacing)
+    slopes = np.abs(forward + backward) / 2
+    for axis, before, after in face_pairs(phi.ndim):
+        crossed = inside[before] != inside[after]
+        # The slope across the front keeps the crossing in place where a central one would vanish.
+        steepness = np.abs(forward[axis][before]) * crossed
+        for side in before, after:
+            at_front[side] |= crossed
+            np.maximum(slopes[axis][side], steepness, out=slopes[axis][side])
+    to_front = np.abs(phi) / np.sqrt(np.square(slopes).sum(0) + FLAT)
+
+    distance = np.where(at_front, np.minimum(to_front, limit), np.float32(limit))
+    for _ in range(sweeps):
+        distance = np.where(at_front, distance, np.minimum(distance, _upwind_distance(distance, spacing)))
+    return np.where(inside, -distance, distance)
+
+
+def _upwind_distance(distance: HostArray, spacing: Sequence[float]) -> HostArray:
+    """Godunov's solution of ``|gradient| = 1`` from the nearer neighbour along each axis."""
+    nearest = np.stack([distance] * distance.ndim)
+    for axis, before, after in face_pairs(distance.ndim):
+        np.minimum(nearest[axis][before], distance[after], out=nearest[axis][before])
+        np.minimum(nearest[axis][after], distance[before], out=nearest[axis][after])
+    steps = np.float32(spacing).reshape(-1, *[1] * distance.ndim)
+    solution: HostArray = (nearest + steps).min(0)
+    # Only axes whose neighbour is nearer than the solution take part, and each pass can drop one.
+    for _ in range(distance.ndim - 1):
+        weights = (nearest < solution) / np.square(steps)
+        total = np.maximum(weights.sum(0), FLAT)
+        mean = (weights * nearest).sum(0) / total
+        spread = (weights * np.square(nearest - mean)).sum(0)
+        solution = mean + np.sqrt(np.maximum(1 - spread, 0) / total)
+    return solution
+
+
+def signed_distance(mask: HostArray, spacing: Sequence[float]) -> HostArray:
+    if mask.all() or not mask.any():
+        return np.where(mask, np.float32(-np.inf), np.float32(np.inf))
+    distance = ndimage.distance_transform_edt(mask, spacing) + ndimage.distance_transform_edt(~mask, spacing)
+    distance -= min(spacing) / 2
+    return np.where(mask, -distance, distance).astype(np.float32)
