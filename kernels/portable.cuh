@@ -1,0 +1,40 @@
+// What per-pixel maths needs in order to compile both as CUDA and as plain C++. NVRTC has no std headers.
+#pragma once
+
+#ifdef __CUDACC__
+#define PORTABLE __host__ __device__ inline
+#else
+#include <math.h>
+#define PORTABLE inline
+#endif
+
+using Byte = unsigned char;
+using Index = long long;
+
+template <class T>
+PORTABLE T lesser(T a, T b) {
+    return b < a ? b : a;
+}
+
+template <class T>
+PORTABLE T greater(T a, T b) {
+    return b > a ? b : a;
+}
+
+template <class T>
+PORTABLE T clamp(T value, T low, T high) {
+    return lesser(greater(value, low), high);
+}
+
+template <class T>
+PORTABLE T square(T value) {
+    return value * value;
+}
+
+PORTABLE float infinity() {
+#ifdef __CUDA_ARCH__
+    return __int_as_float(0x7f800000);
+#else
+    return INFINITY;
+#endif
+}
