@@ -1,0 +1,65 @@
+// Intensity ranges and linear filters.
+#pragma once
+
+#include "labels.cuh"
+#include "shape.cuh"
+
+// The greatest value of sign * channel that this pixel and two of its neighbours all reach.
+template <int D, class Real>
+PORTABLE Real supported_value(Pixel<D> pixel, const Real* channel, const Byte* labels, Real sign) {
+    Real greatest = -infinity(), second = -infinity();
+    if (labels[pixel.index] == IGNORED) return second;
+    for (int number = 0; number < 2 * D; ++number) {
+        const Index neighbour = pixel.neighbour(number);
+        if (neighbour == pixel.index || labels[neighbour] == IGNORED) continue;
+        const Real value = sign * channel[neighbour];
+        second = greater(second, lesser(greatest, value));
+        greatest = greater(greatest, value);
+    }
+    return lesser(sign * channel[pixel.index], second);
+}
+
+// In double, so that a large offset costs no precision.
+PORTABLE float rescaled(double value, double low, double high) {
+    return high > low ? float((clamp(value, low, high) - low) / (high - low)) : 0.0f;
+}
+
+PORTABLE float weighted_channels(const float* pixel, Index channel_stride, const float* weights,
+                                 int channels) {
+    float sum = 0;
+    for (int channel = 0; channel < channels; ++channel)
+        sum += weights[channel] * pixel[channel * channel_stride];
+    return sum;
+}
+
+// Continues a line as d c b a | a b c d | d c b a.
+PORTABLE Index mirrored(Index position, Index length) {
+    if (position < 0) position = -1 - position;
+    if (position < length) return position;
+    position %= 2 * length;
+    return position < length ? position : 2 * length - 1 - position;
+}
+
+PORTABLE float correlated(const float* stack, Lines lines, Index index, const float* taps, int tap_count) {
+    const Index position = lines.position(index);
+    const float* line = stack + index - position * lines.inner;
+    float sum = 0;
+    for (int tap = 0; tap < tap_count; ++tap) {
+        sum += taps[tap] * line[mirrored(position + tap - tap_count / 2, lines.length) * lines.inner];
+    }
+    return sum;
+}
+
+// Box means for positions first to stop of one line. The running sum is a double so that it does not drift.
+PORTABLE void slide_box(const float* line, float* means, Lines lines, Index first, Index stop, Index radius) {
+    const double weight = 1.0 / double(2 * radius + 1);
+    double sum = 0;
+    for (Index at = greater(first - radius, Index(0)); at < lesser(first + radius, lines.length); ++at) {
+        sum += line[at * lines.inner];
+    }
+    for (Index at = first; at < stop; ++at) {
+        if (at + radius < lines.length) sum += line[(at + radius) * lines.inner];
+        means[at * lines.inner] = float(sum * weight);
+        if (at >= radius) sum -= line[(at - radius) * lines.inner];
+    }
+}
