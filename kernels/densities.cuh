@@ -1,0 +1,75 @@
+// From pixels to bins, from bins to densities, and from densities to a force.
+#pragma once
+
+#include "labels.cuh"
+#include "shape.cuh"
+
+constexpr int MAX_BINS = 256;  // A bin's index is a byte.
+constexpr double TINY = 1e-30;
+
+enum SpeedForm { PRINTED, AREA_WEIGHTED, LOG_RATIO };  // As in protocol.py.
+
+// fmaxf drops a NaN, which therefore lands in bin 0.
+PORTABLE Byte bin_of(float value, float low, float bins_per_unit, int count) {
+    return Byte(fminf(fmaxf((value - low) * bins_per_unit, 0.0f), float(count - 1)));
+}
+
+// A stray index must not reach past a table.
+PORTABLE int valid_bin(Byte bin, int count) { return lesser(int(bin), count - 1); }
+
+PORTABLE Byte nearest_word_to(const float* pixel, Index channel_stride, int channels, const float* codebook,
+                              int words) {
+    int nearest = 0;
+    float least = infinity();
+    for (int word = 0; word < words; ++word) {
+        float squared = 0;
+        for (int channel = 0; channel < channels; ++channel) {
+            squared += square(pixel[channel * channel_stride] - codebook[word * channels + channel]);
+        }
+        if (squared < least) {
+            least = squared;
+            nearest = word;
+        }
+    }
+    return Byte(nearest);
+}
+
+template <int D>
+PORTABLE bool touches_other_side(Pixel<D> pixel, const bool* mask, const Byte* labels) {
+    const bool inside = mask[pixel.index];
+    bool touches = false;
+    for (int number = 0; number < 2 * D; ++number) {
+        const Index neighbour = pixel.neighbour(number);
+        touches |= mask[neighbour] != inside && labels[neighbour] != IGNORED;
+    }
+    return touches;
+}
+
+PORTABLE double bell(double distance, double width) {
+    return exp(-0.5 * square(distance / greater(width, TINY)));
+}
+
+// Each Gaussian's column sums to one before they are mixed, so that no mass leaves at the ends of the range.
+PORTABLE void fill_kernel_column(double* column, const double* distances, int count, double width,
+                                 double tail, double tail_width) {
+    double core_sum = 0, tail_sum = 0;
+    for (int at = 0; at < count * count; at += count) {
+        core_sum += bell(distances[at], width);
+        tail_sum += bell(distances[at], tail_width);
+    }
+    for (int at = 0; at < count * count; at += count) {
+        column[at] = (1 - tail) * bell(distances[at], width) / core_sum +
+                     tail * bell(distances[at], tail_width) / tail_sum;
+    }
+}
+
+PORTABLE double root_ratio(double p, double q, double leak, double floor) {
+    return sqrt((q + leak * p + floor) / (p + leak * q + floor));
+}
+
+PORTABLE double speed(int form, double r, double overlap, double area_in, double area_out) {
+    if (form == PRINTED) return ((r - overlap) / area_in - (1 / r - overlap) / area_out) / 2;
+    if (form == LOG_RATIO) return 2 * log(r);
+    const double a = area_in / (area_in + area_out);
+    return 2 * (1 - a) * (r - overlap) - 2 * a * (1 / r - overlap) - 4 * (1 - 2 * a) * (1 - overlap);
+}
