@@ -1,0 +1,76 @@
+#include "distances.cuh"
+#include "level_sets.cuh"
+#include "threads.cuh"
+
+__global__ void heaviside(const float* phi, float* step, Index size, float epsilon) {
+    select_image(size, phi, step);
+    for (Index i : grid_share(size)) step[i] = smoothed_step(phi[i], epsilon);
+}
+
+__global__ void delta(const float* phi, float* spike, Index size, float epsilon) {
+    select_image(size, phi, spike);
+    for (Index i : grid_share(size)) spike[i] = smoothed_delta(phi[i], epsilon);
+}
+
+template <int D>
+__global__ void curvature(const float* phi, const float* faces, float* result, Shape<D> shape,
+                          PerAxis<D> spacing) {
+    select_image(shape.size(), phi, result);
+    select_image(D * shape.size(), faces);
+    for (Index i : grid_share(shape.size()))
+        result[i] = curvature_at(Pixel<D>(shape, i), phi, faces, spacing);
+}
+
+template <int D>
+__global__ void level_set_step(const float* phi, const float* force, const float* faces, const Byte* labels,
+                               float* moved, Shape<D> shape, PerAxis<D> spacing, float dt, float epsilon,
+                               float force_limit, float curvature_limit) {
+    select_image(shape.size(), phi, force, labels, moved);
+    select_image(D * shape.size(), faces);
+    const Flow flow = {dt, epsilon, force_limit, curvature_limit};
+    for (Index i : grid_share(shape.size())) {
+        moved[i] = flowed(Pixel<D>(shape, i), phi, force[i], faces, labels[i], spacing, flow);
+    }
+}
+
+template <int D>
+__global__ void measure_front(const float* phi, float* distance, bool* front, Shape<D> shape,
+                              PerAxis<D> spacing, float limit) {
+    select_image(shape.size(), phi, distance, front);
+    for (Index i : grid_share(shape.size())) {
+        const FrontDistance found = front_distance(Pixel<D>(shape, i), phi, spacing);
+        const float magnitude = found.is_at_front ? lesser(found.distance, limit) : limit;
+        distance[i] = phi[i] < 0 ? -magnitude : magnitude;
+        front[i] = found.is_at_front;
+    }
+}
+
+template <int D>
+__global__ void sweep_from_front(const float* distance, const bool* front, float* swept, Shape<D> shape,
+                                 PerAxis<D> spacing) {
+    select_image(shape.size(), distance, front, swept);
+    for (Index i : grid_share(shape.size())) {
+        swept[i] = front[i] ? distance[i]
+                            : copysignf(upwind_distance(Pixel<D>(shape, i), distance, spacing), distance[i]);
+    }
+}
+
+// A thread for each line.
+__global__ void spread_distances(const bool* mask, const float* squared, float* spread, Index* envelopes,
+                                 Lines lines, double spacing) {
+    select_image(lines.size(), mask, squared, spread, envelopes);
+    for (Index number : grid_share(lines.count())) {
+        const Index start = lines.start(number);
+        for (int side = 0; side < 2; ++side) {
+            const Parabolas line = {mask + start, squared ? squared + start : nullptr, lines.inner,
+                                    square(spacing), side == 0};
+            spread_along_line(line, lines.length, envelopes + start, spread + start);
+        }
+    }
+}
+
+// Turns squared distances into signed ones, in place.
+__global__ void sign_distances(const bool* mask, float* distance, Index size, float finest_spacing) {
+    select_image(size, mask, distance);
+    for (Index i : grid_share(size)) distance[i] = distance_to_boundary(distance[i], mask[i], finest_spacing);
+}
