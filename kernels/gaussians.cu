@@ -1,0 +1,117 @@
+#include "components.cuh"
+#include "gaussians.cuh"
+#include "labels.cuh"
+#include "threads.cuh"
+
+__global__ void fit_gaussians(const double* moments, double* gaussians, Index count, int channels,
+                              double ridge, bool means_only) {
+    const int terms = square(1 + channels), length = gaussian_length(channels);
+    select_image(count * terms, moments);
+    select_image(count * length, gaussians);
+    for (Index i : grid_share(count)) {
+        fit_to_moments(moments + i * terms, gaussians + i * length, channels, ridge, means_only);
+    }
+}
+
+__global__ void log_likelihood(const float* image, const double* gaussian, float* result, Index size,
+                               int channels) {
+    select_image(channels * size, image);
+    select_image(gaussian_length(channels), gaussian);
+    select_image(size, result);
+    for (Index i : grid_share(size)) result[i] = Sample{image + i, size, channels}.log_likelihood(gaussian);
+}
+
+__global__ void log_ratio(const float* image, const double* pair, float* force, Index size, int channels,
+                          float limit) {
+    select_image(channels * size, image);
+    select_image(2 * gaussian_length(channels), pair);
+    select_image(size, force);
+    for (Index i : grid_share(size))
+        force[i] = clamp(Sample{image + i, size, channels}.log_ratio(pair), -limit, limit);
+}
+
+__global__ void ambiguous_region(const float* image, const Byte* labels, const double* pair, bool* region,
+                                 Index size, int channels, double log_drop) {
+    select_image(channels * size, image);
+    select_image(2 * gaussian_length(channels), pair);
+    select_image(size, labels, region);
+    const float log_zeta = float(lower_log_peak(pair, channels) - log_drop);
+    for (Index i : grid_share(size)) {
+        region[i] = labels[i] != IGNORED && Sample{image + i, size, channels}.is_ambiguous(pair, log_zeta);
+    }
+}
+
+// The rest fit a pair of Gaussians to each component. One that is large enough on both sides claims a slot
+// in tables of `capacity` pairs. Which slot it gets varies from run to run, and affects no result.
+constexpr Index NO_SLOT = -1;
+
+__device__ inline Index slot_of(Index root, const Index* slots) {
+    return root == NO_COMPONENT ? NO_SLOT : slots[root];
+}
+
+// Adds to `sizes`, of shape (root, side).
+__global__ void count_component_sides(const Index* roots, const bool* mask, Index* sizes, Index size) {
+    select_image(size, roots, mask);
+    select_image(2 * size, sizes);
+    for (Index i : grid_share(size)) {
+        if (roots[i] != NO_COMPONENT) atomic_add(&sizes[2 * roots[i] + side_of(mask[i])], 1);
+    }
+}
+
+// Sets `slots` at each root, and counts them in `claimed`.
+__global__ void claim_slots(const Index* roots, const Index* sizes, Index* slots, Index* claimed, Index size,
+                            Index min_pixels) {
+    select_image(size, roots, slots);
+    select_image(2 * size, sizes);
+    select_image(1, claimed);
+    for (Index i : grid_share(size)) {
+        if (roots[i] != i) continue;
+        slots[i] = lesser(sizes[2 * i], sizes[2 * i + 1]) >= min_pixels ? atomic_add(claimed, 1) : NO_SLOT;
+    }
+}
+
+// Adds to `moments` in fixed point, where the order of additions makes no difference.
+__global__ void add_component_moments(const float* image, const bool* mask, const Index* roots,
+                                      const Index* slots, Index* moments, Index size, int channels,
+                                      Index capacity, double one) {
+    const int order = 1 + channels;
+    select_image(channels * size, image);
+    select_image(size, mask, roots, slots);
+    select_image(2 * capacity * order * order, moments);
+    for (Index i : grid_share(size)) {
+        const Index slot = slot_of(roots[i], slots);
+        if (slot == NO_SLOT) continue;
+        Index* sums = moments + (2 * slot + side_of(mask[i])) * order * order;
+        for (int row = 0; row < order; ++row) {
+            for (int column = 0; column <= row; ++column) {
+                atomic_add(&sums[row * order + column],
+                           llrint(one * moment_term(image + i, size, row, column)));
+            }
+        }
+    }
+}
+
+__global__ void fit_components(const Index* moments, const Index* claimed, double* pairs, int channels,
+                               Index capacity, double ridge) {
+    const int terms = square(1 + channels), length = gaussian_length(channels);
+    select_image(2 * capacity * terms, moments);
+    select_image(1, claimed);
+    select_image(2 * capacity * length, pairs);
+    for (Index i : grid_share(2 * *claimed))
+        fit_to_moments(moments + i * terms, pairs + i * length, channels, ridge, false);
+}
+
+__global__ void component_log_ratio(const float* image, const float* force, const Index* roots,
+                                    const Index* slots, const double* pairs, float* refitted, Index size,
+                                    int channels, Index capacity) {
+    const int pair_length = 2 * gaussian_length(channels);
+    select_image(channels * size, image);
+    select_image(size, force, roots, slots, refitted);
+    select_image(capacity * pair_length, pairs);
+    for (Index i : grid_share(size)) {
+        const Index slot = slot_of(roots[i], slots);
+        refitted[i] = slot == NO_SLOT
+                          ? force[i]
+                          : Sample{image + i, size, channels}.log_ratio(pairs + slot * pair_length);
+    }
+}
