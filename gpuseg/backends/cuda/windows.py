@@ -1,0 +1,55 @@
+"""Launches of windows.cu."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..protocol import Array
+from .family import Family, cell_shape
+from .gaussians import gaussian_length
+
+
+class WindowKernels(Family):
+    def side_sums(
+        self, image: Array, mask: Array, labels: Array, factors: Sequence[int], order: int
+    ) -> Array:
+        terms = math.comb(len(image) + order, order)
+        shape = (2 * terms, *cell_shape(mask.shape, factors))
+        return self._map(
+            "side_sums", (image, mask, labels), shape, np.float32, mask.shape, factors, len(image), terms
+        )
+
+    def local_mean_force(
+        self,
+        image: Array,
+        sums: Array,
+        moments: Array,
+        factors: Sequence[int],
+        shrinkage: float,
+        threshold: float,
+    ) -> Array:
+        channels, *shape = image.shape
+        inputs = image, sums, self._contrast(moments, channels)
+        return self._map(
+            "local_mean_force", inputs, shape, np.float32, shape, factors, channels, shrinkage, threshold
+        )
+
+    def local_log_ratio(
+        self,
+        image: Array,
+        sums: Array,
+        moments: Array,
+        factors: Sequence[int],
+        shrinkage: float,
+        ridge: float,
+    ) -> Array:
+        channels, *shape = image.shape
+        cells = sums.size // len(sums)
+        pairs = self._empty(image, (cells, 2, gaussian_length(channels)), np.float64)
+        self.launch("fit_windows", sums, moments, pairs, cells, channels, shrinkage, ridge, threads=cells)
+        inputs = image, pairs, self._contrast(moments, channels)
+        return self._map("local_log_ratio", inputs, shape, np.float32, shape, factors, channels)
+
+    def _contrast(self, moments: Array, channels: int) -> Array:
+        return self._map("mean_contrast", (moments,), (channels,), np.float32, channels)
