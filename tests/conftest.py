@@ -1,0 +1,45 @@
+"""Backends as fixtures. Tests on a real device are marked ``gpu``, and skip where there is none."""
+
+import pytest
+
+from gpuseg.backends import backend_faults, select_backend
+from tests.emulator import EmulatedBackend, missing_requirement
+
+REAL_CUDA = pytest.param("gpu", marks=pytest.mark.gpu)
+
+
+@pytest.fixture(params=["numpy", "emulated", REAL_CUDA])
+def backend(request):
+    """Each backend in turn."""
+    return request.getfixturevalue(f"{request.param}_backend")
+
+
+@pytest.fixture(params=["emulated", REAL_CUDA])
+def cuda_backend(request):
+    """The CUDA backend, emulated and then on a GPU."""
+    return request.getfixturevalue(f"{request.param}_backend")
+
+
+@pytest.fixture
+def numpy_backend():
+    return select_backend("numpy")
+
+
+@pytest.fixture
+def emulated_backend(emulator):
+    """A new one for each test, so its ``traffic`` starts from zero."""
+    return EmulatedBackend()
+
+
+@pytest.fixture
+def gpu_backend():
+    if fault := backend_faults()["cuda"]:
+        pytest.skip(fault)
+    return select_backend("cuda")
+
+
+@pytest.fixture(scope="session")
+def emulator():
+    """Skips the test where the emulator cannot run."""
+    if missing := missing_requirement():
+        pytest.skip(f"the CUDA emulator needs {missing}")
