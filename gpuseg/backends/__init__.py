@@ -65,3 +65,8 @@ def select_backend(backend: str | Backend) -> Backend:
     if isinstance(found, str):
         raise ValueError(f"{source} is {backend!r}, which cannot run here: {found}")
     return found
+
+
+def handle(backend: Backend) -> str | Backend:
+    """What finds `backend` again: its name if that will do, since a name can be pickled."""
+    return backend.name if backend.name in _LOADERS and _probe(backend.name) is backend else backend

@@ -242,7 +242,7 @@ class Backend(Protocol):
         """``phi + dt delta(phi) (force + curvature)``, with bound pixels held on their side."""
 
     def reinitialise(self, phi: Array, spacing: Sequence[float], sweeps: int, limit: float) -> Array:
-        """Make phi a distance for `sweeps` pixels around its zero set, which stays, and ``+-limit`` beyond."""
+        """Keep phi's zero set; make it a distance for `sweeps` pixels around, and ``+-limit`` beyond."""
 
     def signed_distance(self, mask: Array, spacing: Sequence[float]) -> Array:
         """The exact distance to the other side's nearest pixel, less half the finest spacing.
@@ -276,4 +276,55 @@ class Backend(Protocol):
 
         Components with fewer than `min_pixels` on a side keep `force`. The image's mean
         square must be of order one.
+        """
+
+    # Windows. `sums` are `side_sums` after a `box_filter`, and a pixel reads those of its cell.
+
+    def side_sums(
+        self, image: Array, mask: Array, labels: Array, factors: Sequence[int], order: int
+    ) -> Array:
+        """A stack of `moments` for each cell: each side's first row, or for order 2 its upper triangle."""
+
+    def local_mean_force(
+        self,
+        image: Array,
+        sums: Array,
+        moments: Array,
+        factors: Sequence[int],
+        shrinkage: float,
+        threshold: float,
+    ) -> Array:
+        """`threshold` less how far a pixel lies from the local outside mean toward the inside one.
+
+        The means come from `sums` of order 1, and are measured along the contrast that the
+        whole image's `moments` show.
+        """
+
+    def local_log_ratio(
+        self,
+        image: Array,
+        sums: Array,
+        moments: Array,
+        factors: Sequence[int],
+        shrinkage: float,
+        ridge: float,
+    ) -> Array:
+        """The log ratio of Gaussians fitted to `sums` of order 2 plus `shrinkage` of the `moments`."""
+
+    # Geodesics
+
+    def geodesic_sweeps(
+        self,
+        distance: Array,
+        image: Array,
+        labels: Array,
+        spacing: Sequence[float],
+        slack: float,
+        toll: float,
+        rounds: int,
+    ) -> Array:
+        """Lower float32 `distance` by `rounds` of sweeps, plane by plane, both ways along each axis in turn.
+
+        A move to a pixel that shares a corner costs `toll` times its length, plus whatever the step
+        in `image` exceeds `slack` by. There is no step to or from an ignored pixel.
         """

@@ -10,10 +10,12 @@ from .components import keep_touched
 from .densities import block_histograms, densities, histograms, look_up, nearest_word, quantise, speed_table
 from .forces import bias_force, force_noise, moments
 from .gaussians import ambiguous_region, component_log_ratio, fit_gaussians, log_likelihood, log_ratio
+from .geodesics import geodesic_sweeps
 from .grids import expand, face_weights, pool, pool_labels, squared_steps
 from .images import box_filter, correlate, mix, rescale, supported_extremes
 from .level_sets import curvature, delta, heaviside, level_set_step, reinitialise, signed_distance
 from .solvers import primal_dual, sign_step, tally
+from .windows import local_log_ratio, local_mean_force, side_sums
 
 __all__ = [
     "ambiguous_region",
@@ -31,10 +33,13 @@ __all__ = [
     "face_weights",
     "fit_gaussians",
     "force_noise",
+    "geodesic_sweeps",
     "heaviside",
     "histograms",
     "keep_touched",
     "level_set_step",
+    "local_log_ratio",
+    "local_mean_force",
     "log_likelihood",
     "log_ratio",
     "look_up",
@@ -48,6 +53,7 @@ __all__ = [
     "quantise",
     "reinitialise",
     "rescale",
+    "side_sums",
     "sign_step",
     "signed_distance",
     "speed_table",

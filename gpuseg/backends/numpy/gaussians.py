@@ -46,7 +46,7 @@ def ambiguous_region(image: HostArray, labels: HostArray, gaussians: HostArray, 
     inside, outside = (log_likelihood(image, gaussian) for gaussian in gaussians)
     # |P_in - P_out| < zeta, divided by the greater density so that nothing overflows.
     headroom = np.exp(np.minimum(log_zeta - np.maximum(inside, outside), 1))
-    ambiguous: HostArray = -np.expm1(-np.abs(inside - outside)) < headroom
+    ambiguous = -np.expm1(-np.abs(inside - outside)) < headroom
     return ambiguous & (labels != Label.IGNORED)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..protocol import HostArray, Label
-from .neighbours import face_pairs
+from .neighbours import Index, face_pairs
 
 
 def cell_sums(values: HostArray, factors: Sequence[int]) -> HostArray:
@@ -18,6 +18,14 @@ def cell_sums(values: HostArray, factors: Sequence[int]) -> HostArray:
             sums[: len(part)] += part
         values = np.moveaxis(sums, 0, axis)
     return np.ascontiguousarray(values)
+
+
+def repeat_cells(cells: HostArray, factors: Sequence[int], shape: Sequence[int]) -> HostArray:
+    """A new array in which each pixel has its cell's value, along the last ``len(factors)`` axes."""
+    for axis in range(-1, -1 - len(factors), -1):
+        cells = cells.repeat(factors[axis], axis)
+    within: Index = (..., *map(slice, shape))
+    return cells[within]
 
 
 def obey(mask: HostArray, labels: HostArray) -> HostArray:
@@ -54,9 +62,7 @@ def pool_labels(labels: HostArray, factors: Sequence[int]) -> HostArray:
 
 
 def expand(cells: HostArray, labels: HostArray, factors: Sequence[int]) -> HostArray:
-    for axis in reversed(range(cells.ndim)):
-        cells = cells.repeat(factors[axis], axis)
-    return obey(np.ascontiguousarray(cells[tuple(map(slice, labels.shape))]), labels)
+    return obey(np.ascontiguousarray(repeat_cells(cells, factors, labels.shape)), labels)
 
 
 def face_weights(labels: HostArray, weights: Sequence[float]) -> HostArray:

@@ -55,7 +55,7 @@ def level_set_step(
 ) -> HostArray:
     speed = np.clip(force, -flow.force_limit, flow.force_limit)
     speed += np.clip(curvature(phi, faces, spacing), -flow.curvature_limit, flow.curvature_limit)
-    moved: HostArray = phi + np.float32(flow.dt) * delta(phi, flow.epsilon) * speed
+    moved = phi + np.float32(flow.dt) * delta(phi, flow.epsilon) * speed
     np.minimum(moved, -BOUND_DEPTH, out=moved, where=labels == Label.OBJECT)
     np.maximum(moved, BOUND_DEPTH, out=moved, where=labels > Label.OBJECT)
     return moved
@@ -87,8 +87,8 @@ def _upwind_distance(distance: HostArray, spacing: Sequence[float]) -> HostArray
     for axis, before, after in face_pairs(distance.ndim):
         np.minimum(nearest[axis][before], distance[after], out=nearest[axis][before])
         np.minimum(nearest[axis][after], distance[before], out=nearest[axis][after])
-    steps = np.float32(spacing).reshape(-1, *[1] * distance.ndim)
-    solution: HostArray = (nearest + steps).min(0)
+    steps = np.array(spacing, np.float32).reshape(-1, *[1] * distance.ndim)
+    solution = (nearest + steps).min(0)
     # Only axes whose neighbour is nearer than the solution take part, and each pass can drop one.
     for _ in range(distance.ndim - 1):
         weights = (nearest < solution) / np.square(steps)

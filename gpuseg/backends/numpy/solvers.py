@@ -15,7 +15,7 @@ def sign_step(force: HostArray, mask: HostArray, labels: HostArray) -> HostArray
 
 def divergence(flux: HostArray) -> HostArray:
     """What leaves each pixel, given what crosses each face."""
-    net: HostArray = flux.sum(0)
+    net = flux.sum(0)
     for axis, before, after in face_pairs(len(flux)):
         net[after] -= flux[axis][before]
     return net
