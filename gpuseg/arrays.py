@@ -1,0 +1,85 @@
+"""Taking the caller's kind of array onto a backend, and giving the same kind back."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .backends.protocol import Array, Backend
+
+DLPACK_CPU = 1
+
+
+def _is_tensor(array: Any) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(array, torch.Tensor)
+
+
+def _is_foreign(array: Any) -> bool:
+    return hasattr(array, "__dlpack__") and not isinstance(array, np.ndarray)
+
+
+def readable(array: Any, name: str, backend: Backend) -> Array:
+    """`array` as a real-valued NumPy array, or as the backend's own if it is on a device."""
+    if _is_tensor(array):
+        array = array.detach().resolve_conj().resolve_neg()
+        if array.is_floating_point() and array.element_size() < 4:
+            array = array.float()
+        if backend.xp is np:
+            array = array.cpu()
+    elif str(getattr(array, "dtype", "")) == "bfloat16":
+        array = array.astype("float32")
+
+    if isinstance(array, backend.xp.ndarray) and backend.xp is not np:
+        pass
+    elif _is_foreign(array):
+        on_host = array.__dlpack_device__()[0] == DLPACK_CPU
+        array = np.from_dlpack(array) if on_host else backend.asarray(array)
+    else:
+        try:
+            array = np.asarray(array)
+        except ValueError as error:
+            raise ValueError(f"{name} must be a rectangular array: {error}") from None
+    if array.dtype.kind not in "buif":
+        found = "a string; read the file first" if array.dtype.kind == "U" else array.dtype
+        raise TypeError(f"{name} must hold real numbers or booleans, not {found}")
+    return array
+
+
+def upload(array: Array, backend: Backend, dtype: Any = None) -> Array:
+    """A `readable` array as a C-contiguous one on the backend. It may share memory with the original."""
+    if isinstance(array, np.ndarray):
+        array = backend.asarray(np.ascontiguousarray(array, dtype or array.dtype.newbyteorder("=")))
+    return backend.xp.ascontiguousarray(array, dtype)
+
+
+def exact_float(dtype: np.dtype[Any]) -> type[np.floating[Any]]:
+    """The narrower of float32 and float64 that holds values of `dtype`."""
+    return np.float32 if np.can_cast(dtype, np.float32) else np.float64
+
+
+def returner(original: Any, backend: Backend) -> Callable[[Array], Any]:
+    """A function that turns a backend's array into one of `original`'s kind, on its device."""
+    if backend.xp is not np and isinstance(original, backend.xp.ndarray):
+        return _unchanged
+    if not _is_foreign(original):
+        return backend.to_host
+    device = original.device
+    if _is_tensor(original):
+        return lambda array: sys.modules["torch"].from_dlpack(array).to(device)
+    if type(original).__module__.partition(".")[0] == "cupy":
+
+        def to_cupy(array: Array) -> Any:
+            with device:
+                return sys.modules["cupy"].asarray(array)
+
+        return to_cupy
+    if hasattr(original, "__array_namespace__"):
+        namespace = original.__array_namespace__()
+        return lambda array: namespace.asarray(backend.to_host(array), device=device)
+    return backend.to_host
+
+
+def _unchanged(array: Array) -> Array:
+    return array

@@ -1,0 +1,150 @@
+"""Many images at once: `segment_many`."""
+
+import inspect
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+
+from .arrays import readable, returner, upload
+from .backends import select_backend
+from .backends.protocol import Backend
+from .inputs import Inputs, check_inputs
+from .layout import find_channel_axis, spatial_shape
+from .models import Model, UserModel
+from .models.custom import Custom
+from .result import Result
+from .segmentation import solve
+from .settings import Settings, check_settings
+from .threads import thread_count
+
+_IMAGE_OPTIONS = set(inspect.signature(check_inputs).parameters) - {"image", "backend"}
+_RUN_OPTIONS = set(inspect.signature(check_settings).parameters) - {"model"}
+
+
+class Results(Sequence[Result]):
+    """A `Result` for each image, in order."""
+
+    def __init__(self, results: Iterable[Result], backend: str | Backend) -> None:
+        self._results, self._backend = list(results), backend
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    @overload
+    def __getitem__(self, index: int) -> Result: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Results": ...
+    def __getitem__(self, index: int | slice) -> "Result | Results":
+        return (
+            Results(self._results[index], self._backend) if isinstance(index, slice) else self._results[index]
+        )
+
+    def __repr__(self) -> str:
+        return f"<Results of {len(self)} images>"
+
+    @cached_property
+    def mask(self) -> Any:
+        """The masks, stacked along a new first axis."""
+        masks = [result.mask for result in self]
+        if len(shapes := {tuple(mask.shape) for mask in masks}) != 1:
+            raise ValueError(f"masks of shapes {sorted(shapes)} cannot be stacked; read each result's mask")
+        if isinstance(masks[0], np.ndarray):
+            return np.stack(masks)
+        backend = select_backend(self._backend)
+        with backend.device_of(masks[0]):
+            stacked = backend.xp.stack([upload(readable(mask, "mask", backend), backend) for mask in masks])
+            return returner(masks[0], backend)(stacked)
+
+
+def segment_many(
+    images: Iterable[Any], model: str | Model | UserModel = "auto", *, progress: bool = False, **options: Any
+) -> Results:
+    """Segment each of several images by its own statistics, with the results of single calls.
+
+    Parameters
+    ----------
+    images : iterable of arrays, or an array whose first axis counts images
+    model : str or object
+        As for `segment`. To judge all images by one criterion, pass a `Fit`.
+    progress : bool
+        Count the images on standard error.
+    **options
+        Those of `segment`, which describe one image. ``init``, ``box``, ``seeds``, ``roi`` and
+        ``spacing`` are either shared, or a sequence with a value or None for each image.
+
+    Returns
+    -------
+    Results
+        A sequence of `Result`, whose ``mask`` stacks theirs.
+
+    Examples
+    --------
+    >>> import gpuseg
+    >>> images = [gpuseg.datasets.noisy_object((64, 64), seed=seed)[0] for seed in range(3)]
+    >>> gpuseg.segment_many(images).mask.shape
+    (3, 64, 64)
+    """
+    if unknown := options.keys() - _IMAGE_OPTIONS - _RUN_OPTIONS:
+        raise TypeError(f"segment_many() got an unexpected keyword argument {min(unknown)!r}")
+    settings = check_settings(model, **{name: options[name] for name in options.keys() & _RUN_OPTIONS})
+    if isinstance(images, str) or not isinstance(images, Iterable):
+        raise TypeError(f"images must be an array or an iterable of arrays, not {images!r}")
+    if not (images := list(images)):
+        raise ValueError("images is empty")
+    described = {name: options[name] for name in options.keys() & _IMAGE_OPTIONS}
+    inputs = [_check_image(images, index, settings.backend, described) for index in range(len(images))]
+
+    results = _solve_each(inputs, settings)
+    if progress:
+        from tqdm.auto import tqdm
+
+        results = tqdm(results, desc="segmenting", total=len(inputs), unit=" images")
+    return Results(results, options.get("backend", "auto"))
+
+
+def _check_image(images: list[Any], index: int, backend: Backend, options: dict[str, Any]) -> Inputs:
+    with _blaming(index):
+        shape = tuple(np.shape(images[index]))
+        ndim = len(spatial_shape(shape, find_channel_axis(shape, options.get("channel_axis", "auto"))))
+        own = dict(options)
+        for name, single in {"init": ndim, "seeds": ndim, "roi": ndim, "box": 1, "spacing": 1}.items():
+            if _depth(options.get(name)) > single:
+                if len(options[name]) != len(images):
+                    raise ValueError(f"{name} has {len(options[name])} entries for {len(images)} images")
+                own[name] = options[name][index]
+        return check_inputs(images[index], backend, **own)
+
+
+def _depth(value: Any) -> float:
+    """How deeply a value is nested. A list with a None in it can only have an entry for each image."""
+    if not isinstance(value, list | tuple):
+        return getattr(value, "ndim", 0)
+    if any(entry is None for entry in value):
+        return np.inf
+    return 1 + (_depth(value[0]) if value else 0)
+
+
+def _solve_each(inputs: list[Inputs], settings: Settings) -> Iterator[Result]:
+    def solve_one(index: int) -> Result:
+        with _blaming(index):
+            return solve(inputs[index], settings)
+
+    # A device's stream belongs to the calling thread, and the caller's own code may not expect threads.
+    if settings.backend.xp is not np or settings.callback is not None or isinstance(settings.model, Custom):
+        yield from map(solve_one, range(len(inputs)))
+        return
+    with ThreadPoolExecutor(thread_count()) as pool:
+        yield from pool.map(solve_one, range(len(inputs)))
+
+
+@contextmanager
+def _blaming(index: int) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        error.add_note(f"This concerns image {index}.")
+        raise

@@ -1,0 +1,74 @@
+"""What a model hands to the loop: a force, the price of a boundary, and the grids to solve on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .backends.protocol import Array
+from .criteria import Criterion
+from .pixels import Pixels
+
+NOISE_FLOOR = 0.2
+"""A force's least noise, as a share of the gap between the sides, so that clean images are smoothed."""
+
+
+class Evidence(NamedTuple):
+    """What the image says about each pixel, given the present mask."""
+
+    force: Array
+    densities: Array | None = None
+    ambiguous_region: Array | None = None
+    criterion: Callable[[], Criterion] | None = None
+    """For a global model, fetches the statistics behind the force."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Outer iterations on one grid, until the boundary rests."""
+
+    cell: int
+    """A cell's side, in pixels of the finest axis."""
+    weight: float
+    """The price of boundary one pixel across, in the force's unit."""
+    rounds: int = 30
+    """The most outer iterations."""
+    steps: int = 10
+    """Solver steps in each of them."""
+    tolerance: float = 0.02
+    """The boundary rests when no more cells change than this share of its faces."""
+
+
+@dataclass(frozen=True)
+class Energy:
+    """``sum of (force + prior) over the object + weight * length of its boundary``."""
+
+    evidence: Callable[[Array], Evidence]
+    stages: tuple[Stage, ...]
+    """Coarse to fine; the last one's cells are pixels."""
+    noise_block: int | None = None
+    """If given, the force's unit is its own noise, as measured on blocks of this side."""
+    prior: Array | None = None
+    inertia: float = 0.0
+    """A pull toward each pixel's present side, which only a smoothing solver needs."""
+    edges: Callable[[Pixels, tuple[int, ...]], Array] | None = None
+    """Given a grid of cells and its factors, the share of the price that each face costs."""
+    collapse: float = 0.0
+    """The object is lost if an iteration leaves no more than this share of it."""
+    refits: bool = True
+    """Whether the force follows from the mask. If not, an empty or full mask is as good as any."""
+
+
+def force_unit(energy: Energy, pixels: Pixels, force: Array, mask: Array) -> Array | None:
+    """The force's noise, on the backend, if that is its unit."""
+    if energy.noise_block is None:
+        return None
+    backend, block = pixels.backend, pixels.factors(energy.noise_block)
+    moments = backend.moments(force[None], mask, pixels.labels)
+    return backend.force_noise(force, mask, pixels.labels, moments, block, NOISE_FLOOR)
+
+
+def self_scaling(evidence: Callable[[Array], Evidence], dimensions: int, noise_block: int = 4) -> Energy:
+    """An energy whose boundary is priced by the force's noise, so that the force's scale does not matter."""
+    # Just enough that noise alone cannot pay for a boundary; 1.2 and 2.0 each lose some faint objects.
+    weight = 1.5 / (dimensions - 1)
+    return Energy(evidence, tuple(Stage(cell, weight) for cell in (4, 2, 1)), noise_block)

@@ -1,0 +1,143 @@
+"""Checking what the user says about the object, and turning it into a label for each pixel."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from .arrays import readable, upload
+from .backends.protocol import Array, Backend, Label
+from .checks import check_numbers
+
+Window: TypeAlias = tuple[slice, ...]
+
+BOX_MARGIN = 0.1
+"""How much of a box's side is added at each end, to learn the background from."""
+LEAST_BOX_MARGIN = 4
+
+
+@dataclass(frozen=True)
+class Hints:
+    """The hints, on the backend and in the coordinates of the window that is worked on."""
+
+    init: Array | None = None
+    box: Window | None = None
+    object_seeds: Array | None = None
+    background_seeds: Array | None = None
+
+    @property
+    def promise_object(self) -> bool:
+        return self.box is not None or self.object_seeds is not None
+
+    @property
+    def bind_pixels(self) -> bool:
+        return self.promise_object or self.background_seeds is not None
+
+    @property
+    def locate_object(self) -> bool:
+        return self.promise_object or self.init is not None
+
+
+def check_box(box: Any, shape: tuple[int, ...]) -> Window:
+    """Return the box as slices. Fractional edges round outward."""
+    edges = check_numbers("box", box, 2 * len(shape), "the starts and then the stops in array order")
+    starts, stops = edges[: len(shape)], edges[len(shape) :]
+    if not all(0 <= start < stop <= size for start, stop, size in zip(starts, stops, shape, strict=True)):
+        raise ValueError(
+            f"box is {box!r}, which is not within an image of shape {shape}: "
+            "give (*starts, *stops) in array order, with 0 <= start < stop <= size"
+        )
+    return tuple(slice(math.floor(start), math.ceil(stop)) for start, stop in zip(starts, stops, strict=True))
+
+
+def surroundings(box: Window, shape: tuple[int, ...]) -> Window:
+    margins = (max(round(BOX_MARGIN * (side.stop - side.start)), LEAST_BOX_MARGIN) for side in box)
+    return tuple(
+        slice(max(side.start - margin, 0), min(side.stop + margin, size))
+        for side, margin, size in zip(box, margins, shape, strict=True)
+    )
+
+
+def check_layer(name: str, layer: Any, shape: tuple[int, ...], backend: Backend) -> Array:
+    """Check an argument that has a value for each pixel."""
+    array = readable(layer, name, backend)
+    if array.shape != shape:
+        raise ValueError(f"{name} has shape {array.shape}; it must have the image's spatial shape, {shape}")
+    return array
+
+
+def check_mask(name: str, layer: Any, shape: tuple[int, ...], backend: Backend) -> Array:
+    array = check_layer(name, layer, shape, backend)
+    # A level-set function or a probability map has no obvious inside.
+    if array.dtype.kind == "f" and ((array != 0) & (array != abs(array.max()))).any():
+        raise ValueError(f"{name} must be a boolean mask, but its values are graded: threshold it")
+    return array
+
+
+def check_seeds(layer: Any, shape: tuple[int, ...], backend: Backend) -> Array:
+    seeds = check_layer("seeds", layer, shape, backend)
+    stray = (seeds != Label.FREE) & (seeds != Label.OBJECT) & (seeds != Label.BACKGROUND)
+    if stray.any():
+        raise ValueError(
+            f"seeds holds the value {float(seeds[stray][0]):g}; use 1 for object, 2 for background, 0 for unknown"
+        )
+    return seeds
+
+
+def label_pixels(
+    backend: Backend,
+    window: Window,
+    finite: Array,
+    init: Array | None,
+    box: Window | None,
+    seeds: Array | None,
+    roi: Array | None,
+) -> tuple[Array, Hints]:
+    """Combine checked hints on `window`, whose usable pixels are `finite`. Refuse those that contradict."""
+    xp = backend.xp
+
+    def cropped(layer: Array, value: int | None = None) -> Array:
+        return upload(layer[window] != 0 if value is None else layer[window] == value, backend)
+
+    allowed = xp.ones(finite.shape, bool)
+    if box is not None:
+        box = tuple(slice(b.start - w.start, b.stop - w.start) for b, w in zip(box, window, strict=True))
+        allowed = xp.zeros(finite.shape, bool)
+        allowed[box] = True
+    counted = finite
+    if roi is not None:
+        within = cropped(roi)
+        counted, allowed = finite & within, allowed & within
+    if (box is not None or roi is not None) and not (allowed & finite).any():
+        names = " and ".join(name for name, given in (("box", box), ("roi", roi)) if given is not None)
+        raise ValueError(f"no finite pixel is inside {names}")
+
+    object_seeds = background_seeds = None
+    if seeds is not None:
+        marked = cropped(seeds, Label.OBJECT)
+        if int((marked & allowed).sum()) < int((seeds == Label.OBJECT).sum()):
+            raise ValueError("seeds marks object pixels outside box or roi, where nothing is object")
+        object_seeds = _unless_empty(marked & finite)
+        background_seeds = _unless_empty(cropped(seeds, Label.BACKGROUND) & counted)
+    if background_seeds is not None:
+        allowed &= ~background_seeds
+
+    labels = (~allowed).astype("uint8") * Label.BACKGROUND
+    if object_seeds is not None:
+        labels += object_seeds
+    labels |= (~counted).astype("uint8") * Label.IGNORED
+
+    if init is not None:
+        init = cropped(init) & allowed & counted
+        if not init.any():
+            raise ValueError(
+                "init marks no pixel that can be object: mark part of the object, or leave init out"
+            )
+        if object_seeds is not None:
+            init |= object_seeds
+        if not (counted & ~init).any():
+            raise ValueError("init marks every pixel: leave some background unmarked, or leave init out")
+    return labels, Hints(init, box, object_seeds, background_seeds)
+
+
+def _unless_empty(mask: Array) -> Array | None:
+    return mask if mask.any() else None

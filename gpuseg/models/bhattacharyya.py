@@ -1,0 +1,51 @@
+"""Rathi, Michailovich, Malcolm and Tannenbaum: "Seeing the unseen: segmenting with distributions"."""
+
+import math
+from dataclasses import dataclass
+
+from ..backends.protocol import Array, SpeedForm
+from ..checks import check_choice
+from ..energy import Energy, Stage
+from ..problem import Problem
+from .densities import DensityModel, Recipe
+
+AS_PRINTED = Recipe(SpeedForm.PRINTED, tail=0, boundary_weight=1, leak=0, floor=1e-9, limit=math.inf)
+"""The floor only keeps an empty bin's speed finite."""
+PRINTED_ALPHA = 1.0
+"""The curvature's weight in equation (7), times the image's area."""
+
+
+@dataclass(frozen=True)
+class Bhattacharyya(DensityModel):
+    """Separate the regions whose densities overlap least, even if their means and variances agree.
+
+    Parameters
+    ----------
+    bins : int
+        Up to 256: equal bins of a grey image, or words of a codebook for several features.
+    bandwidth : float, optional
+        The deviation of the Gaussian kernel, in bins, or in deviations of the features for a
+        codebook. 0 is the Dirac kernel. By default it shrinks as the smaller region grows.
+    features : {"intensity", "texture"}
+        ``"texture"`` adds the responses of a filter bank to the image's channels.
+    area_weighted : bool
+        Weigh the distance between the densities by the regions' areas, which keeps small regions
+        alive. False is the paper's equation (5) as printed.
+    """
+
+    area_weighted: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("area_weighted", self.area_weighted, (True, False))
+
+    @property
+    def is_global(self) -> bool:
+        return True
+
+    def energy(self, problem: Problem, start: Array) -> Energy:
+        if self.area_weighted:
+            return self._self_scaling(problem, SpeedForm.AREA_WEIGHTED)
+        alpha = PRINTED_ALPHA / math.prod(problem.shape) / (problem.dimensions - 1)
+        stages = tuple(Stage(cell, alpha) for cell in (4, 2, 1))
+        return Energy(self._evidence(problem, AS_PRINTED, self.bins), stages)

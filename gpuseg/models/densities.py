@@ -1,0 +1,79 @@
+"""What the models that compare whole densities share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ..backends.protocol import Array, Smoothing, SpeedForm, SpeedRule
+from ..checks import check_choice, check_integer, check_number
+from ..criteria import TableCriterion
+from ..energy import Energy, Evidence, self_scaling
+from ..features import feature_stack, fit_quantiser
+from ..problem import Problem
+from ..starts import block_start
+from .base import Model
+
+TAIL_WIDTH = 0.15
+"""Of the kernel's wide part, as a share of the greatest distance between bins."""
+NOISE_BLOCK = {"intensity": 4, "texture": 16}
+"""Filter responses are correlated over several pixels, so their noise shows only in wider blocks."""
+
+
+class Recipe(NamedTuple):
+    """How a model turns histograms into a force."""
+
+    form: SpeedForm
+    bandwidth_factor: float = 0.5
+    tail: float = 0.1
+    """The share of a pixel's mass that is spread widely, so that no density vanishes."""
+    boundary_weight: float = 0.01
+    """Pixels beside the boundary are mixtures, and would shift it by one if they counted in full."""
+    leak: float = 0.01
+    floor: float = 1e-3
+    limit: float = 3.0
+    decorrelate: bool = False
+
+
+@dataclass(frozen=True)
+class DensityModel(Model):
+    bins: int = 64
+    bandwidth: float | None = None
+    features: Literal["intensity", "texture"] = "intensity"
+
+    def __post_init__(self) -> None:
+        check_integer("bins", self.bins, 2, 256)
+        if self.bandwidth is not None:
+            check_number("bandwidth", self.bandwidth)
+        check_choice("features", self.features, NOISE_BLOCK)
+
+    def find_start(self, problem: Problem) -> Array | None:
+        return block_start(problem, self.features)
+
+    def _self_scaling(self, problem: Problem, form: SpeedForm) -> Energy:
+        evidence = self._evidence(problem, Recipe(form), self.bins)
+        return self_scaling(evidence, problem.dimensions, NOISE_BLOCK[self.features])
+
+    def _evidence(self, problem: Problem, recipe: Recipe, count: int) -> Callable[[Array], Evidence]:
+        backend = problem.backend
+        quantiser = fit_quantiser(problem, self.features, count, recipe.decorrelate)
+        bins = quantiser.apply(backend, feature_stack(problem, self.features))
+        distances = backend.asarray(quantiser.distances)
+        if self.bandwidth is None:
+            width, exponent = recipe.bandwidth_factor * quantiser.spread, 1 / (4 + quantiser.features)
+        else:
+            width, exponent = self.bandwidth, 0
+        tail_width = TAIL_WIDTH * float(quantiser.distances.max())
+        smoothing = Smoothing(width, exponent, recipe.tail, tail_width, recipe.boundary_weight)
+        rule = SpeedRule(recipe.form, recipe.leak, recipe.floor / quantiser.count, recipe.limit)
+
+        def evidence(mask: Array) -> Evidence:
+            histograms = backend.histograms(bins, mask, problem.labels, quantiser.count)
+            densities = backend.densities(histograms, distances, smoothing)
+            table = backend.speed_table(densities, rule)
+            return Evidence(
+                backend.look_up(table, bins),
+                densities=densities.values,
+                criterion=lambda: TableCriterion(self.features, quantiser, backend.to_host(table)),
+            )
+
+        return evidence

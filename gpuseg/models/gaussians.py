@@ -1,0 +1,41 @@
+"""What the Gaussian models share."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from ..backends.protocol import Array
+from ..criteria import GaussianCriterion
+from ..edges import gradient_weights
+from ..energy import Energy, Evidence, Stage
+from ..problem import Problem
+
+RIDGE = 1e-4
+"""Added to each variance, of an image whose total variance is one, so that none is singular."""
+SHADED_PRICE = 4.0
+"""Of boundary away from edges, in nats."""
+SHADED_INERTIA = 0.2
+
+
+def global_evidence(
+    problem: Problem, means_only: bool, limit: float = math.inf
+) -> Callable[[Array], Evidence]:
+    """The log ratio of one Gaussian for each side."""
+    backend = problem.backend
+
+    def evidence(mask: Array) -> Evidence:
+        gaussians = backend.fit_gaussians(
+            backend.moments(problem.image, mask, problem.labels), RIDGE, means_only
+        )
+        return Evidence(
+            backend.log_ratio(problem.image, gaussians, limit),
+            criterion=lambda: GaussianCriterion(limit, backend.to_host(gaussians)),
+        )
+
+    return evidence
+
+
+def shaded_energy(problem: Problem, evidence: Callable[[Array], Evidence]) -> Energy:
+    """For local log ratios, which are in nats and are only meaningful at full resolution."""
+    stage = Stage(1, SHADED_PRICE / (problem.dimensions - 1), steps=50, tolerance=0.005)
+    return Energy(evidence, (stage,), inertia=SHADED_INERTIA, edges=partial(gradient_weights, problem))

@@ -1,0 +1,53 @@
+"""The log ratio of densities, with a prior from the hint and a boundary that prefers edges."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from ..backends.protocol import Array, SpeedForm
+from ..edges import contrast_weights
+from ..energy import Energy, Stage
+from ..priors import cell_for, hint_prior
+from ..problem import Problem
+from .densities import DensityModel, Recipe
+
+RECIPE = Recipe(SpeedForm.LOG_RATIO, bandwidth_factor=0.25, tail=0.02, leak=0.002, limit=6, decorrelate=True)
+COARSE_CELLS = 80
+"""The object is at most this many cells across on the first grid."""
+PRICE = 0.22
+"""Of a face, in nats for each cell of the object's width."""
+COLLAPSE = 0.4
+
+
+@dataclass(frozen=True)
+class Guided(DensityModel):
+    """Cut a hinted object out of a cluttered scene, such as a photograph or an ultrasound image.
+
+    It needs `init`, `box` or object `seeds`.
+
+    Parameters
+    ----------
+    bins, bandwidth, features
+        As for `Bhattacharyya`.
+    """
+
+    bins: int = 128
+
+    def find_start(self, problem: Problem) -> Array | None:
+        if not problem.hints.locate_object:
+            raise ValueError("model Guided needs a hint: init, box or object seeds")
+        return hint_prior(problem).start
+
+    def energy(self, problem: Problem, start: Array) -> Energy:
+        prior = hint_prior(problem)
+        coarsest = cell_for(prior.size, COARSE_CELLS)
+        price = PRICE * max(prior.size, 1) / coarsest / (problem.dimensions - 1)
+        stages = [Stage(coarsest, price * coarsest, rounds=8, steps=60)]
+        while (cell := stages[-1].cell // 2) >= 1:
+            stages.append(Stage(cell, price * cell, rounds=2, steps=30))
+        return Energy(
+            self._evidence(problem, RECIPE, self.bins),
+            tuple(stages),
+            prior=prior.force,
+            edges=partial(contrast_weights, problem),
+            collapse=COLLAPSE,
+        )

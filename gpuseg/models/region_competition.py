@@ -1,0 +1,24 @@
+"""Zhu and Yuille's region competition: equation (2.1) of Park, Lee and Hahn."""
+
+from dataclasses import dataclass
+
+from ..backends.protocol import Array
+from ..energy import Energy, self_scaling
+from ..problem import Problem
+from .base import Model
+from .gaussians import global_evidence
+
+LIMIT = 6.0
+"""In nats. Beyond it a narrow Gaussian's tail would let single pixels outvote their neighbourhood."""
+
+
+@dataclass(frozen=True)
+class RegionCompetition(Model):
+    """One Gaussian, with a full covariance, for each region."""
+
+    @property
+    def is_global(self) -> bool:
+        return True
+
+    def energy(self, problem: Problem, start: Array) -> Energy:
+        return self_scaling(global_evidence(problem, means_only=False, limit=LIMIT), problem.dimensions)

@@ -1,0 +1,125 @@
+"""What a hint says about the pixels that it does not mark: a force, a start, and the object's size."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from .backends.protocol import Array, Label
+from .measures import measure_steps, thickness
+from .pixels import Pixels, mean_side
+from .problem import Problem, measured_once
+from .sides import obeying
+from .starts import hinted_start
+from .windows import SlidingWindow
+
+GEODESIC_CELLS = 160
+"""Distances are measured on a grid on which the object is at most this many cells across."""
+SWEEP_ROUNDS = 2
+FAR = 1e30
+
+BOX_STRENGTH, BOX_TOLL, BOX_CORE = 2.0, 0.05, 0.6
+SEEDS_STRENGTH, SEEDS_TOLL, BORDER_HANDICAP = 3.0, 0.3, 1 / 16
+INIT_STRENGTH, INIT_BLUR = 1.25, 0.75
+
+
+class Prior(NamedTuple):
+    force: Array
+    """In nats a pixel."""
+    start: Array
+    size: float
+    """Roughly the object's width, in pixels."""
+
+
+def cell_for(size: float, most_cells: int) -> int:
+    """The least power of two that divides `size` into at most `most_cells`."""
+    return 1 << max(0, math.ceil(math.log2(max(size, 1) / most_cells)))
+
+
+@measured_once
+def hint_prior(problem: Problem) -> Prior:
+    """The prior of the hint that says most: init, then a box, then seeds."""
+    if problem.hints.init is not None:
+        return _init_prior(problem)
+    return _seeds_prior(problem) if problem.hints.box is None else _box_prior(problem)
+
+
+def _init_prior(problem: Problem) -> Prior:
+    """The outline is trusted more, the farther a pixel is from it."""
+    init = problem.hints.init
+    depth = thickness(problem, init)
+    window = SlidingWindow(problem, max(INIT_BLUR * depth, 1))
+    inside, _, outside, _ = window.side_sums(problem.brightness, init, order=1)
+    lean = (outside - inside) / problem.backend.xp.maximum(outside + inside, 1e-6)
+    return Prior(problem.spread(INIT_STRENGTH * lean, window.factors), init, 16 * depth)
+
+
+def _box_prior(problem: Problem) -> Prior:
+    """Pixels that can be reached from outside the box without crossing an edge are background."""
+    xp, box = problem.backend.xp, problem.hints.box or ()
+    size = mean_side(tuple(side.stop - side.start for side in box), problem.spacing)
+    paths = _Paths(problem, size)
+    outside = paths.grid.labels == Label.BACKGROUND
+    depth = paths.distance(_sources(outside if outside.any() else _border(paths.grid)), BOX_TOLL)
+    free = paths.grid.labels == Label.FREE
+    depth = depth / xp.maximum((depth * free).sum() / xp.maximum(free.sum(dtype="float32"), 1), 1e-20)
+    force = problem.spread(BOX_STRENGTH * (1 - xp.minimum(depth, 1)), paths.factors)
+    ellipse = hinted_start(problem)
+    core = obeying(problem, ellipse & problem.spread(depth > BOX_CORE, paths.factors))
+    return Prior(force, core if core.any() else ellipse, size)
+
+
+def _seeds_prior(problem: Problem) -> Prior:
+    """Pixels lean to the kind of seed that is nearer. The image's border is a weak background seed."""
+    xp, hints = problem.backend.xp, problem.hints
+    paths = _Paths(problem, problem.mean_side)
+    to_object = paths.distance(_sources(problem.coverage(hints.object_seeds, paths.factors) > 0), SEEDS_TOLL)
+    border = _border(paths.grid)
+    on_border = paths.grid.sample(xp.where(border, to_object, -1)[None])
+    handicap = BORDER_HANDICAP * float(np.median(on_border[on_border >= 0])) if on_border.max() >= 0 else 0
+    sources = _sources(border) + handicap
+    if hints.background_seeds is not None:
+        sources = sources * (problem.coverage(hints.background_seeds, paths.factors) == 0)
+    to_background = paths.distance(sources, SEEDS_TOLL)
+    lean = (to_object - to_background) / xp.maximum(to_object + to_background, 1e-20)
+    force = problem.spread(SEEDS_STRENGTH * lean, paths.factors)
+    start = obeying(problem, force < 0)
+    volume = int(start.sum()) * math.prod(problem.spacing)
+    return Prior(force, start, 1.6 * volume ** (1 / problem.dimensions))
+
+
+class _Paths:
+    """Geodesic distances on a grid that is coarse enough to be cheap."""
+
+    def __init__(self, problem: Problem, size: float) -> None:
+        backend, self.cell = problem.backend, cell_for(size, GEODESIC_CELLS)
+        self.factors = problem.factors(self.cell)
+        self.grid = problem.pooled(self.factors)
+        self.image = backend.pool(problem.image, problem.labels, self.factors)
+        self.steps = measure_steps(self.grid, backend.squared_steps(self.image, self.grid.labels))
+
+    def distance(self, sources: Array, toll: float) -> Array:
+        """Most steps are texture or noise and cost only the `toll`, a share of the mean step."""
+        grid, steps = self.grid, self.steps
+        spacing = [step / self.cell for step in grid.spacing]
+        return grid.backend.geodesic_sweeps(
+            sources,
+            self.image,
+            grid.labels,
+            spacing,
+            steps.upper_quartile,
+            toll * max(steps.mean, 1e-6),
+            SWEEP_ROUNDS,
+        )
+
+
+def _sources(mask: Array) -> Array:
+    return (~mask).astype("float32") * FAR
+
+
+def _border(grid: Pixels) -> Array:
+    border = grid.backend.xp.zeros(grid.shape, bool)
+    for axis, size in enumerate(grid.shape):
+        if size > 1:
+            border[(*[slice(None)] * axis, slice(None, None, size - 1))] = True
+    return border

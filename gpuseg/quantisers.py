@@ -1,0 +1,82 @@
+"""Reducing each pixel to one byte, after which a density is a histogram and a force is a table."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from .backends.protocol import Array, Backend, HostArray
+from .pixels import Pixels
+
+CLUSTERED_PIXELS = 8192
+CLUSTERING_ROUNDS = 5
+EDGE_NUDGE = 0.0137
+"""Bins are shifted by this share of their width, so that whole grey levels do not fall on their edges."""
+
+
+@dataclass(frozen=True)
+class EqualBins:
+    """Equal bins of one channel. Distances are in bins."""
+
+    low: float
+    high: float
+    count: int
+    spread: float
+    """The deviation of the pixels, in bins."""
+    features = 1
+
+    @property
+    def distances(self) -> HostArray:
+        return np.abs(np.subtract.outer(*[np.arange(self.count, dtype=float)] * 2))
+
+    def apply(self, backend: Backend, stack: Array) -> Array:
+        return backend.quantise(stack[0], self.low, self.high, self.count)
+
+
+@dataclass(frozen=True, eq=False)
+class Codebook:
+    """The nearest of a few typical vectors. Unlike a product of marginals, it sees correlation."""
+
+    matrix: HostArray
+    """From channels to features of about unit variance, in which distances are measured."""
+    words: HostArray
+    spread = 1.0
+
+    @property
+    def count(self) -> int:
+        return len(self.words)
+
+    @property
+    def features(self) -> int:
+        return len(self.matrix)
+
+    @property
+    def distances(self) -> HostArray:
+        return np.asarray(np.linalg.norm(self.words[:, None] - self.words, axis=-1))
+
+    def apply(self, backend: Backend, stack: Array) -> Array:
+        return backend.nearest_word(backend.mix(stack, self.matrix, np.zeros(self.features)), self.words)
+
+
+Quantiser: TypeAlias = EqualBins | Codebook
+
+
+def fit_equal_bins(pixels: Pixels, stack: Array, low: float, high: float, count: int) -> EqualBins:
+    width = (high - low) / count
+    spread = float(pixels.sample(stack).std()) / width
+    return EqualBins(low - EDGE_NUDGE * width, high - EDGE_NUDGE * width, count, spread)
+
+
+def fit_codebook(sample: HostArray, matrix: HostArray, count: int) -> Codebook:
+    """k-means on a ``(channels, n)`` sample."""
+    points = (matrix @ sample).T
+    # Sorted, so that the words depend on the values and not on where in the image they lie.
+    points = points[np.argsort(points.round(4) @ np.sqrt(np.arange(2, 2 + len(matrix))), kind="stable")]
+    points = points[np.random.default_rng(0).permutation(len(points))[:CLUSTERED_PIXELS]]
+    words = points[np.sort(np.unique(points.round(4), axis=0, return_index=True)[1])[:count]]
+    for _ in range(CLUSTERING_ROUNDS):
+        nearest = (np.square(words).sum(1) / 2 - points @ words.T).argmin(1)
+        sizes = np.bincount(nearest, minlength=len(words))
+        sums = np.stack([np.bincount(nearest, feature, len(words)) for feature in points.T], axis=1)
+        words = sums[sizes > 0] / sizes[sizes > 0, None]
+    return Codebook(matrix, words)

@@ -1,0 +1,151 @@
+"""The front door: `segment`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from .backends import handle
+from .backends.protocol import Backend
+from .inputs import Foreground, Inputs, check_inputs
+from .layout import ChannelAxis
+from .loop import Run
+from .models import Fit, Model, UserModel
+from .models.auto import choose_model
+from .models.custom import Custom
+from .problem import pose
+from .result import Result, State
+from .settings import Observer, Settings, check_settings
+from .solvers import Solver
+
+
+def segment(
+    image: Any,
+    model: str | Model | UserModel = "auto",
+    *,
+    init: Any = None,
+    box: Sequence[float] | None = None,
+    seeds: Any = None,
+    roi: Any = None,
+    connected: bool = False,
+    foreground: Foreground = "auto",
+    channel_axis: ChannelAxis = "auto",
+    spacing: Sequence[float] | None = None,
+    smoothness: float = 1.0,
+    solver: str | Solver = "convex",
+    max_iter: int | None = None,
+    callback: Observer | None = None,
+    progress: bool = False,
+    backend: str | Backend = "auto",
+) -> Result:
+    """Separate an object from its background by the statistics of the two regions.
+
+    Parameters
+    ----------
+    image : array
+        2D or 3D, with or without channels, of any real dtype: NumPy, CuPy, torch, JAX, or what
+        ``np.asarray`` takes. NaN, infinite and masked pixels count as outside `roi`.
+    model : str or object
+        ``"auto"``, ``"bhattacharyya"``, ``"log_likelihood"``, ``"ambiguous_regions"``,
+        ``"local_gaussian"``, ``"region_competition"``, ``"chan_vese"``, ``"guided"``, a model
+        object, a `Fit`, or any object with a method ``force(image, mask, xp)``.
+    init : array of bool, optional
+        A rough guess of the object. By default a start is found automatically.
+    box : sequence of int, optional
+        ``(*starts, *stops)`` in array order, as ``regionprops`` gives it. Nothing outside is object.
+    seeds : array of int, optional
+        1 for object, 2 for background, 0 for unknown. Seeds are binding.
+    roi : array of bool, optional
+        Other pixels enter no statistic and are never object.
+    connected : bool
+        Keep to the structures that `init`, the object `seeds` or else the centre of `box` touch.
+    foreground : {"auto", "bright", "dark"}
+        Which side is the object when no hint says. ``"auto"`` takes the one that holds less of the border.
+    channel_axis : int, None or "auto"
+        ``"auto"`` takes a last axis of length 1 to 4 for channels. None makes every axis spatial.
+    spacing : sequence of float, optional
+        The pixel size along each spatial axis. Only its ratios affect the mask.
+    smoothness : float
+        Multiplies the price of the boundary, which scales itself to the image. 0 turns smoothing off.
+    solver : {"convex", "level_set"} or object
+        How the boundary moves.
+    max_iter : int, optional
+        A cap on outer iterations, besides the solver's own.
+    callback : callable, optional
+        Gets a `State` after each outer iteration. A true return value stops the run.
+    progress : bool
+        Count the outer iterations on standard error.
+    backend : {"auto", "cuda", "numpy"}
+        ``"auto"`` takes ``GPUSEG_BACKEND`` if that is set, and else the fastest that works.
+
+    Returns
+    -------
+    Result
+        Its ``mask`` is the same kind of array as `image`, on the same device.
+
+    Raises
+    ------
+    ValueError, TypeError
+        For a bad argument, before any work is done.
+
+    Examples
+    --------
+    >>> import gpuseg
+    >>> image, truth = gpuseg.datasets.invisible_object()
+    >>> result = gpuseg.segment(image)
+    >>> bool((result.mask == truth).mean() > 0.98)
+    True
+    """
+    settings = check_settings(
+        model,
+        solver=solver,
+        smoothness=smoothness,
+        connected=connected,
+        max_iter=max_iter,
+        callback=callback,
+        backend=backend,
+    )
+    hints = {"init": init, "box": box, "seeds": seeds, "roi": roi}
+    inputs = check_inputs(
+        image, settings.backend, **hints, foreground=foreground, channel_axis=channel_axis, spacing=spacing
+    )
+    if not progress:
+        return solve(inputs, settings)
+    with _progress_bar() as show:
+        return solve(inputs, settings, show)
+
+
+def solve(inputs: Inputs, settings: Settings, *observers: Observer) -> Result:
+    """Segment checked inputs."""
+    backend, model = settings.backend, settings.model
+    if settings.callback is not None:
+        observers = (*observers, settings.callback)
+    with backend.device_of(inputs.original):
+        problem = pose(inputs, backend, model.intensities if isinstance(model, Fit) else None)
+        if settings.connected and not problem.hints.locate_object:
+            raise ValueError("connected=True needs init, box or object seeds to say which structure to keep")
+        model = model or choose_model(problem)
+        run = Run(problem, model, settings, observers)
+        mask, reason = run.solve()
+        frame = problem.frame
+        return Result(
+            mask=frame.give_back(frame.whole(mask)),
+            model=model.model if isinstance(model, Custom) else model,
+            backend=backend.name,
+            history=tuple(run.history),
+            reason=reason,
+            spacing=frame.spacing,
+            _backend=handle(backend),
+        )
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Observer]:
+    from tqdm.auto import tqdm
+
+    with tqdm(desc="segmenting", unit=" iterations") as bar:
+
+        def show(state: State) -> None:
+            bar.set_postfix(cell=state.cell, changed=state.changed, refresh=False)
+            bar.update()
+
+        yield show

@@ -1,0 +1,46 @@
+"""The arguments that say how to segment, checked before any work."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from .backends import select_backend
+from .backends.protocol import Backend
+from .checks import check_choice, check_integer, check_number
+from .models import Model, resolve_model
+from .result import State
+from .solvers import Solver, resolve_solver
+
+Observer: TypeAlias = Callable[[State], object]
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: Model | None
+    """None leaves the choice to the image."""
+    solver: Solver
+    smoothness: float
+    connected: bool
+    max_iter: int | None
+    callback: Observer | None
+    backend: Backend
+
+
+def check_settings(
+    model: Any = "auto",
+    *,
+    solver: Any = "convex",
+    smoothness: float = 1.0,
+    connected: bool = False,
+    max_iter: int | None = None,
+    callback: Observer | None = None,
+    backend: str | Backend = "auto",
+) -> Settings:
+    check_number("smoothness", smoothness)
+    check_choice("connected", connected, (False, True))
+    if max_iter is not None:
+        check_integer("max_iter", max_iter)
+    if callback is not None and not callable(callback):
+        raise TypeError(f"callback must be a function of the state, not {callback!r}")
+    chosen, mover = resolve_model(model), resolve_solver(solver)
+    return Settings(chosen, mover, float(smoothness), connected, max_iter, callback, select_backend(backend))
