@@ -1,5 +1,8 @@
 """Two-region image segmentation by region statistics, on CUDA and NumPy."""
 
+import importlib
+from types import ModuleType
+
 from . import datasets, ops
 from .backends import available_backends
 from .batches import Results, segment_many
@@ -39,3 +42,10 @@ __all__ = [
     "segment",
     "segment_many",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # These two import file readers and matplotlib, which most programs can do without.
+    if name in ("io", "plot"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
