@@ -44,6 +44,7 @@ __device__ void store_partial(double* partials, Index term, T value, Combine com
 template <class Combine>
 __device__ double combine_partials(const double* partials, Index term, int blocks, double neutral,
                                    Combine combine) {
+    if (blocks == 1) return partials[term];
     double value = neutral;
     for (int block : block_share(blocks)) value = combine(value, partials[term * blocks + block]);
     return block_reduce(value, combine);
