@@ -1,0 +1,59 @@
+"""Turning a volume from one set of scanner axes to another, without resampling."""
+
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from ..backends.protocol import HostArray
+from .axes import transposed
+from .image import Geometry
+
+VOXEL_TOLERANCE = 0.25
+_AS_RADIOLOGISTS_LOOK = -np.eye(4)
+"""X runs to the patient's left, Y to the back and Z to the feet."""
+
+
+def onto(array: HostArray, source: Geometry, target: Geometry) -> HostArray:
+    """An array that has the geometry `source`, with its axes ordered and directed as in `target`."""
+    order = "TXYZ" if target.spatial_axes.startswith("X") else "TZYX"
+    if not (_is_scan(source) and _is_scan(target)):
+        return transposed(array, source.axes, order)[0]
+    turned, axes, offset = _turned(array, source, target.affine)
+    if offset > VOXEL_TOLERANCE:
+        raise ValueError(
+            f"its affine puts it up to {offset:.3g} voxels from the image; resample it onto the image's grid"
+        )
+    return transposed(turned, axes, order)[0]
+
+
+def for_display(array: HostArray, geometry: Geometry) -> tuple[HostArray, tuple[float, ...]]:
+    """One frame with rows running down the screen, and its spacing."""
+    frame = replace(geometry, axes=geometry.spatial_axes)
+    steps, axes = dict(zip(frame.axes, frame.spacing, strict=True)), frame.axes
+    if _is_scan(frame):
+        array, axes, _ = _turned(array, frame, _AS_RADIOLOGISTS_LOOK)
+        steps = dict(zip(axes, frame.spacing, strict=True))
+    array, axes = transposed(array, axes, "ZYX")
+    return array, tuple(steps[axis] for axis in axes)
+
+
+def _is_scan(geometry: Geometry) -> bool:
+    return geometry.affine is not None and "Z" in geometry.axes
+
+
+def _turned(array: HostArray, source: Geometry, affine: Any) -> tuple[HostArray, str, float]:
+    """Flip and rename axes to run as those of `affine` do. Also say how far apart the two grids stay."""
+    from nibabel.orientations import inv_ornt_aff, io_orientation
+
+    to_target = np.linalg.solve(affine, np.asarray(source.affine))
+    matches = io_orientation(to_target)
+    names = dict(zip("XYZ", ("XYZ"[int(axis)] for axis in matches[:, 0]), strict=True))
+    places = np.array([source.axes.index(axis) for axis in "XYZ"])
+    shape = np.take(array.shape, places)
+    flipped = np.flip(array, tuple(places[matches[:, 1] < 0]))
+    mismatch = np.subtract(to_target, np.linalg.inv(inv_ornt_aff(matches, shape)))
+    corners = np.array([(*corner, 1) for corner in product(*((0, size - 1) for size in shape))])
+    offset = float(abs(corners @ mismatch.T).max())
+    return flipped, "".join(names.get(axis, axis) for axis in source.axes), offset
