@@ -140,3 +140,8 @@ class Result:
         blurred = gaussian(mask, sigma=1)
         field = np.where(mask, np.maximum(blurred, 0.55), np.minimum(blurred, 0.45))
         return list(find_contours(field, 0.5, fully_connected="high"))
+
+    def _repr_html_(self) -> str:
+        from .plot.notebook import result_html
+
+        return result_html(self)

@@ -1,0 +1,87 @@
+"""Turning an image and its mask into flat views that a screen can show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import readable
+from ..backends import select_backend
+from ..backends.protocol import HostArray
+from ..checks import check_spacing
+
+OUTLINE_COLOUR = (255, 64, 32)
+CLIPPED_PERCENT = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """One plane of an image."""
+
+    colours: HostArray
+    """``(rows, columns, 3)``, uint8."""
+    mask: HostArray
+    spacing: tuple[float, ...]
+    title: str = ""
+
+
+def on_host(array: Any, name: str) -> HostArray:
+    return readable(array, name, select_backend("numpy"))
+
+
+def with_channels_last(image: Any, shape: tuple[int, ...]) -> HostArray:
+    """The image with a mask's `shape` and then channels. Masked pixels become NaN."""
+    if np.ma.is_masked(image):
+        image = image.astype(np.float32).filled(np.nan)
+    pixels = on_host(image, "image")
+    if pixels.shape == shape:
+        return pixels[..., None]
+    for axis in reversed(range(pixels.ndim)):
+        if (moved := np.moveaxis(pixels, axis, -1)).shape[:-1] == shape:
+            return moved
+    raise ValueError(f"image has shape {pixels.shape}, which does not go with a mask of shape {shape}")
+
+
+def mask_of(result: Any) -> HostArray:
+    """The mask of a `Result` or a `State`, or a mask itself."""
+    is_array = hasattr(result, "shape") or not hasattr(result, "mask")
+    return on_host(result if is_array else result.mask, "mask") != 0
+
+
+def views_of(
+    image: Any, result: Any, spacing: Sequence[float] | None = None, at: Sequence[int] | None = None
+) -> list[View]:
+    """The image itself, or a volume's slice across each axis, by default through the point `fullest`."""
+    mask = mask_of(result)
+    pixels = with_channels_last(image, mask.shape)
+    steps = check_spacing(getattr(result, "spacing", None) if spacing is None else spacing, mask.ndim)
+    if mask.ndim == 2:
+        return [View(_colours([pixels])[0], mask, steps)]
+    point = fullest(mask) if at is None else at
+    planes = _colours([pixels.take(index, axis) for axis, index in enumerate(point)])
+    return [
+        View(plane, mask.take(index, axis), steps[:axis] + steps[axis + 1 :], f"axis {axis}, slice {index}")
+        for axis, (index, plane) in enumerate(zip(point, planes, strict=True))
+    ]
+
+
+def fullest(mask: HostArray) -> list[int]:
+    """Along each axis, the slice that holds most of the object, or the middle one if there is none."""
+    areas = [np.moveaxis(mask, axis, 0).sum(axis=tuple(range(1, mask.ndim))) for axis in range(mask.ndim)]
+    return [int(area.argmax()) if area.any() else len(area) // 2 for area in areas]
+
+
+def _colours(planes: Sequence[HostArray]) -> list[HostArray]:
+    """A photograph as it is, and anything else stretched, all planes alike."""
+    channels = planes[0].shape[-1]
+    shown = {1: [0, 0, 0], 2: [0, 1, 0]}.get(channels, [0, 1, 2])
+    planes = [plane[..., shown] for plane in planes]
+    if planes[0].dtype == np.uint8 and channels >= 3:
+        return planes
+    values = np.concatenate([plane[np.isfinite(plane)] for plane in planes]).astype(float)
+    low, high = np.percentile(values, [CLIPPED_PERCENT, 100 - CLIPPED_PERCENT]) if values.size else (0, 1)
+    if values.size and low == high:
+        low, high = values.min(), values.max()
+    shares = (np.nan_to_num((plane - low) / (high - low or 1)).clip(0, 1) for plane in planes)
+    return [(255 * share).round().astype(np.uint8) for share in shares]
