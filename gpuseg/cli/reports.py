@@ -1,0 +1,58 @@
+"""The line that is printed for each image."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.ndimage import label
+
+from ..models import MODELS
+from ..result import Result
+
+
+def describe_run(source: Path, output: Path, result: Result, seconds: float) -> dict[str, Any]:
+    names = {type(model): name for name, model in MODELS.items()}
+    return {
+        "input": str(source),
+        "output": str(output),
+        "model": names.get(type(result.model), type(result.model).__name__),
+        "backend": result.backend,
+        "converged": result.converged,
+        "reason": result.reason,
+        "iterations": result.n_iter,
+        "seconds": round(seconds, 3),
+    }
+
+
+def measure(result: Result, unit: str | None) -> dict[str, Any]:
+    """The object's size in the `unit` of the result's spacing, and its count of pieces."""
+    mask = result.mask
+    pixels = int(mask.sum())
+    size = pixels if unit == "pixel" else float(f"{pixels * math.prod(result.spacing):.7g}")
+    return {
+        "objects": label(mask, np.ones((3,) * mask.ndim))[1],
+        "pixels": pixels,
+        "area" if mask.ndim == 2 else "volume": size,
+        "unit": unit,
+    }
+
+
+def format_report(report: dict[str, Any], as_json: bool) -> str:
+    if as_json:
+        return json.dumps(report)
+    frame = f" frame {report['frame']}" if "frame" in report else ""
+    facts = [report["model"], f"{report['seconds']:.2f} s on {report['backend']}"]
+    if "objects" in report:
+        facts[:0] = [f"{report['objects']} object{'s' * (report['objects'] != 1)}", _size(report)]
+    if not report["converged"]:
+        facts.append(f"not converged ({report['reason']})")
+    return f"{report['input']}{frame} -> {report['output']}: {', '.join(facts)}"
+
+
+def _size(report: dict[str, Any]) -> str:
+    if report["unit"] in (None, "pixel"):
+        return f"{report['pixels']} pixels"
+    size, power = (report["area"], 2) if "area" in report else (report["volume"], 3)
+    return f"{size:.6g} {report['unit']}^{power}"
