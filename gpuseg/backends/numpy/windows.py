@@ -33,8 +33,7 @@ def side_sums(
 def _window_shares(sums: HostArray) -> HostArray:
     """``(side, term, *cells)``, divided by the pixels in each window."""
     sides = sums.reshape(2, -1, *sums.shape[1:])
-    shares = sides / np.maximum(sides[0, 0] + sides[1, 0], LEAST_COUNT)
-    return shares
+    return sides / np.maximum(sides[0, 0] + sides[1, 0], LEAST_COUNT)
 
 
 def _contrast(moments: HostArray) -> HostArray:
@@ -94,5 +93,4 @@ def local_log_ratio(
         log_likelihood(image, repeat_cells(side, factors, shape))
         for side in np.moveaxis(gaussians, (-2, -1), (0, 1))
     )
-    force = (outside - inside) * repeat_cells(upright, factors, shape)
-    return force
+    return (outside - inside) * repeat_cells(upright, factors, shape)
