@@ -1,0 +1,28 @@
+PYTHON ?= python3
+
+.PHONY: demo test lint benchmark smoke clean
+
+demo: .venv-demo/installed
+	.venv-demo/bin/python -m gpuseg demo
+
+test: .venv/installed
+	.venv/bin/pytest --numprocesses auto
+
+lint: .venv/installed
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+
+.venv-demo/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-demo
+	.venv-demo/bin/pip install --quiet --editable .
+	touch $@
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet "pip>=25.1"
+	.venv/bin/pip install --quiet --editable ".[plot,medical,dask]" --group test --group lint
+	touch $@
+
+clean:
+	rm -rf .venv .venv-demo build demo
