@@ -1,4 +1,7 @@
 PYTHON ?= python3
+comma := ,
+# CuPy and NVRTC need no GPU to check the kernels, but they have no wheels for macOS.
+CUDA_EXTRA := $(if $(filter Linux,$(shell uname)),$(comma)cuda13)
 
 .PHONY: demo test lint benchmark smoke clean
 
@@ -21,7 +24,7 @@ lint: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet "pip>=25.1"
-	.venv/bin/pip install --quiet --editable ".[plot,medical,dask]" --group test --group lint
+	.venv/bin/pip install --quiet --editable ".[plot,medical,dask$(CUDA_EXTRA)]" --group test --group lint
 	touch $@
 
 clean:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from .backends.protocol import Array, HostArray
+from .backends.protocol import Force, HostArray, Lookup
 from .features import feature_stack
 from .problem import Problem
 from .quantisers import Quantiser
@@ -15,10 +15,10 @@ class TableCriterion:
     quantiser: Quantiser
     table: HostArray
 
-    def force(self, problem: Problem) -> Array:
+    def force(self, problem: Problem) -> Force:
         backend = problem.backend
         bins = self.quantiser.apply(backend, feature_stack(problem, self.features))
-        return backend.look_up(backend.asarray(self.table), bins)
+        return Lookup(backend.asarray(self.table), bins)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class GaussianCriterion:
     limit: float
     gaussians: HostArray
 
-    def force(self, problem: Problem) -> Array:
+    def force(self, problem: Problem) -> Force:
         return problem.backend.log_ratio(problem.image, problem.backend.asarray(self.gaussians), self.limit)
 
 

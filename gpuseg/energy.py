@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from .backends.protocol import Array
+from .backends.protocol import Array, Force, Lookup
 from .criteria import Criterion
 from .pixels import Pixels
 
@@ -15,7 +15,9 @@ NOISE_FLOOR = 0.2
 class Evidence(NamedTuple):
     """What the image says about each pixel, given the present mask."""
 
-    force: Array
+    force: Force
+    moments: Array | None = None
+    """The force's, if they are known without a look at each pixel."""
     densities: Array | None = None
     ambiguous_region: Array | None = None
     criterion: Callable[[], Criterion] | None = None
@@ -34,8 +36,10 @@ class Stage:
     """The most outer iterations."""
     steps: int = 10
     """Solver steps in each of them."""
-    tolerance: float = 0.02
+    tolerance: float = 0.05
     """The boundary rests when no more cells change than this share of its faces."""
+    refines: bool = False
+    """Whether the mask is already about right, so that a solver may keep near its boundary."""
 
 
 @dataclass(frozen=True)
@@ -58,17 +62,33 @@ class Energy:
     """Whether the force follows from the mask. If not, an empty or full mask is as good as any."""
 
 
-def force_unit(energy: Energy, pixels: Pixels, force: Array, mask: Array) -> Array | None:
+def written_out(force: Force) -> Array:
+    """A force as an array."""
+    return force.table[force.bins] if isinstance(force, Lookup) else force
+
+
+def force_unit(energy: Energy, pixels: Pixels, evidence: Evidence, mask: Array) -> Array | None:
     """The force's noise, on the backend, if that is its unit."""
     if energy.noise_block is None:
         return None
     backend, block = pixels.backend, pixels.factors(energy.noise_block)
-    moments = backend.moments(force[None], mask, pixels.labels)
+    force, moments = evidence.force, evidence.moments
+    if moments is None:
+        moments = backend.moments(cast(Array, force)[None], mask, pixels.labels)
     return backend.force_noise(force, mask, pixels.labels, moments, block, NOISE_FLOOR)
+
+
+def coarse_to_fine(coarsest: int, weight: float) -> tuple[Stage, ...]:
+    """Stages whose cells halve from `coarsest` down to pixels, each refining the one before."""
+    finer = (coarsest >> halvings for halvings in range(1, coarsest.bit_length()))
+    # Once the regions are found their statistics barely move, so steps do more good than rounds.
+    return Stage(coarsest, weight), *(
+        Stage(cell, weight, steps=20, tolerance=0.1, refines=True) for cell in finer
+    )
 
 
 def self_scaling(evidence: Callable[[Array], Evidence], dimensions: int, noise_block: int = 4) -> Energy:
     """An energy whose boundary is priced by the force's noise, so that the force's scale does not matter."""
     # Just enough that noise alone cannot pay for a boundary; 1.2 and 2.0 each lose some faint objects.
     weight = 1.5 / (dimensions - 1)
-    return Energy(evidence, tuple(Stage(cell, weight) for cell in (4, 2, 1)), noise_block)
+    return Energy(evidence, coarse_to_fine(4, weight), noise_block)

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from .arrays import readable, upload
 from .backends.protocol import Array, Backend, Label
 from .checks import check_numbers
@@ -49,7 +51,23 @@ def check_box(box: Any, shape: tuple[int, ...]) -> Window:
     return tuple(slice(math.floor(start), math.ceil(stop)) for start, stop in zip(starts, stops, strict=True))
 
 
-def surroundings(box: Window, shape: tuple[int, ...]) -> Window:
+def working_window(backend: Backend, shape: tuple[int, ...], box: Window | None, roi: Array | None) -> Window:
+    """The part of the image that matters: the box and its surroundings, or else the roi's bounds."""
+    if box is not None:
+        return _surroundings(box, shape)
+    if roi is None:
+        return tuple(slice(0, size) for size in shape)
+    bounds = []
+    for axis in range(len(shape)):
+        touched = roi.any(axis=tuple(other for other in range(len(shape)) if other != axis))
+        lines = np.flatnonzero(touched if isinstance(touched, np.ndarray) else backend.to_host(touched))
+        if not len(lines):
+            raise ValueError("roi is empty: mark the pixels to look at, or leave roi out")
+        bounds.append(slice(int(lines[0]), int(lines[-1]) + 1))
+    return tuple(bounds)
+
+
+def _surroundings(box: Window, shape: tuple[int, ...]) -> Window:
     margins = (max(round(BOX_MARGIN * (side.stop - side.start)), LEAST_BOX_MARGIN) for side in box)
     return tuple(
         slice(max(side.start - margin, 0), min(side.stop + margin, size))
@@ -78,7 +96,8 @@ def check_seeds(layer: Any, shape: tuple[int, ...], backend: Backend) -> Array:
     stray = (seeds != Label.FREE) & (seeds != Label.OBJECT) & (seeds != Label.BACKGROUND)
     if stray.any():
         raise ValueError(
-            f"seeds holds the value {float(seeds[stray][0]):g}; use 1 for object, 2 for background, 0 for unknown"
+            f"seeds holds the value {float(seeds[stray][0]):g}; "
+            "use 1 for object, 2 for background and 0 for unknown"
         )
     return seeds
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .backends.protocol import Array, Backend, HostArray
-from .pixels import Pixels, principal_axes
+from .pixels import principal_axes
+from .summaries import Sample
 
-TAIL_PERCENT = 0.1
+TAIL = 0.001
 MOST_CHANNELS = 8
 DUPLICATE_CORRELATION = 1 - 1e-6
 
@@ -25,47 +26,52 @@ class Intensities:
     """Of the channels that are kept. Empty for a constant image."""
 
     def apply(self, backend: Backend, raw: Array, labels: Array) -> Array:
-        shares = backend.rescale(raw, labels, self.low.tolist(), self.high.tolist())
+        shares = backend.rescale(raw, labels, self.low, self.high)
         return backend.mix(shares, self.matrix, self.offset)
 
+    def apply_to_sample(self, sample: Sample) -> Sample:
+        return Sample(
+            self.matrix @ _shares(sample.neighbourhoods, self.low, self.high) + self.offset[:, None]
+        )
 
-def standardise(pixels: Pixels, raw: Array) -> tuple[Intensities, Array | None]:
-    """Fit `Intensities` to a stack, and apply them. A constant image gives None."""
-    backend = pixels.backend
-    low, high = _ranges(pixels, raw)
-    shares = backend.rescale(raw, pixels.labels, low.tolist(), high.tolist())
-    mean, covariance = pixels.mean_and_covariance(shares)
+
+def fit_intensities(sample: Sample, supported: HostArray) -> Intensities:
+    """From a sample of an image, and its `Backend.supported_extremes`."""
+    ranked = np.sort(sample.pixels)
+    tail = int(TAIL * ranked.shape[1])
+    ranges = zip(ranked[:, [tail, -1 - tail]], supported, strict=True)
+    low, high = np.transpose([_reconcile(*pair) for pair in ranges])
+    # The ranges' ends join the sample, which may have missed a rare object altogether.
+    shares = _shares(np.column_stack([sample.pixels, low, high]), low, high)
+    mean, covariance = shares.mean(1), np.atleast_2d(np.cov(shares, bias=True))
 
     spans = (high - low) / max((high - low).max(), np.finfo(float).tiny)
     matrix = np.diag(spans)[_distinct_channels(covariance)]
     if len(matrix) > MOST_CHANNELS:
         matrix = principal_axes(matrix @ covariance @ matrix.T)[1][:MOST_CHANNELS] @ matrix
     matrix /= np.sqrt(np.trace(matrix @ covariance @ matrix.T))
-    intensities = Intensities(low, high, matrix, -matrix @ mean, matrix @ covariance @ matrix.T)
-    return intensities, backend.mix(shares, matrix, intensities.offset) if len(matrix) else None
+    return Intensities(low, high, matrix, -matrix @ mean, matrix @ covariance @ matrix.T)
 
 
-def _ranges(pixels: Pixels, raw: Array) -> tuple[HostArray, HostArray]:
-    """Percentiles, widened to take in a rare object and narrowed to leave out lone hot pixels."""
-    percentiles = np.percentile(pixels.sample(raw), [TAIL_PERCENT, 100 - TAIL_PERCENT], axis=1).T
-    supported = pixels.backend.to_host(pixels.backend.supported_extremes(raw, pixels.labels))
-    low, high = np.transpose([_reconcile(*pair) for pair in zip(percentiles, supported, strict=True)])
-    return low, high
+def _shares(values: HostArray, low: HostArray, high: HostArray) -> HostArray:
+    low, high = low[:, None], high[:, None]
+    return (values.clip(low, high) - low) / np.where(high > low, high - low, 1)
 
 
-def _reconcile(percentiles: HostArray, supported: HostArray) -> HostArray:
-    """The wider of two ranges at each end, unless that would squeeze the other into under a third."""
-    ranges = [span for span in (percentiles, supported) if span[1] > span[0]]
-    if not ranges:
-        return percentiles
+def _reconcile(percentiles: HostArray, supported: HostArray) -> tuple[float, float]:
+    """The wider of two ranges at each end, unless that would squeeze the other into under a third.
+
+    Percentiles alone would clip a rare object, and in a small image let hot pixels in.
+    """
+    ranges = [span for span in (percentiles, supported) if span[1] > span[0]] or [percentiles]
     low = max(min(start for start, _ in ranges), *(start - (stop - start) for start, stop in ranges))
     high = min(max(stop for _, stop in ranges), *(stop + (stop - start) for start, stop in ranges))
-    return np.array([low, high])
+    return low, high
 
 
 def _distinct_channels(covariance: HostArray) -> list[int]:
     """Leave out constant channels and copies, such as those of grey saved as RGBA."""
-    deviations = np.sqrt(np.maximum(covariance.diagonal(), 0))
+    deviations = np.sqrt(covariance.diagonal())
     kept: list[int] = []
     for channel in np.flatnonzero(deviations > 0):
         correlations = covariance[channel, kept] / (deviations[channel] * deviations[kept])

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .backends.protocol import Array, Tally
-from .energy import Energy, Evidence, Stage, force_unit
+from .energy import Energy, Evidence, Stage
+from .levels import Level
 from .models import Model
-from .pixels import Pixels
 from .problem import Problem
 from .result import Iteration, Reason, State
 from .settings import Observer, Settings
-from .sides import anchor, oriented
+from .sides import oriented
 from .starts import hinted_start
 
 FEWEST_CELLS = 8
@@ -62,39 +62,29 @@ class Run:
 
     def _descend(self, energy: Energy, mask: Array, relaxation: float) -> tuple[Array, Reason]:
         """Solve from coarse to fine."""
-        reason: Reason = "no object"
-        for stage in self.settings.solver.plan(energy.stages, self.settings.smoothness):
-            if stage.cell > 1 and self.problem.mean_side < FEWEST_CELLS * stage.cell:
-                continue
+        reason: Reason = "rested"
+        stages = self.settings.solver.plan(energy.stages, self.settings.smoothness)
+        for stage in stages:
             if len(self.history) == self.settings.max_iter:
                 return mask, "max_iter"
-            mask, reason = self._settle(energy, stage, mask, relaxation)
+            if stage.cell > 1 and self.problem.mean_side < FEWEST_CELLS * stage.cell:
+                reason = "no object"
+                continue
+            refined = replace(
+                stage, weight=stage.weight * relaxation, refines=stage.refines and reason != "no object"
+            )
+            mask, reason = self._settle(energy, refined, mask)
             if reason == "callback":
                 break
         return mask, reason
 
-    def _settle(self, energy: Energy, stage: Stage, mask: Array, relaxation: float) -> tuple[Array, Reason]:
+    def _settle(self, energy: Energy, stage: Stage, mask: Array) -> tuple[Array, Reason]:
         """Iterate on one grid. If the object is lost, return the last mask that had it."""
-        problem, backend = self.problem, self.problem.backend
-        factors = problem.factors(stage.cell)
-        grid = problem.pooled(factors)
-        faces = _faces(energy, grid, stage.cell, factors, self.settings.smoothness > 0)
-        gain = stage.cell / (stage.weight * relaxation * (self.settings.smoothness or 1))
-        touched = problem.coverage(anchor(problem), factors) > 0 if self.settings.connected else None
-
-        cells = problem.coverage(mask, factors) > 0.5
-        front = self.settings.solver.begin(grid, cells, faces if self.settings.smoothness > 0 else None)
-        seen, area = set(), 0.0
+        level = Level(self.problem, energy, stage, self.settings, mask)
+        fingerprints, area = [0.0], 0.0
         for _ in range(stage.rounds):
             evidence = energy.evidence(mask)
-            force = self._pooled_force(energy, evidence, mask, factors, gain)
-            previous, cells = cells, front.advance(force, stage.steps)
-            if touched is not None:
-                cells = backend.keep_touched(cells, touched)
-            tally = Tally(
-                *backend.to_host(backend.tally(cells, previous, force, faces, grid.labels)).tolist()
-            )
-            moved = backend.expand(cells, problem.labels, factors)
+            moved, tally = level.advance(evidence, mask)
             if self._record(stage, tally, moved, evidence):
                 return moved, "callback"
             if energy.refits and (tally.inside <= energy.collapse * area or tally.outside == 0):
@@ -102,23 +92,12 @@ class Run:
             mask, area = moved, tally.inside
             if tally.changed <= stage.tolerance * tally.boundary:
                 return mask, "rested"
-            if tally.checksum in seen:
+            fingerprints.append((fingerprints[-1] + tally.fingerprint) % 2**32)
+            if fingerprints[-1] in fingerprints[:-1]:
                 return mask, "cycle"
             if len(self.history) == self.settings.max_iter:
                 break
-            seen.add(tally.checksum)
         return mask, "max_iter"
-
-    def _pooled_force(
-        self, energy: Energy, evidence: Evidence, mask: Array, factors: tuple[int, ...], gain: float
-    ) -> Array:
-        """Each cell's force, in units of a face's price. Pooling the image would blur its distribution."""
-        problem, backend = self.problem, self.problem.backend
-        force, noise = evidence.force, force_unit(energy, problem, evidence.force, mask)
-        inertia = energy.inertia if self.settings.smoothness > 0 else 0.0
-        if energy.prior is not None or inertia:
-            force = backend.bias_force(force, energy.prior, mask, inertia)
-        return backend.pool(force[None], problem.labels, factors, gain, noise)[0]
 
     def _record(self, stage: Stage, tally: Tally, mask: Array, evidence: Evidence) -> bool:
         """Note an iteration, and say whether an observer wants to stop."""
@@ -127,9 +106,3 @@ class Run:
         self.history.append(Iteration(tally.energy * cell ** (dimensions - 1), changed, cell))
         state = State(len(self.history), *self.history[-1], self.problem.frame, mask, evidence)
         return any([observer(state) for observer in self.observers])  # noqa: C419 (all must hear of it)
-
-
-def _faces(energy: Energy, grid: Pixels, cell: int, factors: tuple[int, ...], priced: bool) -> Array:
-    """The price of each face, in proportion to its area."""
-    faces = grid.backend.face_weights(grid.labels, [priced * cell / step for step in grid.spacing])
-    return faces if energy.edges is None else faces * energy.edges(grid, factors)

@@ -5,96 +5,82 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .backends.protocol import Array, Tally
-from .pixels import Pixels
+from .backends.protocol import Array, Faces, Tally
 from .problem import Problem, measured_once
+from .summaries import Distribution, Steps
 
 MEDIAN_NORMAL_DIFFERENCE = 0.954  # median |a - b| of two standard normal variables
+WHITE_GRAIN = 0.3
+"""An image whose `grain` is higher is mostly noise."""
 VISIBLE_EDGES = 3.0
-"""Edges stand out when the mean squared gradient is this many medians. Noise gives at most 1.6."""
-EDGE_BLURS = (1.0, 2.0)
-OTSU_BINS = 256
-
-
-class Steps(NamedTuple):
-    """The distances between face neighbours."""
-
-    mean: float
-    mean_square: float
-    median: float
-    upper_quartile: float
-
-
-def measure_steps(pixels: Pixels, squared_steps: Array) -> Steps:
-    exists = pixels.backend.face_weights(pixels.labels, [1.0] * len(pixels.shape))
-    squares = pixels.sample(squared_steps)[pixels.sample(exists) > 0]
-    if not squares.size:
-        return Steps(0, 0, 0, 0)
-    steps = np.sqrt(squares)
-    return Steps(float(steps.mean()), float(squares.mean()), *np.percentile(steps, [50, 75]).tolist())
+"""Edges stand out when the mean squared slope is this many medians. Noise gives at most 1.6."""
+COHERENT_EDGES = 1.5
+"""It must also exceed by this factor what independent pixels would give, as sparse photons would."""
+EDGE_CELLS = (2, 4)
+"""Edges are looked for among the means of such cells, in turn."""
 
 
 @measured_once
-def image_steps(problem: Problem) -> Steps:
-    return measure_steps(problem, problem.backend.squared_steps(problem.image, problem.labels))
+def _steps(problem: Problem) -> Steps:
+    return problem.image_sample.steps
 
 
 def grain(problem: Problem) -> float:
     """The share of the variance between neighbours: 1 for white noise, under 0.2 for photographs."""
-    return image_steps(problem).mean_square / 2
+    return _steps(problem).mean_square / 2
 
 
 def noise(problem: Problem) -> float:
     """The deviation of each channel's noise, if that is white."""
-    return image_steps(problem).median / MEDIAN_NORMAL_DIFFERENCE / math.sqrt(len(problem.image))
+    return _steps(problem).median / MEDIAN_NORMAL_DIFFERENCE / math.sqrt(len(problem.image))
 
 
 class Edges(NamedTuple):
-    """The brightness after a blur, and its squared gradient, as stacks."""
+    """The brightness of a grid of cells, and its slopes."""
 
-    blurred: Array
-    strength: Array
-    median: float
+    factors: tuple[int, ...]
+    brightness: Array
+    slopes: Array
+    distribution: Distribution
 
 
 @measured_once
 def visible_edges(problem: Problem) -> Edges | None:
-    """The edges at the finest blur at which they stand out from the noise, if they do."""
-    for sigma in EDGE_BLURS:
-        blurred = problem.blur(problem.brightness, sigma)
-        strength = sum(slope * slope for slope in gradient(problem, blurred))
-        median = float(np.median(problem.sample(strength)))
-        if problem.mean_and_covariance(strength)[0][0] > VISIBLE_EDGES * median:
-            return Edges(blurred, strength, median)
+    """The edges on the finest grid on which they stand out from the noise, if they do."""
+    backend = problem.backend
+    for factors in map(problem.factors, EDGE_CELLS):
+        grid = problem.pooled(factors)
+        brightness = backend.pool(problem.brightness, problem.labels, factors)[0]
+        slopes = backend.slopes(brightness, grid.labels, grid.spacing)
+        distribution = grid.distribution(slopes)
+        of_white_noise = grain(problem) / math.prod(factors) * sum(0.5 / step**2 for step in grid.spacing)
+        if distribution.mean_square > max(
+            VISIBLE_EDGES * distribution.median**2, COHERENT_EDGES * of_white_noise
+        ):
+            return Edges(factors, brightness, slopes, distribution)
     return None
 
 
-def gradient(pixels: Pixels, stack: Array) -> list[Array]:
-    """Central differences along each axis."""
-    central = np.array([-0.5, 0, 0.5])
-    return [pixels.backend.correlate(stack, central / step, axis) for axis, step in enumerate(pixels.spacing)]
+class Figure(NamedTuple):
+    """How a mask stands in its image."""
+
+    thickness: float
+    """Its area over its boundary's faces: 0.4 of a disc's radius, or half a line's width."""
+    contrast: float
+    """The distance between the means of its two sides."""
 
 
-def thickness(pixels: Pixels, mask: Array) -> float:
-    """A region's area over its boundary's faces: 0.4 of a disc's radius, or half a line's width."""
-    backend = pixels.backend
-    faces = backend.face_weights(pixels.labels, [1 / step for step in pixels.spacing])
-    no_force = backend.xp.zeros(pixels.shape, "float32")
-    tally = Tally(*backend.to_host(backend.tally(mask, mask, no_force, faces, pixels.labels)).tolist())
-    return tally.inside / max(tally.energy, 1)
+def measure_figure(problem: Problem, mask: Array) -> Figure:
+    known = problem.measurements.get(Figure)
+    if known is None or known[0] is not mask:
+        known = problem.measurements[Figure] = mask, _measure_figure(problem, mask)
+    return known[1]
 
 
-def otsu_threshold(pixels: Pixels, values: Array) -> float:
-    """The value that splits the pixels into two classes of least variance."""
-    backend, xp = pixels.backend, pixels.backend.xp
-    low, high = backend.to_host(xp.stack([values.min(), values.max()])).tolist()
-    if high - low <= 1e-6 * max(abs(low), abs(high)):
-        return float(high)
-    bins = backend.quantise(values, low, high, OTSU_BINS)
-    counts = backend.to_host(backend.histograms(bins, pixels.counted, pixels.labels, OTSU_BINS)).sum((0, 1))
-    below = np.cumsum(counts)[:-1] / counts.sum()
-    moment = np.cumsum(counts * np.arange(OTSU_BINS)) / counts.sum()
-    between = np.square(moment[-1] * below - moment[:-1]) / np.maximum(below * (1 - below), 1e-30)
-    # Empty bins between the classes all tie, and the middle one is the safest.
-    best = np.flatnonzero(between >= between.max() * (1 - 1e-9)).mean()
-    return float(low + (best + 1) * (high - low) / OTSU_BINS)
+def _measure_figure(problem: Problem, mask: Array) -> Figure:
+    backend, labels, faces = problem.backend, problem.labels, Faces([1 / step for step in problem.spacing])
+    counts, moments = problem.download(
+        backend.tally(mask, mask, None, faces, labels), backend.moments(problem.image, mask, labels)
+    )
+    inside, outside = moments[:, 0, 1:] / np.maximum(moments[:, 0, :1], 1)
+    return Figure(moments[0, 0, 0] / max(Tally(*counts).energy, 1), float(np.linalg.norm(inside - outside)))

@@ -1,14 +1,15 @@
 """The pixels that count, and statistics over them that leave the image on the backend."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from .backends.protocol import Array, Backend, HostArray, Label
+from .summaries import Distribution, Sample
 
-SAMPLE_SIZE = 1 << 14
+SAMPLE_SIZE = 1 << 13
 SCATTERING_PRIME = 2654435761
 
 
@@ -22,6 +23,9 @@ class Pixels:
     """A pixel's size along each axis, in pixels of the image's finest axis."""
     complete: bool
     """Whether no pixel is ignored."""
+    bound: bool
+    """Whether hints hold some pixels on one side."""
+    _coarser: dict[tuple[int, ...], "Pixels"] = field(default_factory=dict, init=False)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -41,24 +45,26 @@ class Pixels:
     def counted(self) -> Array:
         return self.labels != Label.IGNORED
 
+    @property
+    def unbound_labels(self) -> Array:
+        """The labels without the hints' say: each pixel is free or ignored."""
+        return (~self.counted).astype("uint8") * Label.IGNORED if self.bound else self.labels
+
     def factors(self, cell: float) -> tuple[int, ...]:
         """Pixels along each axis of a near-cubic cell of side `cell`."""
         return tuple(
             min(max(1, round(cell / step)), size) for step, size in zip(self.spacing, self.shape, strict=True)
         )
 
-    def radii(self, length: float) -> tuple[int, ...]:
-        """`length` in whole pixels along each axis."""
-        return tuple(
-            min(round(length / step), size - 1) for step, size in zip(self.spacing, self.shape, strict=True)
-        )
-
     def pooled(self, factors: tuple[int, ...]) -> "Pixels":
         """The grid of cells of `factors` pixels."""
         if max(factors) == 1:
             return self
-        spacing = tuple(step * factor for step, factor in zip(self.spacing, factors, strict=True))
-        return Pixels(self.backend, self.backend.pool_labels(self.labels, factors), spacing, self.complete)
+        if factors not in self._coarser:
+            spacing = tuple(step * factor for step, factor in zip(self.spacing, factors, strict=True))
+            labels = self.backend.pool_labels(self.labels, factors)
+            self._coarser[factors] = Pixels(self.backend, labels, spacing, self.complete, self.bound)
+        return self._coarser[factors]
 
     def spread(self, cells: Array, factors: tuple[int, ...]) -> Array:
         """Give each pixel the value of its cell."""
@@ -66,58 +72,50 @@ class Pixels:
             cells = cells.repeat(factor, axis) if factor > 1 else cells
         return self.backend.xp.ascontiguousarray(cells[tuple(map(slice, self.shape))])
 
-    def coverage(self, mask: Array, factors: tuple[int, ...]) -> Array:
-        """The share of each cell that `mask` covers."""
-        return self.backend.pool(mask.astype("float32")[None], self.labels, factors)[0]
+    def download(self, *arrays: Array) -> list[HostArray]:
+        """Bring small float64 arrays to the host in one transfer."""
+        joined = self.backend.to_host(self.backend.xp.concatenate([array.reshape(-1) for array in arrays]))
+        parts = np.split(joined, np.cumsum([array.size for array in arrays[:-1]]))
+        return [part.reshape(array.shape) for part, array in zip(parts, arrays, strict=True)]
 
-    def sample(self, stack: Array) -> HostArray:
-        """Float64 ``(channels, n)`` on the host: the same scattered, bounded choice of pixels each time."""
-        chosen = stack.reshape(len(stack), -1)[:, self._sampled]
-        return self.backend.to_host(chosen).astype(np.float64)
+    def sample(self, stack: Array) -> Sample:
+        """The same scattered, bounded choice of pixels each time."""
+        return Sample(self.backend.to_host(self.backend.gather(stack, self.labels, self.sampled)))
 
     @cached_property
-    def _sampled(self) -> Array:
-        candidates = None if self.complete else self.backend.xp.flatnonzero(self.counted)
-        count = math.prod(self.shape) if candidates is None else len(candidates)
-        chosen = self.backend.asarray(np.sort(np.arange(min(count, SAMPLE_SIZE)) * SCATTERING_PRIME % count))
-        return chosen if candidates is None else candidates[chosen]
+    def sampled(self) -> Array:
+        if self.complete:
+            return self.backend.asarray(_scattered(math.prod(self.shape)))
+        candidates = self.backend.xp.flatnonzero(self.counted)
+        return candidates[self.backend.asarray(_scattered(len(candidates)))]
 
-    def side_moments(self, stack: Array, mask: Array) -> HostArray:
-        """`Backend.moments`, on the host."""
-        return self.backend.to_host(self.backend.moments(stack, mask, self.labels))
-
-    def mean_and_covariance(self, stack: Array) -> tuple[HostArray, HostArray]:
-        moments = self.side_moments(stack, self.counted)[0]
-        moments = moments / moments[0, 0]
-        mean = moments[0, 1:]
-        return mean, moments[1:, 1:] - np.outer(mean, mean)
+    def distribution(self, values: Array) -> Distribution:
+        return Distribution(self.backend.to_host(self.backend.float_histogram(values, self.labels)))
 
     def blur(self, stack: Array, sigma: float) -> Array:
         """A Gaussian blur to which ignored pixels add nothing."""
-        sigmas = [sigma / step for step in self.spacing]
         if self.complete:
-            return gaussian_blur(self.backend, stack, sigmas)
+            return self._blur(stack, sigma)
         weight = self.counted.astype("float32")[None]
-        coverage = gaussian_blur(self.backend, weight, sigmas)
-        return gaussian_blur(self.backend, stack * weight, sigmas) / self.backend.xp.maximum(coverage, 1e-6)
+        return self._blur(stack * weight, sigma) / self.backend.xp.maximum(self._blur(weight, sigma), 1e-6)
+
+    def _blur(self, stack: Array, sigma: float) -> Array:
+        for axis, step in enumerate(self.spacing):
+            reach = round(3 * sigma / step)
+            taps = np.exp(-0.5 * np.square(np.arange(-reach, reach + 1) * step / sigma))
+            stack = self.backend.correlate(stack, taps / taps.sum(), axis)
+        return stack
+
+
+@lru_cache(16)
+def _scattered(count: int) -> HostArray:
+    return np.sort(np.arange(min(count, SAMPLE_SIZE)) * SCATTERING_PRIME % count)
 
 
 def mean_side(shape: tuple[int, ...], spacing: tuple[float, ...]) -> float:
     """The geometric mean of a block's sides, leaving out those of one pixel."""
     sides = [size * step for size, step in zip(shape, spacing, strict=True) if size > 1] or [1.0]
     return float(math.prod(sides) ** (1 / len(sides)))
-
-
-def gaussian_taps(sigma: float) -> HostArray:
-    reach = round(3 * sigma)
-    taps = np.exp(-0.5 * np.square(np.arange(-reach, reach + 1) / sigma))
-    return np.divide(taps, taps.sum(), out=taps)
-
-
-def gaussian_blur(backend: Backend, stack: Array, sigmas: list[float]) -> Array:
-    for axis, sigma in enumerate(sigmas):
-        stack = backend.correlate(stack, gaussian_taps(sigma), axis)
-    return stack
 
 
 def principal_axes(covariance: HostArray) -> tuple[HostArray, HostArray]:

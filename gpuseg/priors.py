@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .backends.protocol import Array, Label
-from .measures import measure_steps, thickness
+from .measures import measure_figure
 from .pixels import Pixels, mean_side
 from .problem import Problem, measured_once
 from .sides import obeying
@@ -47,7 +47,7 @@ def hint_prior(problem: Problem) -> Prior:
 def _init_prior(problem: Problem) -> Prior:
     """The outline is trusted more, the farther a pixel is from it."""
     init = problem.hints.init
-    depth = thickness(problem, init)
+    depth = measure_figure(problem, init).thickness
     window = SlidingWindow(problem, max(INIT_BLUR * depth, 1))
     inside, _, outside, _ = window.side_sums(problem.brightness, init, order=1)
     lean = (outside - inside) / problem.backend.xp.maximum(outside + inside, 1e-6)
@@ -73,13 +73,13 @@ def _seeds_prior(problem: Problem) -> Prior:
     """Pixels lean to the kind of seed that is nearer. The image's border is a weak background seed."""
     xp, hints = problem.backend.xp, problem.hints
     paths = _Paths(problem, problem.mean_side)
-    to_object = paths.distance(_sources(problem.coverage(hints.object_seeds, paths.factors) > 0), SEEDS_TOLL)
+    to_object = paths.distance(_sources(paths.touched_by(hints.object_seeds)), SEEDS_TOLL)
     border = _border(paths.grid)
-    on_border = paths.grid.sample(xp.where(border, to_object, -1)[None])
+    on_border = paths.grid.sample(xp.where(border, to_object, -1)[None]).pixels
     handicap = BORDER_HANDICAP * float(np.median(on_border[on_border >= 0])) if on_border.max() >= 0 else 0
     sources = _sources(border) + handicap
     if hints.background_seeds is not None:
-        sources = sources * (problem.coverage(hints.background_seeds, paths.factors) == 0)
+        sources = sources * ~paths.touched_by(hints.background_seeds)
     to_background = paths.distance(sources, SEEDS_TOLL)
     lean = (to_object - to_background) / xp.maximum(to_object + to_background, 1e-20)
     force = problem.spread(SEEDS_STRENGTH * lean, paths.factors)
@@ -93,10 +93,13 @@ class _Paths:
 
     def __init__(self, problem: Problem, size: float) -> None:
         backend, self.cell = problem.backend, cell_for(size, GEODESIC_CELLS)
-        self.factors = problem.factors(self.cell)
+        self.labels, self.factors = problem.labels, problem.factors(self.cell)
         self.grid = problem.pooled(self.factors)
         self.image = backend.pool(problem.image, problem.labels, self.factors)
-        self.steps = measure_steps(self.grid, backend.squared_steps(self.image, self.grid.labels))
+        self.steps = self.grid.sample(self.image).steps
+
+    def touched_by(self, mask: Array) -> Array:
+        return self.grid.backend.pool_mask(mask, self.labels, self.factors, 0)
 
     def distance(self, sources: Array, toll: float) -> Array:
         """Most steps are texture or noise and cost only the `toll`, a share of the mean step."""

@@ -1,19 +1,22 @@
 """One image on a backend, ready for any model."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
 from .arrays import exact_float, returner, upload
-from .backends.protocol import Array, Backend
-from .hints import Hints, Window, label_pixels, surroundings
+from .backends.protocol import Array, Backend, HostArray, Label
+from .hints import Hints, Window, label_pixels, working_window
 from .inputs import Foreground, Inputs
-from .intensities import Intensities, standardise
+from .intensities import Intensities, fit_intensities
 from .pixels import Pixels, principal_axes
+from .summaries import Sample
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
@@ -47,45 +50,41 @@ class Problem(Pixels):
     hints: Hints
     foreground: Foreground
     frame: Frame
-    given_intensities: Intensities | None
+    intensities: Intensities
+    image_sample: Sample
     measurements: dict[Any, Any] = field(default_factory=dict)
 
     @cached_property
-    def _standardised(self) -> tuple[Intensities, Array]:
-        if (given := self.given_intensities) is not None:
-            return given, given.apply(self.backend, self.raw, self.labels)
-        return standardise(self, self.raw)
-
-    @property
-    def intensities(self) -> Intensities:
-        return self._standardised[0]
-
-    @property
     def image(self) -> Array:
         """A stack without constant or repeated channels, centred, with a total variance of one."""
-        return self._standardised[1]
+        return self.intensities.apply(self.backend, self.raw, self.labels)
 
     @property
     def is_constant(self) -> bool:
-        return self.image is None
+        return not len(self.intensities.matrix)
+
+    @property
+    def brightness_axis(self) -> HostArray:
+        """The image's first principal axis, as a matrix of one row."""
+        return principal_axes(self.intensities.covariance)[1][:1]
 
     @cached_property
     def brightness(self) -> Array:
         """The image's first principal channel, as a stack."""
         if len(self.image) == 1:
             return self.image
-        axes = principal_axes(self.intensities.covariance)[1]
-        return self.backend.mix(self.image, axes[:1], np.zeros(1))
+        return self.backend.mix(self.image, self.brightness_axis, np.zeros(1))
 
 
-def measured_once(measure: Callable[[Problem], T]) -> Callable[[Problem], T]:
+def measured_once(measure: Callable[Concatenate[Problem, P], T]) -> Callable[Concatenate[Problem, P], T]:
     """Keep a function's result on the problem, so that the choice of model and the model can share it."""
 
     @wraps(measure)
-    def remembering(problem: Problem) -> T:
-        if measure not in problem.measurements:
-            problem.measurements[measure] = measure(problem)
-        return cast(T, problem.measurements[measure])
+    def remembering(problem: Problem, /, *arguments: P.args, **options: P.kwargs) -> T:
+        key = measure, *arguments, *options.items()
+        if key not in problem.measurements:
+            problem.measurements[key] = measure(problem, *arguments, **options)
+        return problem.measurements[key]
 
     return remembering
 
@@ -93,7 +92,7 @@ def measured_once(measure: Callable[[Problem], T]) -> Callable[[Problem], T]:
 def pose(inputs: Inputs, backend: Backend, intensities: Intensities | None = None) -> Problem:
     """Move checked inputs to the backend. Without `intensities`, the image sets its own scale."""
     shape, axis, box = inputs.shape, inputs.channel_axis, inputs.box
-    window = tuple(slice(0, size) for size in shape) if box is None else surroundings(box, shape)
+    window = working_window(backend, shape, box, inputs.roi)
 
     def as_stack(pixels: Array, dtype: Any) -> Array:
         order = [] if axis is None else [axis, *(other for other in range(pixels.ndim) if other != axis)]
@@ -103,29 +102,51 @@ def pose(inputs: Inputs, backend: Backend, intensities: Intensities | None = Non
     raw = as_stack(inputs.image, exact_float(inputs.image.dtype))
     if intensities is not None and len(raw) != len(intensities.low):
         raise ValueError(f"image has {len(raw)} channels, but model was fitted on {len(intensities.low)}")
-    finite = backend.xp.isfinite(raw).all(axis=0)
-    if masked := isinstance(inputs.original, np.ma.MaskedArray):
-        finite &= ~as_stack(np.ma.getmaskarray(inputs.original), bool).any(axis=0)
-    all_finite = (inputs.image.dtype.kind != "f" and not masked) or bool(finite.all())
-    if not all_finite and not finite.any():
-        where = "image" if box is None else "image, in and around box,"
-        raise ValueError(f"{where} has no finite pixel: all are NaN, infinite or masked")
-    labels, hints = label_pixels(backend, window, finite, inputs.init, box, inputs.seeds, inputs.roi)
+    labels = backend.xp.zeros(raw.shape[1:], "uint8")
+    if isinstance(inputs.original, np.ma.MaskedArray):
+        labels += as_stack(np.ma.getmaskarray(inputs.original), "uint8").max(axis=0) * Label.IGNORED
+    usable = backend.ignore_non_finite(raw, labels)
+    hints = Hints()
+    if any(hint is not None for hint in (inputs.init, box, inputs.seeds, inputs.roi)):
+        _check_usable(float(usable[0]), inputs)
+        labels, hints = label_pixels(
+            backend, window, labels != Label.IGNORED, inputs.init, box, inputs.seeds, inputs.roi
+        )
 
-    frame = Frame(backend, shape, window, inputs.spacing, returner(inputs.original, backend))
-    spacing, complete = spacing_ratios(inputs.spacing, shape), all_finite and inputs.roi is None
+    # Most images have no pixel missing, so sample on that guess and save a wait.
+    pixels = Pixels(
+        backend, labels, spacing_ratios(inputs.spacing, shape), inputs.roi is None, hints.bind_pixels
+    )
+    count, extremes, gathered = pixels.download(
+        usable, backend.supported_extremes(raw, labels), backend.gather(raw, labels, pixels.sampled)
+    )
+    _check_usable(count[0], inputs)
+    sample = Sample(gathered)
+    if count[0] < math.prod(pixels.shape):
+        pixels = replace(pixels, complete=False)
+        sample = pixels.sample(raw)
+    intensities = intensities or fit_intensities(sample, extremes)
+
     return Problem(
         backend,
         labels,
-        spacing,
-        complete,
+        pixels.spacing,
+        pixels.complete,
+        pixels.bound,
         raw,
-        axis is not None,
-        hints,
-        inputs.foreground,
-        frame,
-        intensities,
+        has_channels=axis is not None,
+        hints=hints,
+        foreground=inputs.foreground,
+        frame=Frame(backend, shape, window, inputs.spacing, returner(inputs.original, backend)),
+        intensities=intensities,
+        image_sample=intensities.apply_to_sample(sample),
     )
+
+
+def _check_usable(count: float, inputs: Inputs) -> None:
+    if not count:
+        where = "" if inputs.box is None and inputs.roi is None else " in and around box or roi"
+        raise ValueError(f"image has no finite pixel{where}: all are NaN, infinite or masked")
 
 
 def spacing_ratios(spacing: tuple[float, ...], shape: tuple[int, ...]) -> tuple[float, ...]:

@@ -6,7 +6,6 @@ from typing import TypeAlias
 import numpy as np
 
 from .backends.protocol import Array, Backend, HostArray
-from .pixels import Pixels
 
 CLUSTERED_PIXELS = 8192
 CLUSTERING_ROUNDS = 5
@@ -61,10 +60,10 @@ class Codebook:
 Quantiser: TypeAlias = EqualBins | Codebook
 
 
-def fit_equal_bins(pixels: Pixels, stack: Array, low: float, high: float, count: int) -> EqualBins:
+def fit_equal_bins(sample: HostArray, count: int) -> EqualBins:
+    low, high = sample.min(), sample.max()
     width = (high - low) / count
-    spread = float(pixels.sample(stack).std()) / width
-    return EqualBins(low - EDGE_NUDGE * width, high - EDGE_NUDGE * width, count, spread)
+    return EqualBins(low - EDGE_NUDGE * width, high - EDGE_NUDGE * width, count, sample.std() / width)
 
 
 def fit_codebook(sample: HostArray, matrix: HostArray, count: int) -> Codebook:

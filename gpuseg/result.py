@@ -9,7 +9,7 @@ import numpy as np
 from .arrays import readable, upload
 from .backends import select_backend
 from .backends.protocol import Array, Backend, HostArray
-from .energy import Evidence
+from .energy import Evidence, written_out
 from .ops import signed_distance
 from .problem import Frame
 
@@ -55,7 +55,7 @@ class State:
     @cached_property
     def force(self) -> Any:
         """The model's force that led to it, negative inside."""
-        return self._layer(self._evidence.force)
+        return self._layer(written_out(self._evidence.force))
 
     @cached_property
     def ambiguous_region(self) -> Any:

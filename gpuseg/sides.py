@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .backends.protocol import Array, Label
+from .backends.protocol import Array
 from .problem import Problem
 
 
@@ -11,46 +11,35 @@ def obeying(problem: Problem, mask: Array) -> Array:
     return problem.backend.expand(mask, problem.labels, (1,) * mask.ndim)
 
 
+def start_from_cells(problem: Problem, cells: Array, factors: tuple[int, ...]) -> Array:
+    """Whichever side of a split of cells is the object, as a mask of pixels."""
+    return oriented(problem, problem.backend.expand(cells, problem.unbound_labels, factors))
+
+
 def oriented(problem: Problem, mask: Array) -> Array:
     """`mask` or its complement, whichever is the object."""
-    return obeying(problem, ~mask if _is_background(problem, mask) else mask)
+    flip = _told_to_flip(problem, mask)
+    if flip is None:
+        mask = problem.backend.away_from_border(mask, problem.labels)
+        return obeying(problem, mask) if problem.bound else mask
+    return obeying(problem, ~mask if flip else mask)
 
 
-def _is_background(problem: Problem, mask: Array) -> bool:
+def _told_to_flip(problem: Problem, mask: Array) -> bool | None:
+    """Whether the caller's words point at the other side, or None if they point at neither."""
     hints = problem.hints
     for marks, of_object in (hints.object_seeds, True), (hints.init, True), (hints.background_seeds, False):
         if marks is not None:
             return _has_higher_mean(problem, marks.astype("float32")[None], mask) != of_object
-    if hints.box is not None and (margin := problem.labels == Label.BACKGROUND).any():
-        return bool(2 * (mask & margin).sum() > margin.sum())
     if problem.foreground != "auto":
         return _has_higher_mean(problem, problem.brightness, mask) != (problem.foreground == "bright")
-    return bool(_border_vote(problem, mask) > 0)
+    return None
 
 
 def _has_higher_mean(problem: Problem, values: Array, mask: Array) -> bool:
-    moments = problem.side_moments(values, mask)
+    moments = problem.backend.to_host(problem.backend.moments(values, mask, problem.labels))
     inside, outside = moments[:, 0, 1] / np.maximum(moments[:, 0, 0], 1)
     return bool(inside >= outside)
-
-
-def _border_vote(problem: Problem, mask: Array) -> Array:
-    """Border pixels inside less those outside. On a tie the larger side counts as holding more."""
-    xp = problem.backend.xp
-    vote = (2 * xp.count_nonzero(mask & problem.counted) - xp.count_nonzero(problem.counted)) / (
-        2 * mask.size
-    )
-    for axis in (axis for axis, size in enumerate(problem.shape) if size > 1):
-        for direction in 1, -1:
-            lines, counted = (xp.moveaxis(array, axis, 0)[::direction] for array in (mask, problem.counted))
-            # The first counted pixel of each line, so that holes in the roi are not border.
-            first = (
-                counted[:1]
-                if problem.complete
-                else counted & (xp.cumsum(counted, axis=0, dtype="int32") == 1)
-            )
-            vote = vote + 2 * (first & lines[: len(first)]).sum() - first.sum()
-    return vote
 
 
 def anchor(problem: Problem) -> Array:

@@ -7,8 +7,8 @@ All arrays are C-contiguous, live on the backend, and describe one 2D or 3D imag
 ``mask``   bool ``shape``, true inside
 ``labels`` uint8 ``shape``: a `Label` for each pixel
 ``force``  float32 ``shape``: the cost of putting a pixel inside, so negative inside
-``faces``  float32 ``(ndim, *shape)``: the cost of a boundary between a pixel and the
-           next along each axis. Zero where there is no next pixel
+``flux``   float32 ``(ndim, *shape)``: a value for the face between each pixel and the
+           next along each axis
 =========  ===========================================================================
 
 Where a result has two sides, index 0 is the inside. Ignored pixels enter no statistic.
@@ -52,17 +52,6 @@ class Smoothing(NamedTuple):
     """What a pixel counts for if a face neighbour is on the other side."""
 
 
-class Densities(NamedTuple):
-    """Both sides' densities over ``n`` bins, in float64."""
-
-    values: Array
-    """``(2, n)``, each row summing to one, or zero for an empty side."""
-    kernel: Array
-    """``(n, n)``: column ``j`` is where a pixel of bin ``j`` spreads its mass."""
-    areas: Array
-    """``(2,)``: pixels on each side."""
-
-
 class SpeedForm(IntEnum):
     """The formula that turns two densities into a force."""
 
@@ -80,6 +69,36 @@ class SpeedRule(NamedTuple):
     limit: float
 
 
+class Speeds(NamedTuple):
+    """What two histograms of ``n`` bins imply."""
+
+    table: Array
+    """float32 ``(n,)``: the force on a pixel of each bin."""
+    densities: Array
+    """float64 ``(2, n)``, each row summing to one, or zero for an empty side."""
+    moments: Array
+    """The force's `Backend.moments`."""
+
+
+class Lookup(NamedTuple):
+    """The force ``table[bins]``, never written out."""
+
+    table: Array
+    bins: Array
+
+
+Force: TypeAlias = Array | Lookup
+
+
+class Faces(NamedTuple):
+    """What a boundary costs at each face. Beside an ignored pixel it is free."""
+
+    weights: Sequence[float]
+    """For each axis."""
+    shares: Array | None = None
+    """If given, a flux that multiplies them."""
+
+
 class Tally(NamedTuple):
     """The entries of `Backend.tally`, in order."""
 
@@ -92,8 +111,15 @@ class Tally(NamedTuple):
     """Faces of positive weight between the two sides."""
     energy: float
     """The force summed over the inside, plus the weights of the boundary's faces."""
-    checksum: float
-    """Equal for equal masks, and almost never otherwise."""
+    fingerprint: float
+    """How much a hash of the mask, modulo 2**32, has grown since the previous mask."""
+
+
+TILE = 4
+"""The side of the tiles that `Backend.confine` frees or binds."""
+
+OCTAVE_BINS, LEAST_OCTAVE, OCTAVES = 16, -20, 32
+"""`Backend.float_histogram` cuts each octave from ``2 ** LEAST_OCTAVE`` up into equal bins."""
 
 
 class Flow(NamedTuple):
@@ -115,6 +141,9 @@ class Backend(Protocol):
     def xp(self) -> Any:
         """The array module, for work outside the loop and for users' models."""
 
+    def batched(self, count: int) -> "BatchBackend | None":
+        """A backend on which `count` images share each launch, if there is one."""
+
     # Transfers
 
     def device_of(self, array: Any) -> AbstractContextManager[Any]:
@@ -127,6 +156,18 @@ class Backend(Protocol):
 
     # Images
 
+    def ignore_non_finite(self, raw: Array, labels: Array) -> Array:
+        """Label as ignored, in place, each pixel of a float32 or float64 stack that is not wholly finite.
+
+        Returns float64 ``(1,)``: how many pixels are not ignored.
+        """
+
+    def gather(self, raw: Array, labels: Array, positions: Array) -> Array:
+        """float64 ``(1 + ndim, channels, n)``: the pixels at flat `positions`, then their next neighbours.
+
+        `raw` is a float32 or float64 stack. Pixels that are ignored or beyond the border are NaN.
+        """
+
     def supported_extremes(self, raw: Array, labels: Array) -> Array:
         """Each channel's least and greatest value that two face neighbours also reach.
 
@@ -134,7 +175,7 @@ class Backend(Protocol):
         ``(inf, -inf)`` if no pixel has two neighbours.
         """
 
-    def rescale(self, raw: Array, labels: Array, low: Sequence[float], high: Sequence[float]) -> Array:
+    def rescale(self, raw: Array, labels: Array, low: HostArray, high: HostArray) -> Array:
         """Map each channel's ``low..high`` to 0..1 and clip. Ignored pixels, and ``low == high``, give 0."""
 
     def mix(self, stack: Array, matrix: HostArray, offset: HostArray) -> Array:
@@ -148,15 +189,16 @@ class Backend(Protocol):
 
     # Grids. A cell is a block of `factors` pixels; the last along each axis may be smaller.
 
-    def pool(
-        self,
-        stack: Array,
-        labels: Array,
-        factors: Sequence[int],
-        gain: float = 1.0,
-        unit: Array | None = None,
+    def pool(self, stack: Array, labels: Array, factors: Sequence[int]) -> Array:
+        """Each cell's mean, or 0 if it has no pixel."""
+
+    def pool_force(
+        self, force: Force, labels: Array, factors: Sequence[int], gain: float, unit: Array | None
     ) -> Array:
-        """Each cell's mean, or 0 if it has no pixel, times ``gain / unit[0]``."""
+        """As `pool`, times ``gain / unit[0]``."""
+
+    def pool_mask(self, mask: Array, labels: Array, factors: Sequence[int], share: float) -> Array:
+        """The mask of cells of which more than `share` is inside."""
 
     def pool_labels(self, labels: Array, factors: Sequence[int]) -> Array:
         """A cell is ignored if all its pixels are, and bound to a side if some are and none to the other."""
@@ -165,10 +207,10 @@ class Backend(Protocol):
         """A mask of cells as a mask of pixels that obeys `labels`."""
 
     def face_weights(self, labels: Array, weights: Sequence[float]) -> Array:
-        """Faces with one weight for each axis, and zero beside ignored pixels."""
+        """A flux of one weight for each axis, and zero beside ignored pixels and at the far border."""
 
     def squared_steps(self, image: Array, labels: Array) -> Array:
-        """The squared distance between the pixels at each face, and zero beside ignored pixels."""
+        """A flux of the squared distances between neighbours, and zero where `face_weights` is."""
 
     # Densities
 
@@ -181,25 +223,27 @@ class Backend(Protocol):
     def histograms(self, bins: Array, mask: Array, labels: Array, count: int) -> Array:
         """int64 ``(side, 2, count)``: pixels away from the boundary, then pixels that touch it."""
 
+    def update_histograms(
+        self, histograms: Array, bins: Array, mask: Array, previous: Array, labels: Array
+    ) -> None:
+        """Turn the `histograms` of the `previous` mask into those of `mask`, in place."""
+
     def block_histograms(self, bins: Array, labels: Array, factors: Sequence[int], count: int) -> Array:
         """A stack of `count` channels: how many of each cell's pixels are in each bin."""
 
-    def densities(self, histograms: Array, distances: Array, smoothing: Smoothing) -> Densities:
-        """Smooth `histograms`, given the float64 ``(count, count)`` distances between bins."""
-
-    def speed_table(self, densities: Densities, rule: SpeedRule) -> Array:
-        """The float32 force on a pixel of each bin."""
-
-    def look_up(self, table: Array, bins: Array) -> Array:
-        """``table[bins]``."""
+    def speeds(self, histograms: Array, distances: Array, smoothing: Smoothing, rule: SpeedRule) -> Speeds:
+        """From `histograms` to a force, given the float64 ``(count, count)`` distances between bins."""
 
     # Forces
 
-    def moments(self, stack: Array, mask: Array, labels: Array) -> Array:
-        """float64 ``(side, 1 + channels, 1 + channels)``: the sum of ``outer((1, *pixel), (1, *pixel))``."""
+    def moments(self, stack: Array, mask: Array | None, labels: Array) -> Array:
+        """float64 ``(side, 1 + channels, 1 + channels)``: the sum of ``outer((1, *pixel), (1, *pixel))``.
+
+        Without a mask, every pixel is inside.
+        """
 
     def force_noise(
-        self, force: Array, mask: Array, labels: Array, moments: Array, factors: Sequence[int], floor: float
+        self, force: Force, mask: Array, labels: Array, moments: Array, factors: Sequence[int], floor: float
     ) -> Array:
         """The deviation of white noise that would vary between adjacent blocks as much as `force` does.
 
@@ -210,21 +254,66 @@ class Backend(Protocol):
     def bias_force(self, force: Array, prior: Array | None, mask: Array, inertia: float) -> Array:
         """`force` plus `prior`, plus a pull of `inertia` toward each pixel's present side."""
 
+    # Starts
+
+    def slopes(self, values: Array, labels: Array, spacing: Sequence[float]) -> Array:
+        """The length of the central-difference gradient. A pixel stands in for a neighbour that it lacks."""
+
+    def float_histogram(self, values: Array, labels: Array) -> Array:
+        """int64 counts of float32 values, from the most negative bin to the most positive.
+
+        Each sign has ``OCTAVES * OCTAVE_BINS`` bins, whose first and last are open. Zero is positive.
+        """
+
+    def edge_sums(
+        self, values: Array, slopes: Array, labels: Array, factors: Sequence[int], least: float, floor: float
+    ) -> Array:
+        """A stack of two sums for each cell: of a weight, and of the weight times `values`.
+
+        The weight is what the squared slope exceeds `floor` by, where the slope is at least `least`.
+        """
+
+    def blend(self, first: Array, second: Array, share: float) -> Array:
+        """``first + share * second``."""
+
+    def longest_pixel(self, stack: Array) -> Array:
+        """float64 ``(channels,)``: the first of the pixels whose squares have the greatest sum."""
+
+    def above_local_mean(self, values: Array, sums: Array, factors: Sequence[int]) -> Array:
+        """The mask where `values` exceed the ratio of their cell's `edge_sums`."""
+
+    def away_from_border(self, mask: Array, labels: Array) -> Array:
+        """Of the pixels that count, those in `mask`, or those outside it if it holds most of the border.
+
+        The border is the first and the last pixel that counts on each line longer than one.
+        """
+
     # Solvers
 
-    def sign_step(self, force: Array, mask: Array, labels: Array) -> Array:
-        """The mask where `force` is negative. Ties keep their side, and `labels` are obeyed."""
+    def sign_step(self, force: Array, mask: Array | None, labels: Array) -> Array:
+        """The mask where `force` is negative. Ties keep their side in `mask`, and `labels` are obeyed."""
+
+    def relax(self, mask: Array) -> tuple[Array, Array]:
+        """`primal_dual`'s first `u` and `dual`: the mask as float32, and a flux of zeros."""
+
+    def confine(self, mask: Array, force: Array, labels: Array, strong: float) -> Array:
+        """`labels`, with free pixels bound to their side unless their tile or one around it is astir.
+
+        A tile is astir if one of its pixels has a next neighbour on the other side, neither being ignored,
+        or leads a block of 2 along each axis whose mean force pulls from its side by more than `strong`.
+        """
 
     def primal_dual(
-        self, u: Array, dual: Array, force: Array, faces: Array, labels: Array, steps: int, balance: float
+        self, u: Array, dual: Array, force: Array, faces: Faces, labels: Array, steps: int, balance: float
     ) -> tuple[Array, Array, Array]:
         """Chambolle-Pock steps on ``<force, u> + sum |faces * gradient(u)|`` over ``0 <= u <= 1``.
 
-        `dual` is shaped like `faces`, and `balance` trades the dual step for the primal one.
+        Bound pixels are first put on their side. The cost lies with the free pixels: the flux `dual` need
+        not be kept up away from them. `balance` trades the dual step for the primal one.
         Returns the new `u`, the new `dual`, and the mask ``u > 1/2``. May overwrite `u` and `dual`.
         """
 
-    def tally(self, mask: Array, previous: Array, force: Array, faces: Array, labels: Array) -> Array:
+    def tally(self, mask: Array, previous: Array, force: Array | None, faces: Faces, labels: Array) -> Array:
         """All that the stop test reads, as one float64 array: see `Tally`."""
 
     # Level sets
@@ -234,7 +323,7 @@ class Backend(Protocol):
     def delta(self, phi: Array, epsilon: float) -> Array: ...
 
     def curvature(self, phi: Array, faces: Array, spacing: Sequence[float]) -> Array:
-        """The net flux of phi's unit normal through `faces`: the curvature, if they weigh ``1 / spacing``."""
+        """The outflow of phi's unit normal times the flux `faces`: with ``1 / spacing``, the curvature."""
 
     def level_set_step(
         self, phi: Array, force: Array, faces: Array, labels: Array, spacing: Sequence[float], flow: Flow
@@ -328,3 +417,24 @@ class Backend(Protocol):
         A move to a pixel that shares a corner costs `toll` times its length, plus whatever the step
         in `image` exceeds `slack` by. There is no step to or from an ignored pixel.
         """
+
+
+class BatchBackend(Backend, Protocol):
+    """Runs each operation on several images at once; see `gpuseg.backends.per_image`.
+
+    Its arrays hide a leading axis of images. They have `shape`, `size`, `ndim`, `dtype`, `len`,
+    `reshape`, ``[0]``, ``[None]`` and ``~``, and `xp` has `zeros` and `concatenate`. Any other use
+    raises `Diverged`, with a key of its own for each image.
+
+    `to_host` gives a `PerImage`. One may be passed to `asarray`, for any host array, and for the
+    bounds of `quantise`, the widths of `Smoothing`, the gain of `pool_force`, and the limits of `edge_sums`.
+    """
+
+    def hide_images(self, array: Array) -> Array:
+        """Take over a C-contiguous array of the plain backend whose first axis counts images."""
+
+    def show_images(self, array: Array) -> Array:
+        """The reverse of `hide_images`."""
+
+    def choose(self, flags: HostArray, if_true: Array, if_false: Array) -> Array:
+        """For each image, one mask or the other."""

@@ -1,9 +1,8 @@
 """The default: a model chosen from the image's statistics and the kind of hint."""
 
-from ..measures import grain, thickness
+from ..measures import WHITE_GRAIN, grain, measure_figure
 from ..problem import Problem
 from ..starts import threshold_start
-from ..starts.blocks import WHITE_GRAIN
 from ..starts.threshold import edges_bound_brightness
 from .base import Model
 from .bhattacharyya import Bhattacharyya
@@ -21,7 +20,10 @@ def choose_model(problem: Problem) -> Model:
         return Guided()
     if not hints.promise_object and edges_bound_brightness(problem):
         start = threshold_start(problem) if hints.init is None else hints.init
-        radius = min(RADIUS_IN_THICKNESSES * thickness(problem, start), problem.mean_side / RADII_IN_SIDE)
+        radius = min(
+            RADIUS_IN_THICKNESSES * measure_figure(problem, start).thickness,
+            problem.mean_side / RADII_IN_SIDE,
+        )
         return ChanVese(radius=max(round(radius), LEAST_RADIUS))
     return Bhattacharyya()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..backends.protocol import Array, SpeedForm
 from ..checks import check_choice
-from ..energy import Energy, Stage
+from ..energy import Energy, coarse_to_fine
 from ..problem import Problem
 from .densities import DensityModel, Recipe
 
@@ -47,5 +47,4 @@ class Bhattacharyya(DensityModel):
         if self.area_weighted:
             return self._self_scaling(problem, SpeedForm.AREA_WEIGHTED)
         alpha = PRINTED_ALPHA / math.prod(problem.shape) / (problem.dimensions - 1)
-        stages = tuple(Stage(cell, alpha) for cell in (4, 2, 1))
-        return Energy(self._evidence(problem, AS_PRINTED, self.bins), stages)
+        return Energy(self._evidence(problem, AS_PRINTED, self.bins), coarse_to_fine(4, alpha))

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..backends.protocol import Array
 from ..checks import check_number
-from ..energy import Energy, Evidence, Stage, self_scaling
-from ..measures import noise, thickness
+from ..energy import Energy, Evidence, coarse_to_fine, self_scaling
+from ..measures import measure_figure, noise
 from ..problem import Problem
 from ..starts import block_start, threshold_start
 from ..windows import SlidingWindow
@@ -18,6 +16,8 @@ SHRINKAGE = 0.05
 THRESHOLD = 0.45
 """Of the way from the background's mean to the object's. Blur dims thin objects, hence not a half."""
 NOISE_PRICE, THICKNESS_PRICE, LEAST_PRICE = 1.5, 0.015, 0.05
+CELLS_IN_THICKNESS = 2
+"""An object that is at least this thick on a coarser grid is solved there first."""
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,9 @@ class ChanVese(Model):
                 backend.local_mean_force(image, sums, moments, window.factors, SHRINKAGE, THRESHOLD)
             )
 
-        return Energy(evidence, (Stage(1, _price(problem, start), rounds=8, steps=15),))
-
-
-def _price(problem: Problem, start: Array) -> float:
-    """Enough to outweigh the noise, and in proportion to the object's thickness. The unit is the contrast."""
-    moments = problem.side_moments(problem.image, start)
-    inside, outside = moments[:, 0, 1:] / np.maximum(moments[:, 0, :1], 1)
-    contrast = max(float(np.linalg.norm(inside - outside)), 1e-6)
-    against_noise = NOISE_PRICE * noise(problem) / contrast / (problem.dimensions - 1)
-    return max(against_noise, THICKNESS_PRICE * thickness(problem, start), LEAST_PRICE)
+        thickness, contrast = measure_figure(problem, start)
+        # The force's unit is the contrast. The price outweighs the noise, and grows with the object.
+        against_noise = NOISE_PRICE * noise(problem) / max(contrast, 1e-6) / (problem.dimensions - 1)
+        price = max(against_noise, THICKNESS_PRICE * thickness, LEAST_PRICE)
+        coarsest = 4 if thickness > 4 * CELLS_IN_THICKNESS else 2 if thickness > 2 * CELLS_IN_THICKNESS else 1
+        return Energy(evidence, coarse_to_fine(coarsest, price))

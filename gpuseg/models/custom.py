@@ -30,7 +30,7 @@ class Custom(Model):
         pixels = problem.raw
         if not problem.complete:
             # One NaN would spoil every statistic of a model that knows nothing of labels.
-            typical = problem.backend.asarray(problem.sample(pixels).mean(1).astype(pixels.dtype))
+            typical = problem.backend.asarray(problem.sample(pixels).pixels.mean(1).astype(pixels.dtype))
             pixels = xp.where(problem.counted, pixels, typical.reshape(-1, *[1] * len(problem.shape)))
         image = xp.moveaxis(pixels, 0, -1) if problem.has_channels else pixels[0]
 

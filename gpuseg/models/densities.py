@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ..backends.protocol import Array, Smoothing, SpeedForm, SpeedRule
+from ..backends.protocol import Array, Lookup, Smoothing, SpeedForm, SpeedRule
 from ..checks import check_choice, check_integer, check_number
 from ..criteria import TableCriterion
 from ..energy import Energy, Evidence, self_scaling
@@ -66,14 +66,31 @@ class DensityModel(Model):
         smoothing = Smoothing(width, exponent, recipe.tail, tail_width, recipe.boundary_weight)
         rule = SpeedRule(recipe.form, recipe.leak, recipe.floor / quantiser.count, recipe.limit)
 
+        histograms = _RunningHistograms(problem, bins, quantiser.count)
+
         def evidence(mask: Array) -> Evidence:
-            histograms = backend.histograms(bins, mask, problem.labels, quantiser.count)
-            densities = backend.densities(histograms, distances, smoothing)
-            table = backend.speed_table(densities, rule)
+            speeds = backend.speeds(histograms.of(mask), distances, smoothing, rule)
             return Evidence(
-                backend.look_up(table, bins),
-                densities=densities.values,
-                criterion=lambda: TableCriterion(self.features, quantiser, backend.to_host(table)),
+                Lookup(speeds.table, bins),
+                moments=speeds.moments,
+                densities=speeds.densities,
+                criterion=lambda: TableCriterion(self.features, quantiser, backend.to_host(speeds.table)),
             )
 
         return evidence
+
+
+class _RunningHistograms:
+    """Counts each side once, and from then on only the pixels that change side."""
+
+    def __init__(self, problem: Problem, bins: Array, count: int) -> None:
+        self.backend, self.labels, self.bins, self.count = problem.backend, problem.labels, bins, count
+        self.mask = self.histograms = None
+
+    def of(self, mask: Array) -> Array:
+        if self.mask is None:
+            self.histograms = self.backend.histograms(self.bins, mask, self.labels, self.count)
+        else:
+            self.backend.update_histograms(self.histograms, self.bins, mask, self.mask, self.labels)
+        self.mask = mask
+        return self.histograms

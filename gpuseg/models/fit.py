@@ -41,7 +41,7 @@ def freeze(model: Model, problem: Problem, mask: Array) -> Fit:
     energy = model.energy(problem, mask)
     evidence = energy.evidence(mask)
     assert evidence.criterion is not None
-    noise = force_unit(energy, problem, evidence.force, mask)
+    noise = force_unit(energy, problem, evidence, mask)
     unit = 1.0 if noise is None else float(noise[0])
     stages = tuple(replace(stage, weight=stage.weight * unit) for stage in energy.stages)
     return Fit(model, problem.intensities, evidence.criterion(), stages)

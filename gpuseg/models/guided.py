@@ -41,9 +41,9 @@ class Guided(DensityModel):
         prior = hint_prior(problem)
         coarsest = cell_for(prior.size, COARSE_CELLS)
         price = PRICE * max(prior.size, 1) / coarsest / (problem.dimensions - 1)
-        stages = [Stage(coarsest, price * coarsest, rounds=8, steps=60)]
+        stages = [Stage(coarsest, price * coarsest, rounds=8, steps=60, tolerance=0.02)]
         while (cell := stages[-1].cell // 2) >= 1:
-            stages.append(Stage(cell, price * cell, rounds=2, steps=30))
+            stages.append(Stage(cell, price * cell, steps=30, tolerance=0.1, refines=True))
         return Energy(
             self._evidence(problem, RECIPE, self.bins),
             tuple(stages),

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..backends.protocol import Array, Backend, Densities, Label, Smoothing, SpeedForm, SpeedRule
+from ..backends.protocol import Array, Backend, Label, Smoothing, SpeedForm, SpeedRule, Speeds
 from ..checks import check_integer, check_number, check_numbers
 from .operands import Operands, operands
 
@@ -50,10 +50,10 @@ def kernel_density(
     [0.75, 0.25]
     """
     with operands(image, backend) as call:
-        densities, _ = _estimate(call, image, mask, bins, bandwidth, value_range)
-        if not densities.areas[0]:
+        speeds, _ = _estimate(call, image, mask, bins, bandwidth, value_range)
+        if not speeds.moments[0, 0, 0]:
             raise ValueError("mask is empty, so it has no density")
-        return call.give_back(densities.values[0])
+        return call.give_back(speeds.densities[0])
 
 
 def bhattacharyya_coefficient(p: Any, q: Any, *, backend: str | Backend = "auto") -> float:
@@ -89,17 +89,15 @@ def bhattacharyya_speed(
     The arguments are those of `kernel_density`.
     """
     with operands(image, backend) as call:
-        densities, indices = _estimate(call, image, mask, bins, bandwidth, value_range)
-        if not densities.areas.all():
+        speeds, indices = _estimate(call, image, mask, bins, bandwidth, value_range)
+        if not speeds.moments[:, 0, 0].all():
             raise ValueError("mask must have pixels both inside and outside")
-        return call.give_back(
-            call.backend.look_up(call.backend.speed_table(densities, PRINTED_SPEED), indices)
-        )
+        return call.give_back(speeds.table[indices])
 
 
 def _estimate(
     call: Operands, image: Any, mask: Any, bins: int, bandwidth: float, value_range: Sequence[float] | None
-) -> tuple[Densities, Array]:
+) -> tuple[Speeds, Array]:
     """Both sides' densities, and each pixel's bin."""
     check_integer("bins", bins, 2, 256)
     check_number("bandwidth", bandwidth)
@@ -118,7 +116,11 @@ def _estimate(
         if low >= high:
             raise ValueError(f"value_range must rise, but it is {value_range!r}")
     labels = (~finite).astype("uint8") * Label.IGNORED
-    indices = backend.quantise(backend.rescale(values[None], labels, [low], [high])[0], 0, 1, bins)
+    indices = backend.quantise(
+        backend.rescale(values[None], labels, np.array([low]), np.array([high]))[0], 0, 1, bins
+    )
     histograms = backend.histograms(indices, finite if mask is None else call.mask(mask), labels, bins)
     distances = np.abs(np.subtract.outer(*[np.arange(bins, dtype=float)] * 2))
-    return backend.densities(histograms, backend.asarray(distances), Smoothing(bandwidth)), indices
+    return backend.speeds(
+        histograms, backend.asarray(distances), Smoothing(bandwidth), PRINTED_SPEED
+    ), indices

@@ -3,13 +3,15 @@
 import math
 from dataclasses import dataclass, replace
 
-from ..backends.protocol import Array
+from ..backends.protocol import Array, Faces
 from ..checks import check_integer, check_number
 from ..energy import Stage
 from ..pixels import Pixels
 from .protocol import Front
 
 PRIMAL_STEP = 0.35
+STRONG_PULL = 1.0
+"""The force that pays for a line two cells wide. What is wider, the coarser grid has seen."""
 SIGN_ROUNDS = 100
 MOST_EXTRA_STEPS = 16
 
@@ -55,8 +57,8 @@ class Convex:
             for stage in stages
         )
 
-    def begin(self, grid: Pixels, mask: Array, faces: Array | None) -> Front:
-        return _SignFront(grid, mask) if faces is None else _RelaxedFront(grid, mask, faces)
+    def begin(self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool) -> Front:
+        return _SignFront(grid, mask) if faces is None else _RelaxedFront(grid, mask, faces, refines)
 
 
 class _SignFront:
@@ -69,14 +71,16 @@ class _SignFront:
 
 
 class _RelaxedFront:
-    def __init__(self, grid: Pixels, mask: Array, faces: Array) -> None:
-        self.grid, self.faces = grid, faces
-        self.u = mask.astype("float32")
-        self.dual = grid.backend.xp.zeros(faces.shape, "float32")
+    def __init__(self, grid: Pixels, mask: Array, faces: Faces, refines: bool) -> None:
+        self.grid, self.mask, self.faces, self.refines = grid, mask, faces, refines
+        self.u, self.dual = grid.backend.relax(mask)
 
     def advance(self, force: Array, steps: int) -> Array:
+        backend, labels = self.grid.backend, self.grid.labels
+        if self.refines:
+            labels = backend.confine(self.mask, force, labels, STRONG_PULL)
         balance = 2 * self.grid.dimensions * PRIMAL_STEP
-        self.u, self.dual, mask = self.grid.backend.primal_dual(
-            self.u, self.dual, force, self.faces, self.grid.labels, steps, balance
+        self.u, self.dual, self.mask = backend.primal_dual(
+            self.u, self.dual, force, self.faces, labels, steps, balance
         )
-        return mask
+        return self.mask

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..backends.protocol import Array, Flow
+from ..backends.protocol import Array, Faces, Flow
 from ..checks import check_integer, check_number, check_positive
 from ..energy import Stage
 from ..pixels import Pixels
@@ -57,14 +57,17 @@ class LevelSet:
             replace(stage, rounds=self.rounds, steps=self.steps, tolerance=self.tolerance) for stage in stages
         )
 
-    def begin(self, grid: Pixels, mask: Array, faces: Array | None) -> Front:
+    def begin(self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool) -> Front:
         return _LevelSetFront(self, grid, mask, faces)
 
 
 class _LevelSetFront:
-    def __init__(self, settings: LevelSet, grid: Pixels, mask: Array, faces: Array | None) -> None:
+    def __init__(self, settings: LevelSet, grid: Pixels, mask: Array, faces: Faces | None) -> None:
         self.grid, self.mask, self.settings = grid, mask, settings
-        self.faces = grid.backend.face_weights(grid.labels, [0.0] * mask.ndim) if faces is None else faces
+        weights, shares = faces or Faces([0.0] * mask.ndim)
+        self.faces = grid.backend.face_weights(grid.labels, weights)
+        if shares is not None:
+            self.faces *= shares
         self.spacing = [step / min(grid.spacing) for step in grid.spacing]
         self.flow = Flow(settings.dt, settings.epsilon, FORCE_LIMIT, CURVATURE_LIMIT)
         self.phi = 0.5 - mask.astype("float32")

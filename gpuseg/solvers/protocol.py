@@ -2,7 +2,7 @@
 
 from typing import Protocol, runtime_checkable
 
-from ..backends.protocol import Array
+from ..backends.protocol import Array, Faces
 from ..energy import Stage
 from ..pixels import Pixels
 
@@ -21,5 +21,5 @@ class Solver(Protocol):
     def plan(self, stages: tuple[Stage, ...], smoothness: float) -> tuple[Stage, ...]:
         """Adapt a model's stages to this solver."""
 
-    def begin(self, grid: Pixels, mask: Array, faces: Array | None) -> Front:
-        """Set out from `mask`. Without `faces` the boundary is free."""
+    def begin(self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool) -> Front:
+        """Set out from `mask`, which is about right if `refines`. Without `faces` the boundary is free."""

@@ -1,41 +1,46 @@
 """A start for uneven light: a threshold that follows the brightness found on nearby edges."""
 
 from ..backends.protocol import Array
-from ..measures import otsu_threshold, visible_edges
+from ..blocks import measure_blocks
+from ..measures import visible_edges
 from ..problem import Problem, measured_once
-from ..sides import oriented
+from ..sides import start_from_cells
 from ..windows import CELLS_IN_RADIUS, SlidingWindow
-from .blocks import block_start, ordered_in_brightness
+from .blocks import block_start
 
-RADII = (1 / 4, 1 / 8, 1 / 16)
-"""Of the windows that refine the threshold in turn, as shares of the image's side."""
-SHRINKAGE = 0.1
+RADII = (1 / 2, 1 / 4, 1 / 8, 1 / 16)
+"""Of the windows in which edges set the threshold, as shares of the image's side."""
+WIDER_SHARE = 0.1
+"""What each window counts for beside the next narrower one."""
 NOISE_MEDIANS = 4
+ORDERED = 0.4
+"""Of `Blocks.order`. Stripes on an even ground give about 0.1, and nuclei or ink over 0.7."""
 
 
-@measured_once
 def edges_bound_brightness(problem: Problem) -> bool:
     """Whether the image shows edges between a brighter and a darker region."""
-    return visible_edges(problem) is not None and ordered_in_brightness(problem)
+    blocks = measure_blocks(problem, "intensity" if len(problem.image) == 1 else "brightness")
+    return blocks.order() > ORDERED and visible_edges(problem) is not None
 
 
 @measured_once
 def threshold_start(problem: Problem) -> Array | None:
     """Threshold by the edges if there are any to go by, and split the blocks if not."""
-    edges = visible_edges(problem)
-    if edges is None or not edges_bound_brightness(problem):
+    if not edges_bound_brightness(problem) or (edges := visible_edges(problem)) is None:
         return block_start(problem)
-    backend, xp = problem.backend, problem.backend.xp
-    slope = xp.sqrt(edges.strength[0])
-    strong = slope > otsu_threshold(problem, slope)
-    weight = xp.maximum(edges.strength - NOISE_MEDIANS * edges.median, 0) * strong
-
-    cell = RADII[-1] * problem.mean_side // CELLS_IN_RADIUS
-    factors = problem.factors(cell)
-    sums = backend.pool(xp.concatenate([weight, weight * edges.blurred]), problem.labels, factors)
-    usual = xp.maximum(sums[0].mean(), 1e-20)
-    threshold = sums[1].mean() / usual
-    for radius in RADII:
-        near = SlidingWindow(problem, radius * problem.mean_side, cell).smooth(sums)
-        threshold = (near[1] + SHRINKAGE * usual * threshold) / (near[0] + SHRINKAGE * usual)
-    return oriented(problem, edges.blurred[0] > problem.spread(threshold, factors))
+    backend, grid, slopes = problem.backend, problem.pooled(edges.factors), edges.distribution
+    cell = RADII[-1] * problem.mean_side / CELLS_IN_RADIUS
+    widest, *narrower = (SlidingWindow(grid, share * problem.mean_side, cell) for share in RADII)
+    sums = backend.edge_sums(
+        edges.brightness,
+        edges.slopes,
+        grid.labels,
+        widest.factors,
+        slopes.otsu_threshold,
+        NOISE_MEDIANS * slopes.median**2,
+    )
+    near = widest.smooth(sums)
+    for window in narrower:
+        near = backend.blend(window.smooth(sums), near, WIDER_SHARE)
+    cells = backend.above_local_mean(edges.brightness, near, widest.factors)
+    return start_from_cells(problem, cells, edges.factors)

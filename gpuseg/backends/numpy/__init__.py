@@ -7,65 +7,92 @@ import numpy as np
 
 from ..protocol import HostArray
 from .components import keep_touched
-from .densities import block_histograms, densities, histograms, look_up, nearest_word, quantise, speed_table
+from .densities import block_histograms, histograms, nearest_word, quantise, speeds, update_histograms
 from .forces import bias_force, force_noise, moments
 from .gaussians import ambiguous_region, component_log_ratio, fit_gaussians, log_likelihood, log_ratio
 from .geodesics import geodesic_sweeps
-from .grids import expand, face_weights, pool, pool_labels, squared_steps
-from .images import box_filter, correlate, mix, rescale, supported_extremes
+from .grids import expand, face_weights, pool, pool_force, pool_labels, pool_mask, squared_steps
+from .images import box_filter, correlate, gather, ignore_non_finite, mix, rescale, supported_extremes
 from .level_sets import curvature, delta, heaviside, level_set_step, reinitialise, signed_distance
-from .solvers import primal_dual, sign_step, tally
+from .relaxation import primal_dual, relax
+from .solvers import confine, sign_step, tally
+from .starts import (
+    above_local_mean,
+    away_from_border,
+    blend,
+    edge_sums,
+    float_histogram,
+    longest_pixel,
+    slopes,
+)
 from .windows import local_log_ratio, local_mean_force, side_sums
 
 __all__ = [
+    "above_local_mean",
     "ambiguous_region",
     "asarray",
+    "away_from_border",
+    "batched",
     "bias_force",
+    "blend",
     "block_histograms",
     "box_filter",
     "component_log_ratio",
+    "confine",
     "correlate",
     "curvature",
     "delta",
-    "densities",
     "device_of",
+    "edge_sums",
     "expand",
     "face_weights",
     "fit_gaussians",
+    "float_histogram",
     "force_noise",
+    "gather",
     "geodesic_sweeps",
     "heaviside",
     "histograms",
+    "ignore_non_finite",
     "keep_touched",
     "level_set_step",
     "local_log_ratio",
     "local_mean_force",
     "log_likelihood",
     "log_ratio",
-    "look_up",
+    "longest_pixel",
     "mix",
     "moments",
     "name",
     "nearest_word",
     "pool",
+    "pool_force",
     "pool_labels",
+    "pool_mask",
     "primal_dual",
     "quantise",
     "reinitialise",
+    "relax",
     "rescale",
     "side_sums",
     "sign_step",
     "signed_distance",
-    "speed_table",
+    "slopes",
+    "speeds",
     "squared_steps",
     "supported_extremes",
     "tally",
     "to_host",
+    "update_histograms",
     "xp",
 ]
 
 name = "numpy"
 xp = np
+
+
+def batched(count: int) -> None:
+    return None
 
 
 def device_of(array: Any) -> AbstractContextManager[None]:

@@ -5,25 +5,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..protocol import HostArray, Label
-from .densities import PIXELS_IN_CACHE
-from .grids import cell_sums
+from ..protocol import Force, HostArray, Label
+from .blocks import PIXELS_IN_CACHE, runs
+from .grids import cell_sums, force_in
 
-SAMPLED_BLOCKS = 4096
-SCATTERING_PRIME = 2654435761
+SAMPLED_PAIRS = {2: 45, 3: 10}
+"""Pairs of blocks along each axis, which makes about 8000 blocks in all."""
 MEDIAN_NORMAL_DIFFERENCE = 0.954  # median |a - b| of two standard normal variables
 LEAST_NOISE = 1e-20
 
 
-def moments(stack: HostArray, mask: HostArray, labels: HostArray) -> HostArray:
-    counted = labels != Label.IGNORED
-    sides = (mask & counted).ravel(), (~mask & counted).ravel()
+def moments(stack: HostArray, mask: HostArray | None, labels: HostArray) -> HostArray:
     pixels = stack.reshape(len(stack), -1)
     sums = np.zeros((2, 1 + len(stack), 1 + len(stack)))
-    for start in range(0, mask.size, PIXELS_IN_CACHE):
-        part = slice(start, start + PIXELS_IN_CACHE)
-        for total, side in zip(sums, sides, strict=True):
-            members = pixels[:, part].compress(side[part], axis=1).astype(np.float64)
+    for part in runs(labels.size, PIXELS_IN_CACHE // len(stack)):
+        counted = labels.ravel()[part] != Label.IGNORED
+        inside = counted if mask is None else mask.ravel()[part]
+        for total, side in zip(sums, (inside & counted, ~inside & counted), strict=True):
+            members = np.array([channel[side] for channel in pixels[:, part]], np.float64)
             total[0, 0] += members.shape[1]
             total[0, 1:] += members.sum(1)
             total[1:, 1:] += np.einsum("in,jn->ij", members, members)
@@ -32,36 +31,40 @@ def moments(stack: HostArray, mask: HostArray, labels: HostArray) -> HostArray:
 
 
 def force_noise(
-    force: HostArray,
-    mask: HostArray,
-    labels: HostArray,
-    moments: HostArray,
-    factors: Sequence[int],
-    floor: float,
+    force: Force, mask: HostArray, labels: HostArray, moments: HostArray, factors: Sequence[int], floor: float
 ) -> HostArray:
     mean_in, mean_out = moments[:, 0, 1] / np.maximum(moments[:, 0, 0], 1)
     gap = np.float32(mean_out - mean_in)
-    counted = labels != Label.IGNORED
-    counts = cell_sums(counted, factors)
+    lines = [
+        _sampled_lines(size, factor, SAMPLED_PAIRS[mask.ndim])
+        for size, factor in zip(mask.shape, factors, strict=True)
+    ]
+
+    def sample(pixels: HostArray) -> HostArray:
+        for axis, chosen in enumerate(lines):
+            pixels = pixels.take(chosen, axis)
+        return pixels
+
+    counted = sample(labels) != Label.IGNORED
+    counts, volume = cell_sums(counted, factors), math.prod(factors)
     # With the gap closed, the boundary does not count as noise.
-    means = cell_sums((force + gap * mask) * counted, factors) / np.maximum(counts, 1)
-    volume = math.prod(factors)
-    differences = _sampled_differences(means, usable=2 * counts > volume)
-    upper_median = np.sort(differences)[len(differences) // 2] if len(differences) else 0.0
+    sums = cell_sums((force_in(force, sample) + gap * sample(mask)) * counted, factors)
+    means = np.where(2 * counts > volume, sums / np.maximum(counts, 1), np.nan)
+    pairs = (means.swapaxes(0, axis) for axis in range(mask.ndim) if means.shape[axis] > 1)
+    differences = np.concatenate([[], *(np.abs(blocks[::2] - blocks[1::2]).ravel() for blocks in pairs)])
+    differences = np.sort(differences[~np.isnan(differences)])
+    upper_median = differences[len(differences) // 2] if len(differences) else 0.0
     noise = math.sqrt(volume) * upper_median / MEDIAN_NORMAL_DIFFERENCE
     return np.array([max(noise, floor * abs(gap), LEAST_NOISE)], np.float32)
 
 
-def _sampled_differences(means: HostArray, usable: HostArray) -> HostArray:
-    """|difference| between each of a scattered sample of blocks and its next neighbours."""
-    chosen = np.arange(min(means.size, SAMPLED_BLOCKS)) * SCATTERING_PRIME % means.size
-    differences = []
-    for axis, position in enumerate(np.unravel_index(chosen, means.shape)):
-        here = chosen[position + 1 < means.shape[axis]]
-        there = here + math.prod(means.shape[axis + 1 :])
-        both_usable = usable.flat[here] & usable.flat[there]
-        differences.append(np.abs(means.flat[here] - means.flat[there])[both_usable])
-    return np.concatenate(differences)
+def _sampled_lines(size: int, factor: int, most: int) -> HostArray:
+    """Along one axis, the pixels of evenly spread pairs of whole blocks, or of the first block alone."""
+    if (pairs := size // (2 * factor)) == 0:
+        return np.arange(min(factor, size))
+    count = min(pairs, most)
+    chosen = (2 * np.arange(count) + 1) * pairs // (2 * count)
+    return np.add.outer(2 * factor * chosen, np.arange(2 * factor)).ravel()
 
 
 def bias_force(force: HostArray, prior: HostArray | None, mask: HostArray, inertia: float) -> HostArray:

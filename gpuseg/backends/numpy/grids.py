@@ -1,23 +1,56 @@
 """Moving between pixels and cells, and the faces between them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import itemgetter
 
 import numpy as np
 
-from ..protocol import HostArray, Label
+from ..protocol import Force, HostArray, Label, Lookup
+from .blocks import slabs
 from .neighbours import Index, face_pairs
 
 
-def cell_sums(values: HostArray, factors: Sequence[int]) -> HostArray:
-    """Float32 sums over cells of the last ``len(factors)`` axes."""
+def cell_shape(shape: Sequence[int], factors: Sequence[int]) -> tuple[int, ...]:
+    return tuple(-(-size // factor) for size, factor in zip(shape, factors, strict=True))
+
+
+def reduce_cells(combine: np.ufunc, values: HostArray, factors: Sequence[int]) -> HostArray:
+    """Combine the values in each cell of the last ``len(factors)`` axes."""
     for axis, factor in enumerate(factors, values.ndim - len(factors)):
-        lines = np.moveaxis(values, axis, 0)
-        sums = lines[::factor].astype(np.float32)
-        for offset in range(1, factor):
-            part = lines[offset::factor]
-            sums[: len(part)] += part
-        values = np.moveaxis(sums, 0, axis)
-    return np.ascontiguousarray(values)
+        if factor > 1:
+            lines = values.swapaxes(axis, 0)
+            cells = lines[::factor].copy("K")
+            for offset in range(1, factor):
+                part = lines[offset::factor]
+                combine(cells[: len(part)], part, out=cells[: len(part)])
+            values = cells.swapaxes(axis, 0)
+    return values
+
+
+def cell_sums(values: HostArray, factors: Sequence[int]) -> HostArray:
+    return reduce_cells(np.add, values.astype(np.float32, copy=False), factors)
+
+
+def _cell_means(
+    values_in: Callable[[slice], HostArray], labels: HostArray, factors: Sequence[int]
+) -> HostArray:
+    """The means of the values that a function gives for each slab."""
+    means = np.empty(cell_shape(labels.shape, factors), np.float32)
+    across = np.maximum(cell_sums(np.ones(labels.shape[1:]), factors[1:]), 1)
+    for rows, cells in slabs(labels.shape, factors[0]):
+        values, slab = values_in(rows), labels[rows]
+        if slab.max() == Label.IGNORED:
+            counted = slab != Label.IGNORED
+            values, counts = np.where(counted, values, 0), np.maximum(cell_sums(counted, factors), 1)
+        else:
+            counts = np.multiply.outer(cell_sums(np.ones(len(slab)), factors[:1]), across)
+        np.divide(cell_sums(values, factors), counts, out=means[cells])
+    return means
+
+
+def force_in(force: Force, select: Callable[[HostArray], HostArray]) -> HostArray:
+    """The part of a force that `select` picks from an array of pixels."""
+    return force.table.take(select(force.bins), mode="wrap") if isinstance(force, Lookup) else select(force)
 
 
 def repeat_cells(cells: HostArray, factors: Sequence[int], shape: Sequence[int]) -> HostArray:
@@ -35,26 +68,28 @@ def obey(mask: HostArray, labels: HostArray) -> HostArray:
     return mask
 
 
-def pool(
-    stack: HostArray,
-    labels: HostArray,
-    factors: Sequence[int],
-    gain: float = 1.0,
-    unit: HostArray | None = None,
+def pool(stack: HostArray, labels: HostArray, factors: Sequence[int]) -> HostArray:
+    return np.stack([_cell_means(channel.__getitem__, labels, factors) for channel in stack])
+
+
+def pool_force(
+    force: Force, labels: HostArray, factors: Sequence[int], gain: float, unit: HostArray | None
 ) -> HostArray:
-    counted = labels != Label.IGNORED
-    means = cell_sums(stack if counted.all() else np.where(counted, stack, 0), factors)
-    if max(factors) > 1:
-        means /= np.maximum(cell_sums(counted, factors), 1)
+    means = _cell_means(lambda rows: force_in(force, itemgetter(rows)), labels, factors)
     means *= np.float32(gain if unit is None else gain / unit[0])
     return means
 
 
+def pool_mask(mask: HostArray, labels: HostArray, factors: Sequence[int], share: float) -> HostArray:
+    return _cell_means(mask.__getitem__, labels, factors) > share
+
+
 def pool_labels(labels: HostArray, factors: Sequence[int]) -> HostArray:
+    present = reduce_cells(np.bitwise_or, np.uint8(1) << labels, factors)
     free, inside, outside = (
-        cell_sums(labels == label, factors) > 0 for label in (Label.FREE, Label.OBJECT, Label.BACKGROUND)
+        present & (1 << label) > 0 for label in (Label.FREE, Label.OBJECT, Label.BACKGROUND)
     )
-    cells = np.full(free.shape, Label.IGNORED, np.uint8)
+    cells = np.full(present.shape, Label.IGNORED, np.uint8)
     cells[free | inside | outside] = Label.FREE
     cells[inside & ~outside] = Label.OBJECT
     cells[outside & ~inside] = Label.BACKGROUND

@@ -6,42 +6,65 @@ import numpy as np
 from scipy import ndimage
 
 from ..protocol import HostArray, Label
-from .neighbours import face_pairs
+from .blocks import runs
+from .neighbours import neighbour, neighbours
+
+
+def ignore_non_finite(raw: HostArray, labels: HostArray) -> HostArray:
+    for channel in raw:
+        if not (finite := np.isfinite(channel)).all():
+            labels[~finite] = Label.IGNORED
+    return np.array([np.count_nonzero(labels != Label.IGNORED)], np.float64)
+
+
+def gather(raw: HostArray, labels: HostArray, positions: HostArray) -> HostArray:
+    around = np.stack([positions, *(neighbour(positions, labels, axis) for axis in range(labels.ndim))])
+    exists = around != positions
+    exists[0] = labels.take(positions) != Label.IGNORED
+    values = raw.reshape(len(raw), -1)[:, around].astype(np.float64)
+    return np.where(exists, values, np.nan).transpose(1, 0, 2).copy()
 
 
 def supported_extremes(raw: HostArray, labels: HostArray) -> HostArray:
-    ignored = labels == Label.IGNORED
     return np.array(
-        [(-_supported_maximum(-channel, ignored), _supported_maximum(channel, ignored)) for channel in raw]
+        [[sign * _supported_maximum(channel.ravel(), labels, sign) for sign in (-1, 1)] for channel in raw]
     )
 
 
-def _supported_maximum(channel: HostArray, ignored: HostArray) -> float:
-    values = np.where(ignored, -np.inf, channel)
-    greatest, second = np.full_like(values, -np.inf), np.full_like(values, -np.inf)
-    for _, before, after in face_pairs(values.ndim):
-        for here, there in (before, after), (after, before):
-            np.maximum(second[here], np.minimum(greatest[here], values[there]), out=second[here])
-            np.maximum(greatest[here], values[there], out=greatest[here])
-    return float(np.minimum(values, second, out=second).max())
+def _supported_maximum(values: HostArray, labels: HostArray, sign: int) -> float:
+    """Of ``sign * values``. Only pixels that could beat the best so far have their neighbours looked at."""
+    best = -np.inf
+    # A short first piece sets a bar, and the most promising pieces then raise it soonest.
+    promising = sorted(runs(len(values)), key=lambda part: -np.fmax.reduce(sign * values[part][::61]))
+    for part in slice(promising[0].start, promising[0].start + 1024), *promising:
+        here = part.start + np.flatnonzero(values[part] > best if sign > 0 else values[part] < -best)
+        here = here[labels.take(here) != Label.IGNORED]
+        if len(here):
+            around = np.stack(neighbours(here, labels), axis=1)
+            second = np.sort(np.where(around == here[:, None], -np.inf, sign * values[around]))[:, -2]
+            best = max(best, np.minimum(sign * values[here], second).max())
+    return float(best)
 
 
-def rescale(raw: HostArray, labels: HostArray, low: Sequence[float], high: Sequence[float]) -> HostArray:
-    scaled = np.zeros(raw.shape, np.float32)
-    counted = labels != Label.IGNORED
-    for channel, out, start, stop in zip(raw, scaled, low, high, strict=True):
-        if stop > start:
+def rescale(raw: HostArray, labels: HostArray, low: HostArray, high: HostArray) -> HostArray:
+    scaled = np.zeros((len(raw), labels.size), np.float32)
+    for channel, out, start, stop in zip(raw.reshape(scaled.shape), scaled, low, high, strict=True):
+        for part in runs(labels.size if stop > start else 0):
             # In float64, so that a large offset costs no precision.
-            values = np.clip(channel, start, stop, dtype=np.float64)
+            values = np.clip(channel[part], start, stop, dtype=np.float64)
             values -= start
-            np.divide(values, stop - start, out=out, where=counted)
-    return scaled
+            np.multiply(values, 1 / (stop - start), out=out[part])
+            out[part][labels.ravel()[part] == Label.IGNORED] = 0
+    return scaled.reshape(raw.shape)
 
 
 def mix(stack: HostArray, matrix: HostArray, offset: HostArray) -> HostArray:
-    mixed = np.einsum("ij,jn->in", matrix.astype(np.float32), stack.reshape(len(stack), -1))
-    mixed += offset.astype(np.float32)[:, None]
-    return np.reshape(mixed, (len(matrix), *stack.shape[1:]))
+    pixels = stack.reshape(len(stack), -1)
+    mixed = np.empty((len(matrix), pixels.shape[1]), np.float32)
+    for part in runs(pixels.shape[1]):
+        np.einsum("ij,jn->in", matrix.astype(np.float32), pixels[:, part], out=mixed[:, part])
+        mixed[:, part] += offset.astype(np.float32)[:, None]
+    return mixed.reshape(len(matrix), *stack.shape[1:])
 
 
 def correlate(stack: HostArray, taps: HostArray, axis: int) -> HostArray:

@@ -7,7 +7,6 @@ from scipy import ndimage
 
 from ..protocol import Flow, HostArray, Label
 from .neighbours import face_pairs
-from .solvers import divergence
 
 FLAT = np.float32(1e-12)  # a squared gradient this small has no direction
 BOUND_DEPTH = 0.5  # how far from the zero set a bound pixel is held
@@ -34,15 +33,17 @@ def _differences(phi: HostArray, spacing: Sequence[float]) -> tuple[HostArray, H
 def curvature(phi: HostArray, faces: HostArray, spacing: Sequence[float]) -> HostArray:
     forward, backward = _differences(phi, spacing)
     central = (forward + backward) / 2
-    flux = np.zeros_like(faces)
+    outflow = np.zeros_like(phi)
     for axis, before, after in face_pairs(phi.ndim):
         across = forward[axis][before]
         squared = np.square(across) + FLAT
         for other in range(phi.ndim):
             if other != axis:
                 squared += np.square((central[other][before] + central[other][after]) / 2)
-        flux[axis][before] = faces[axis][before] * across / np.sqrt(squared)
-    return divergence(flux)
+        flux = faces[axis][before] * across / np.sqrt(squared)
+        outflow[before] += flux
+        outflow[after] -= flux
+    return outflow
 
 
 def level_set_step(

@@ -1,79 +1,72 @@
 """Steps that move a mask under a force, and the tally that says how far it moved."""
 
 import numpy as np
+from scipy import ndimage
 
-from ..protocol import HostArray, Label, Tally
-from .grids import obey
-from .neighbours import face_pairs
-
-LEAST_WEIGHT = np.float32(1e-6)
-
-
-def sign_step(force: HostArray, mask: HostArray, labels: HostArray) -> HostArray:
-    return obey((force < 0) | ((force == 0) & mask), labels)
+from ..protocol import TILE, Faces, HostArray, Label, Tally
+from .blocks import runs, slabs
+from .grids import cell_shape, obey, reduce_cells, repeat_cells
+from .neighbours import crossings
 
 
-def divergence(flux: HostArray) -> HostArray:
-    """What leaves each pixel, given what crosses each face."""
-    net = flux.sum(0)
-    for axis, before, after in face_pairs(len(flux)):
-        net[after] -= flux[axis][before]
-    return net
+def sign_step(force: HostArray, mask: HostArray | None, labels: HostArray) -> HostArray:
+    return obey(force < 0 if mask is None else (force < 0) | ((force == 0) & mask), labels)
 
 
-def primal_dual(
-    u: HostArray,
-    dual: HostArray,
-    force: HostArray,
-    faces: HostArray,
-    labels: HostArray,
-    steps: int,
-    balance: float,
-) -> tuple[HostArray, HostArray, HostArray]:
-    # Pock and Chambolle's diagonal steps. A pixel's faces share one, as they share one projection.
-    weight_around = faces.sum(0)
-    for axis, before, after in face_pairs(u.ndim):
-        weight_around[after] += faces[axis][before]
-    primal_step = np.float32(balance) / np.maximum(weight_around, LEAST_WEIGHT, out=weight_around)
-    dual_step = faces / (np.float32(2 * balance) * np.maximum(faces.max(0), LEAST_WEIGHT))
-    least = labels == Label.OBJECT
-    most = labels <= Label.OBJECT
+def confine(mask: HostArray, force: HostArray, labels: HostArray, strong: float) -> HostArray:
+    tile = (TILE,) * mask.ndim
+    astir = np.empty(cell_shape(mask.shape, tile), bool)
+    for rows, tiles in slabs(mask.shape, TILE):
+        pull = _block_sums(force, rows)
+        pull *= mask[rows] - np.float32(0.5)
+        astir[tiles] = reduce_cells(np.logical_or, pull > strong * 2**mask.ndim / 2, tile)
+    for _, before, _ in crossings(mask, labels):
+        astir[tuple(position // TILE for position in np.unravel_index(before, mask.shape))] = True
 
-    for _ in range(steps):
-        moved = divergence(faces * dual)
-        moved -= force
-        moved *= primal_step
-        moved += u
-        np.minimum(np.maximum(moved, least, out=moved), most, out=moved)
-        extrapolated, u = np.subtract(moved + moved, u, out=u), moved
-        for axis, before, after in face_pairs(u.ndim):
-            dual[axis][before] += dual_step[axis][before] * (extrapolated[after] - extrapolated[before])
-        length = np.sqrt(np.square(dual).sum(0))
-        dual /= np.maximum(length, 1, out=length)
-    return u, dual, u > 0.5
+    bound = ~repeat_cells(ndimage.maximum_filter(astir, 3), tile, mask.shape) & (labels == Label.FREE)
+    return labels + bound * (np.uint8(Label.BACKGROUND) - mask)
+
+
+def _block_sums(force: HostArray, rows: slice) -> HostArray:
+    """For each pixel in `rows`, the sum over the block of side 2 that it leads. The border is repeated."""
+    sums = force[rows] + force.take(np.arange(rows.start, rows.stop) + 1, axis=0, mode="clip")
+    for axis in range(1, force.ndim):
+        lines = sums.swapaxes(0, axis)
+        lines[:-1] += lines[1:].copy("K")
+        lines[-1] *= 2
+    return sums
 
 
 def tally(
-    mask: HostArray, previous: HostArray, force: HostArray, faces: HostArray, labels: HostArray
+    mask: HostArray, previous: HostArray, force: HostArray | None, faces: Faces, labels: HostArray
 ) -> HostArray:
     cut = np.concatenate(
-        [faces[axis][before][mask[before] != mask[after]] for axis, before, after in face_pairs(mask.ndim)]
+        [
+            faces.weights[axis]
+            * (np.ones(len(before)) if faces.shares is None else faces.shares[axis].take(before))
+            for axis, before, _ in crossings(mask, labels)
+        ]
     )
+    energy = cut.sum(dtype=np.float64)
+    if force is not None:
+        energy += sum(
+            force.ravel()[part][mask.ravel()[part]].sum(dtype=np.float64) for part in runs(mask.size)
+        )
+    changed = np.flatnonzero(mask != previous)
+    hashes, joined = _hash(changed), mask.take(changed)
     return np.array(
         Tally(
-            changed=float(np.count_nonzero(mask != previous)),
+            changed=len(changed),
             inside=float(np.count_nonzero(mask & (labels == Label.FREE))),
             outside=float(np.count_nonzero(~mask & (labels != Label.IGNORED))),
             boundary=float(np.count_nonzero(cut)),
-            energy=force[mask].sum(dtype=np.float64) + cut.sum(dtype=np.float64),
-            checksum=_checksum(mask),
+            energy=float(energy),
+            fingerprint=float(np.where(joined, hashes, -hashes).sum(dtype=np.uint32)),
         )
     )
 
 
-def _checksum(mask: HostArray) -> float:
-    """The sum, modulo 2**32, of a hash of each inside pixel's index."""
-    hashed = (np.flatnonzero(mask).astype(np.uint32) + np.uint32(1)) * np.uint32(2654435761)
+def _hash(positions: HostArray) -> HostArray:
+    hashed = (positions.astype(np.uint32) + np.uint32(1)) * np.uint32(2654435761)
     hashed ^= hashed >> 15
-    hashed *= hashed
-    return float(hashed.sum(dtype=np.uint32))
+    return hashed * hashed

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..protocol import HostArray, Label
+from .blocks import slabs
 from .gaussians import fit_gaussians, log_likelihood
-from .grids import cell_sums, repeat_cells
+from .grids import cell_shape, cell_sums, repeat_cells
 
 LEAST_COUNT = 1e-6
 
@@ -21,13 +22,15 @@ def _terms(channels: int, order: int) -> list[tuple[int, int]]:
 def side_sums(
     image: HostArray, mask: HostArray, labels: HostArray, factors: Sequence[int], order: int
 ) -> HostArray:
-    counted = labels != Label.IGNORED
-    sums = []
-    for side in mask & counted, ~mask & counted:
-        members = [side, *(image * side)]
-        for i, j in _terms(len(image), order):
-            sums.append(cell_sums(members[j] if i == 0 else members[i] * members[j], factors))
-    return np.stack(sums)
+    terms = _terms(len(image), order)
+    sums = np.empty((2, len(terms), *cell_shape(mask.shape, factors)), np.float32)
+    for rows, cells in slabs(mask.shape, factors[0]):
+        counted = labels[rows] != Label.IGNORED
+        sides = np.array([mask[rows] & counted, ~mask[rows] & counted], np.float32)
+        members = [sides, *(channel[rows] * sides for channel in image)]
+        products = [members[j] if i == 0 else members[i] * members[j] for i, j in terms]
+        sums[:, :, cells] = np.stack([cell_sums(product, factors) for product in products], axis=1)
+    return sums.reshape(-1, *sums.shape[2:])
 
 
 def _window_shares(sums: HostArray) -> HostArray:
@@ -63,11 +66,13 @@ def local_mean_force(
     mean_out = (sum_out + shrinkage * background) / (share_out + shrinkage)
     slope = 1 / np.maximum(mean_in - mean_out, gap / 2)
 
-    shape = image.shape[1:]
-    force = repeat_cells(mean_out, factors, shape) - np.einsum("c,c...->...", direction, image)
-    force *= repeat_cells(slope, factors, shape)
-    force += threshold
-    return np.asarray(force, np.float32)
+    force = np.empty(image.shape[1:], np.float32)
+    for rows, cells in slabs(force.shape, factors[0]):
+        part = np.einsum("c,c...->...", -direction, image[:, rows], out=force[rows])
+        part += repeat_cells(mean_out[cells], factors, part.shape)
+        part *= repeat_cells(slope[cells], factors, part.shape)
+        part += threshold
+    return force
 
 
 def local_log_ratio(

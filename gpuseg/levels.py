@@ -1,0 +1,46 @@
+"""One outer iteration on one grid: from a model's evidence to the next mask."""
+
+from .backends.protocol import Array, Faces, Tally
+from .energy import Energy, Evidence, Stage, force_unit
+from .problem import Problem
+from .settings import Settings
+from .sides import anchor
+
+
+class Level:
+    """A stage's grid of cells, and the solver's front on it."""
+
+    def __init__(self, problem: Problem, energy: Energy, stage: Stage, settings: Settings, mask: Array) -> None:
+        backend, labels, smooth = problem.backend, problem.labels, settings.smoothness > 0
+        self.problem, self.energy, self.steps = problem, energy, stage.steps
+        self.factors = factors = problem.factors(stage.cell)
+        self.grid = grid = problem.pooled(factors)
+        self.is_coarse = grid is not problem
+
+        # Forces go to the solver in units of one face's price.
+        self.gain = stage.cell / (stage.weight * (settings.smoothness or 1))
+        self.faces = Faces(
+            [smooth * stage.cell / step for step in grid.spacing],
+            energy.edges(grid, factors) if energy.edges and smooth else None,
+        )
+        self.inertia = smooth * energy.inertia * self.gain
+        self.prior = None if energy.prior is None else backend.pool_force(energy.prior, labels, factors, self.gain, None)
+        self.anchor = backend.pool_mask(anchor(problem), labels, factors, 0) if settings.connected else None
+        self.cells = backend.pool_mask(mask, labels, factors, 0.5) if self.is_coarse else mask
+        self.front = settings.solver.begin(grid, self.cells, self.faces if smooth else None, stage.refines)
+
+    def advance(self, evidence: Evidence, mask: Array) -> tuple[Array, Tally]:
+        """Move the front under the `evidence` that `mask` gave. This waits for the device once."""
+        backend, labels = self.problem.backend, self.problem.labels
+        unit = force_unit(self.energy, self.problem, evidence, mask)
+        # The force is pooled and not the image, since means of pixels all look Gaussian.
+        force = backend.pool_force(evidence.force, labels, self.factors, self.gain, unit)
+        if self.prior is not None or self.inertia:
+            force = backend.bias_force(force, self.prior, self.cells, self.inertia)
+
+        previous, self.cells = self.cells, self.front.advance(force, self.steps)
+        if self.anchor is not None:
+            self.cells = backend.keep_touched(self.cells, self.anchor)
+        tally = backend.tally(self.cells, previous, force, self.faces, self.grid.labels)
+        moved = backend.expand(self.cells, labels, self.factors) if self.is_coarse else self.cells
+        return moved, Tally(*backend.to_host(tally).tolist())

@@ -1,0 +1,93 @@
+"""Small summaries of an array, which stand in for it on the host."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .backends.protocol import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, HostArray
+
+ONE_MODE = 0.65
+"""Otsu's split explains 2 / pi of a Gaussian's variance, and more where there really are two classes."""
+FAR_OUT = 5
+"""In deviations."""
+
+_EDGES = np.interp(
+    np.arange(OCTAVES * OCTAVE_BINS + 1) / OCTAVE_BINS,
+    np.arange(OCTAVES + 1),
+    2.0 ** (LEAST_OCTAVE + np.arange(OCTAVES + 1)),
+)
+_EDGES = np.concatenate([-_EDGES[:0:-1], [0], _EDGES[1:]])
+_CENTRES = (_EDGES[:-1] + _EDGES[1:]) / 2
+
+
+class Distribution(NamedTuple):
+    """All of an array's values, each to within a few percent: a `Backend.float_histogram`."""
+
+    counts: HostArray
+
+    @property
+    def median(self) -> float:
+        below = self.counts.cumsum()
+        return _CENTRES[(2 * below >= below[-1]).argmax()]
+
+    @property
+    def mean(self) -> float:
+        return self.counts @ _CENTRES / self.counts.sum()
+
+    @property
+    def mean_square(self) -> float:
+        return self.counts @ np.square(_CENTRES) / self.counts.sum()
+
+    @property
+    def otsu_threshold(self) -> float:
+        """The value that splits the others into two classes of least variance."""
+        between = self._variance_between()
+        # Empty bins between the classes all tie, and the middle of the gap is the safest.
+        best = _EDGES[1:][between >= between.max() * (1 - 1e-9)]
+        return (best[0] + best[-1]) / 2
+
+    @property
+    def parting(self) -> float:
+        """Otsu's threshold, unless that cuts one mode in two and misses a few values that lie far out."""
+        variance = self.mean_square - self.mean**2
+        present = _CENTRES[self.counts > 0] - self.mean
+        farthest = present[np.abs(present).argmax()]
+        if self._variance_between().max() < ONE_MODE * variance and farthest**2 > FAR_OUT**2 * variance:
+            return self.mean + farthest / 2
+        return self.otsu_threshold
+
+    def _variance_between(self) -> HostArray:
+        """Between the two classes, for a split after each bin."""
+        shares = self.counts / self.counts.sum()
+        below, moment = shares.cumsum(), (shares * _CENTRES).cumsum()
+        return np.square(moment[-1] * below - moment) / np.maximum(below * (1 - below), 1e-12)
+
+
+class Steps(NamedTuple):
+    """The distances between face neighbours."""
+
+    mean: float
+    mean_square: float
+    median: float
+    upper_quartile: float
+
+
+class Sample(NamedTuple):
+    """Scattered pixels and their next neighbours: what `Backend.gather` gives."""
+
+    neighbourhoods: HostArray
+
+    @property
+    def pixels(self) -> HostArray:
+        """``(channels, n)``."""
+        pixels = self.neighbourhoods[0]
+        return pixels[:, ~np.isnan(pixels[0])]
+
+    @property
+    def steps(self) -> Steps:
+        squares = np.square(self.neighbourhoods[1:] - self.neighbourhoods[0]).sum(1)
+        squares = np.sort(squares[~np.isnan(squares)])
+        if not len(squares):
+            return Steps(0, 0, 0, 0)
+        steps = np.sqrt(squares)
+        return Steps(steps.mean(), squares.mean(), steps[len(steps) // 2], steps[3 * len(steps) // 4])
