@@ -34,8 +34,8 @@ def arrange(stored: Stored, axes: str | None = None, channel_axis: ChannelAxis =
         names = _with_channels_at(channel_axis, stored.geometry.axes, pixels.shape)
     else:
         names = _completed(stored.geometry.axes, pixels.shape)
-        if stored.alpha is not None:
-            pixels = _without_alpha(pixels, stored.alpha)
+    if axes is None and stored.alpha is not None and names[stored.alpha] == "C":
+        pixels = _without_alpha(pixels, stored.alpha)
 
     kept = [index for index, name in enumerate(names) if name in "XY" or pixels.shape[index] > 1]
     pixels, names = pixels.reshape([pixels.shape[i] for i in kept]), "".join(names[i] for i in kept)

@@ -22,11 +22,13 @@ __all__ = ["is_dicom", "read"]
 def read(path: Path, max_pixels: int) -> Stored:
     headers = _headers(path)
     first = headers[0]
-    counts = [int(header.get("NumberOfFrames") or 1) for header in headers]
-    check_size((sum(counts), first.Rows, first.Columns, first.get("SamplesPerPixel", 1)), max_pixels)
-    planes = [Plane(header, index) for header, n in zip(headers, counts, strict=True) for index in range(n)]
+    check_size(
+        (sum(map(_frame_count, headers)), first.Rows, first.Columns, first.SamplesPerPixel), max_pixels
+    )
+    planes = [Plane(header, index) for header in headers for index in range(_frame_count(header))]
     order, geometry = stack_planes(planes)
-    pixels = np.stack([_values(planes[index]) for index in order.flat])
+    frames = [frame for header in headers for frame in _decode(header)]
+    pixels = np.stack([frames[index] for index in order.flat])
     if pixels.ndim == 4:
         geometry = replace(geometry, axes=f"{geometry.axes}C")
     return Stored(pixels.reshape(*order.shape, *pixels.shape[1:]), geometry)
@@ -36,7 +38,9 @@ def _headers(path: Path) -> list[Dataset]:
     """Those of the one series at `path`. Copies of a file, reports and indexes are left out."""
     files = [file for file in visible_files(path) if _claims_dicom(file)] if path.is_dir() else [path]
     headers = [dcmread(file, stop_before_pixels=True) for file in files]
-    images = {header.get("SOPInstanceUID", header.filename): header for header in headers if "Rows" in header}
+    images = {
+        header.get("SOPInstanceUID") or header.filename: header for header in filter(_is_image, headers)
+    }
     if not images:
         raise ValueError("it holds no DICOM image")
     series = Counter(header.get("SeriesInstanceUID") for header in images.values())
@@ -54,10 +58,26 @@ def _claims_dicom(file: Path) -> bool:
     return suffix_of(file) in DICOM.suffixes or is_dicom(file)
 
 
-def _values(plane: Plane) -> HostArray:
-    """A plane in its modality's units, such as Hounsfield's."""
+def _is_image(header: Dataset) -> bool:
+    kind = header.file_meta.get("MediaStorageSOPClassUID")
+    if "Rows" not in header and (not kind or "Image" in kind.name):
+        raise ValueError(f"{header.filename} is cut short or damaged")
+    return "Rows" in header
+
+
+def _frame_count(header: Dataset) -> int:
+    return int(header.get("NumberOfFrames") or 1)
+
+
+def _decode(header: Dataset) -> list[HostArray]:
+    pixels = pixel_array(dcmread(header.filename))
+    frames = pixels if _frame_count(header) > 1 else [pixels]
+    return [_in_modality_units(frame, Plane(header, index)) for index, frame in enumerate(frames)]
+
+
+def _in_modality_units(pixels: HostArray, plane: Plane) -> HostArray:
+    """Such as Hounsfield's."""
     header = plane.header
-    pixels = pixel_array(Path(header.filename), index=plane.index)
     if header.PhotometricInterpretation == "PALETTE COLOR":
         return apply_color_lut(pixels, header)
     if header.PhotometricInterpretation == "MONOCHROME1":

@@ -27,8 +27,9 @@ class Plane:
 
     def group(self, name: str) -> Dataset:
         """Where the attributes of a functional group are. A classic file has them at its top."""
-        own = self.header.get("PerFrameFunctionalGroupsSequence", [])[self.index :][:1]
-        groups = [*own, *self.header.get("SharedFunctionalGroupsSequence", [])]
+        groups = list(self.header.get("SharedFunctionalGroupsSequence", []))
+        if own := self.header.get("PerFrameFunctionalGroupsSequence"):
+            groups.insert(0, own[self.index])
         return next((group[name][0] for group in groups if group.get(name)), self.header)
 
     @property

@@ -18,29 +18,29 @@ _AS_RADIOLOGISTS_LOOK = -np.eye(4)
 def onto(array: HostArray, source: Geometry, target: Geometry) -> HostArray:
     """An array that has the geometry `source`, with its axes ordered and directed as in `target`."""
     order = "TXYZ" if target.spatial_axes.startswith("X") else "TZYX"
-    if not (_is_scan(source) and _is_scan(target)):
+    if source.affine is None or target.affine is None:
         return transposed(array, source.axes, order)[0]
+    if "Z" not in source.axes:
+        array, source = array[None], replace(source, axes=f"Z{source.axes}")
     turned, axes, offset = _turned(array, source, target.affine)
     if offset > VOXEL_TOLERANCE:
         raise ValueError(
             f"its affine puts it up to {offset:.3g} voxels from the image; resample it onto the image's grid"
         )
-    return transposed(turned, axes, order)[0]
+    turned, axes = transposed(turned, axes, order)
+    is_flat = "Z" not in target.axes and turned.shape[axes.index("Z")] == 1
+    return turned.squeeze(axes.index("Z")) if is_flat else turned
 
 
 def for_display(array: HostArray, geometry: Geometry) -> tuple[HostArray, tuple[float, ...]]:
     """One frame with rows running down the screen, and its spacing."""
     frame = replace(geometry, axes=geometry.spatial_axes)
     steps, axes = dict(zip(frame.axes, frame.spacing, strict=True)), frame.axes
-    if _is_scan(frame):
+    if frame.affine is not None and "Z" in axes:
         array, axes, _ = _turned(array, frame, _AS_RADIOLOGISTS_LOOK)
         steps = dict(zip(axes, frame.spacing, strict=True))
     array, axes = transposed(array, axes, "ZYX")
     return array, tuple(steps[axis] for axis in axes)
-
-
-def _is_scan(geometry: Geometry) -> bool:
-    return geometry.affine is not None and "Z" in geometry.axes
 
 
 def _turned(array: HostArray, source: Geometry, affine: Any) -> tuple[HostArray, str, float]:

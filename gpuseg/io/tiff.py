@@ -36,7 +36,7 @@ def read(path: Path, max_pixels: int) -> Stored:
         return Stored(
             pixels,
             geometry_of(tiff, page, names),
-            alpha=axes.index("S") if "C" in names and _has_alpha(pixels, axes, page) else None,
+            alpha=axes.index("S") if _has_alpha(pixels, axes, page) else None,
             lossy=page.compression == COMPRESSION.JPEG,
         )
 

@@ -11,7 +11,7 @@ from ..backends import select_backend
 from ..backends.protocol import HostArray
 from ..checks import check_spacing
 
-OUTLINE_COLOUR = (255, 64, 32)
+OUTLINE_COLOUR = (255, 32, 176)
 CLIPPED_PERCENT = 0.2
 
 

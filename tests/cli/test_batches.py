@@ -1,0 +1,99 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from numpy.testing import assert_array_equal
+
+from tests.io.scenes import TRUTH, grey, load, refusal, run, save, segment
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save(Path("in/a.png"), grey())
+    save(Path("in/b.v2.JPG"), grey(TRUTH[::-1]))
+
+
+def names(folder):
+    return sorted(path.name for path in Path(folder).iterdir())
+
+
+def test_a_folder_gives_a_folder_of_masks():
+    Path("in/._a.png").write_bytes(b"left by macOS")
+    segment("in", "out/deep", "--overlay")
+    assert names("out/deep") == ["a.overlay.png", "a.png", "b.v2.overlay.png", "b.v2.png"]
+    assert_array_equal(load("out/deep/a.png"), TRUTH * 255)
+    assert_array_equal(load("out/deep/b.v2.png"), TRUTH[::-1] * 255)
+
+
+def test_the_format_can_be_chosen():
+    segment("in", "out", "--format", "TIF")
+    assert_array_equal(tifffile.imread("out/a.tif"), TRUTH * 255)
+
+
+def test_progress_and_skipped_files_go_to_standard_error():
+    Path("in/c.heic").write_bytes(b"")
+    done = run("segment", "in", "-o", "out", "--progress", "--json")
+    assert "2/2" in done.stderr
+    assert "c.heic" in done.stderr
+    assert len(list(map(json.loads, done.stdout.splitlines()))) == 2
+
+
+def test_hints_are_matched_by_name():
+    columns = np.indices(TRUTH.shape)[1]
+    save(Path("roi/a.tif"), columns < 40)
+    assert "one image named b.v2" in refusal("in", "out", "--roi", "roi")
+    save(Path("roi/b.v2.png"), columns < 44)
+    segment("in", "out", "--roi", "roi")
+    assert_array_equal(load("out/a.png") > 0, TRUTH & (columns < 40))
+    assert_array_equal(load("out/b.v2.png") > 0, TRUTH[::-1] & (columns < 44))
+
+
+def test_one_bad_file_does_not_stop_the_rest():
+    Path("in/aa.png").write_bytes(b"not a picture")
+    done = run("segment", "in", "-o", "out", "--json")
+    assert done.exit_code == 1
+    assert names("out") == ["a.png", "b.v2.png"]
+    assert ["error" in json.loads(line) for line in done.stdout.splitlines()] == [False, True, False]
+    assert "aa.png: it cannot be read" in done.stderr
+
+
+def test_an_existing_output_stops_all_work_unless_forced():
+    save(Path("out/b.v2.png"), grey())
+    assert "--force" in refusal("in", "out")
+    assert names("out") == ["b.v2.png"]
+    segment("in", "out", "--force")
+    assert_array_equal(load("out/b.v2.png"), TRUTH[::-1] * 255)
+
+
+@pytest.mark.parametrize(
+    "words", ["in/a.png in/a.png", "in in", "in/a.png link", "in/b.v2.JPG in/a.png --init in/a.png"]
+)
+def test_an_input_is_never_overwritten(words):
+    Path("link").symlink_to("in")
+    assert "is an input" in refusal(*words.split(), "--force")
+    assert_array_equal(load("in/a.png"), grey())
+
+
+def test_a_folder_of_hints_is_never_overwritten():
+    save(Path("roi/a.png"), TRUTH)
+    assert "is an input" in refusal("in/a.png", "roi", "--roi", "roi", "--force")
+
+
+@pytest.mark.parametrize("rival", ["in/a.jpg", "in/A.jpg"])
+def test_inputs_that_would_share_a_name_are_refused(rival):
+    save(Path(rival), grey())
+    line = refusal("in", "out", "--force")
+    assert all(name in line for name in (Path(rival).name, "a.png", "both"))
+    assert not Path("out").exists()
+
+
+def test_many_inputs_need_a_folder():
+    assert "must be a folder" in refusal("in", "m.png")
+
+
+def test_an_empty_folder_is_an_error():
+    Path("empty").mkdir()
+    assert "no image" in refusal("empty", "out")
