@@ -16,6 +16,11 @@ def _is_tensor(array: Any) -> bool:
     return torch is not None and isinstance(array, torch.Tensor)
 
 
+def is_chunked(array: Any) -> bool:
+    dask_array = sys.modules.get("dask.array")
+    return dask_array is not None and isinstance(array, dask_array.Array)
+
+
 def _is_foreign(array: Any) -> bool:
     return hasattr(array, "__dlpack__") and not isinstance(array, np.ndarray)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from .arrays import is_chunked
 from .backends.protocol import Backend
 from .inputs import Foreground, Inputs, check_inputs
 from .layout import ChannelAxis
@@ -32,6 +33,7 @@ def fit(
 
     The arguments are those of `segment`. The model must be a global one: ``"bhattacharyya"``,
     ``"log_likelihood"``, ``"region_competition"`` or ``"chan_vese"``. ``"auto"`` picks among these.
+    A Dask array is fitted from a bounded sample.
 
     Returns
     -------
@@ -54,10 +56,13 @@ def fit(
     settings = check_settings(model, smoothness=smoothness, backend=backend)
     check_global(settings.model)
     hints = {"init": init, "box": box, "seeds": seeds, "roi": roi}
-    inputs = check_inputs(
-        image, settings.backend, **hints, foreground=foreground, channel_axis=channel_axis, spacing=spacing
-    )
-    found = find_fit(inputs, settings)
+    described: dict[str, Any] = {"foreground": foreground, "channel_axis": channel_axis, "spacing": spacing}
+    if is_chunked(image):
+        from .chunked.segmentation import fit_chunked
+
+        found = fit_chunked(image, settings, **hints, **described)
+    else:
+        found = find_fit(check_inputs(image, settings.backend, **hints, **described), settings)
     if found is None:
         raise ValueError("image shows no object, so there is nothing to fit; use one that does")
     return found

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from .arrays import is_chunked
 from .backends import handle
 from .backends.protocol import Backend
 from .inputs import Foreground, Inputs, check_inputs
@@ -43,7 +44,8 @@ def segment(
     ----------
     image : array
         2D or 3D, with or without channels, of any real dtype: NumPy, CuPy, torch, JAX, or what
-        ``np.asarray`` takes. NaN, infinite and masked pixels count as outside `roi`.
+        ``np.asarray`` takes. NaN, infinite and masked pixels count as outside `roi`. A Dask array
+        is fitted at once and solved lazily, by blocks: see `gpuseg.chunked.ChunkedResult`.
     model : str or object
         ``"auto"``, ``"bhattacharyya"``, ``"log_likelihood"``, ``"ambiguous_regions"``,
         ``"local_gaussian"``, ``"region_competition"``, ``"chan_vese"``, ``"guided"``, a model
@@ -105,9 +107,12 @@ def segment(
         backend=backend,
     )
     hints = {"init": init, "box": box, "seeds": seeds, "roi": roi}
-    inputs = check_inputs(
-        image, settings.backend, **hints, foreground=foreground, channel_axis=channel_axis, spacing=spacing
-    )
+    described: dict[str, Any] = {"foreground": foreground, "channel_axis": channel_axis, "spacing": spacing}
+    if is_chunked(image):
+        from .chunked.segmentation import segment_chunked
+
+        return segment_chunked(image, settings, backend, progress, **hints, **described)
+    inputs = check_inputs(image, settings.backend, **hints, **described)
     if not progress:
         return solve(inputs, settings)
     with _progress_bar() as show:

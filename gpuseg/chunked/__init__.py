@@ -1,0 +1,9 @@
+"""Images larger than memory, on Dask and Zarr: one fit for the whole image, then one solve for each block.
+
+`gpuseg.segment` and `gpuseg.fit` come here when they are given a Dask array.
+"""
+
+from .result import ChunkedResult
+from .stores import segment_zarr
+
+__all__ = ["ChunkedResult", "segment_zarr"]

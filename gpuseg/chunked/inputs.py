@@ -1,0 +1,108 @@
+"""A Dask array and its hints, checked and lined up without reading the image."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import dask.array as da
+import numpy as np
+
+from ..backends import select_backend
+from ..backends.protocol import HostArray, Label
+from ..hints import Window, check_layer, check_mask, check_seeds, surroundings
+from ..inputs import Foreground, check_inputs
+from ..settings import Settings
+from .blocks import block_sides, halo_depths
+from .layers import Layers
+
+HOST = select_backend("numpy")
+
+
+@dataclass(frozen=True, eq=False)
+class ChunkedInputs:
+    layers: Layers
+    """Cropped to `window`. A box has become background seeds around it."""
+    shape: tuple[int, ...]
+    window: Window
+    spacing: tuple[float, ...]
+    foreground: Foreground
+    halo: tuple[int, ...]
+    block: tuple[int, ...]
+
+    def in_blocks(self) -> Layers:
+        return self.layers.map(lambda layer: layer.rechunk((-1, *self.block)[-layer.ndim :]))
+
+
+def check_chunked_inputs(
+    image: da.Array,
+    settings: Settings,
+    *,
+    init: Any = None,
+    seeds: Any = None,
+    roi: Any = None,
+    **description: Any,
+) -> ChunkedInputs:
+    """`description` holds the other arguments of `check_inputs`."""
+    inputs = check_inputs(_stand_in("image", image), HOST, **description)
+    shape, box = inputs.shape, inputs.box
+    stack = image[None] if inputs.channel_axis is None else da.moveaxis(image, inputs.channel_axis, 0)
+    halo = halo_depths(shape, inputs.spacing, settings.smoothness)
+    block = block_sides(shape, stack.chunksize[1:], halo)
+
+    layers = Layers(
+        _with_nan_for_masked(stack).to_backend("numpy"),
+        *(
+            None if layer is None else _lazy_hint(name, layer, shape, block)
+            for name, layer in (("roi", roi), ("seeds", seeds), ("init", init))
+        ),
+    )
+    in_box = True if box is None else _box_mask(box, shape, block)
+    if seeds is not None:
+        _check_object_seeds(layers.seeds, in_box if roi is None else in_box & layers.roi)
+    if box is not None:
+        unbound = np.uint8(Label.FREE) if seeds is None else layers.seeds
+        layers = layers._replace(seeds=da.where(in_box, unbound, np.uint8(Label.BACKGROUND)))
+    window = tuple(slice(0, size) for size in shape) if box is None else surroundings(box, shape)
+    layers = layers.map(lambda layer: layer[(..., *window)])
+    return ChunkedInputs(layers, shape, window, inputs.spacing, inputs.foreground, halo, block)
+
+
+def _stand_in(name: str, array: da.Array) -> HostArray:
+    """An array of the same shape and dtype that takes no memory, for the checks to look at."""
+    if any(map(math.isnan, array.shape)):
+        raise ValueError(f"{name} has chunks of unknown size; call its compute_chunk_sizes() first")
+    return np.broadcast_to(np.zeros((), array.dtype), array.shape)
+
+
+def _with_nan_for_masked(image: da.Array) -> da.Array:
+    if not isinstance(da.utils.meta_from_array(image), np.ma.MaskedArray):
+        return image
+    return da.where(da.ma.getmaskarray(image), np.float32("nan"), da.ma.getdata(image))
+
+
+def _lazy_hint(name: str, layer: Any, shape: tuple[int, ...], block: tuple[int, ...]) -> da.Array:
+    """Its shape is checked now, and its values as they are read."""
+    layer = da.asarray(layer).to_backend("numpy")
+    check_layer(name, _stand_in(name, layer), shape, HOST)
+    dtype = np.dtype(np.uint8 if name == "seeds" else bool)
+    return layer.rechunk(block).map_blocks(partial(_checked, name, dtype), meta=np.empty((), dtype))
+
+
+def _checked(name: str, dtype: np.dtype[Any], part: HostArray) -> HostArray:
+    check = check_seeds if name == "seeds" else partial(check_mask, name)
+    return check(part, part.shape, HOST).astype(dtype)
+
+
+def _box_mask(box: Window, shape: tuple[int, ...], block: tuple[int, ...]) -> da.Array:
+    return da.fromfunction(partial(_within, box), shape=shape, chunks=block, dtype=np.int32).astype(bool)
+
+
+def _within(box: Window, *places: HostArray) -> HostArray:
+    sides = zip(box, places, strict=True)
+    return np.logical_and.reduce([(side.start <= place) & (place < side.stop) for side, place in sides])
+
+
+def _check_object_seeds(seeds: da.Array, allowed: da.Array | bool) -> None:
+    if ((seeds == Label.OBJECT) > allowed).any().compute():
+        raise ValueError("seeds marks object pixels outside box or roi, where nothing is object")
