@@ -1,5 +1,6 @@
 """Segmenting files that fit in memory, one after another."""
 
+import logging
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -39,6 +40,9 @@ class Batch:
 
     def run(self, jobs: Sequence[Job]) -> int:
         """Do every job that can be done, report the others, and count them."""
+        for decoder in ("imagecodecs", "tifffile"):
+            # They remark on colour profiles and tags that no mask depends on.
+            logging.getLogger(decoder).addHandler(logging.NullHandler())
         failures, alone = 0, len(jobs) == 1
         for job in tqdm(jobs, unit="file", disable=alone or not self.progress):
             try:

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from ..io import find_images
-from ..io.formats import mask_format, mask_suffix, stem_of, suffix_of, visible_files
+from ..io.formats import DICOM, mask_format, mask_suffix, stem_of, suffix_of, visible_files
 from ..io.writing import check_free
 
 
@@ -48,11 +48,6 @@ def plan(
     return jobs
 
 
-def is_zarr(path: Path) -> bool:
-    """Whether the path is a Zarr store, or an array inside one."""
-    return any(part.lower().endswith(".zarr") for part in path.parts)
-
-
 def _sources(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
@@ -61,7 +56,9 @@ def _sources(path: Path) -> list[Path]:
         raise ValueError(
             f"{path}: no image in a format that 'gpuseg info' says works is directly in this folder"
         )
-    if images != [path] and (others := sorted(set(visible_files(path)) - set(images))):
+    # In a DICOM series, a file of no known suffix may well be a slice.
+    taken = ("", *DICOM.suffixes) if images == [path] else set(map(suffix_of, images))
+    if others := [file for file in visible_files(path) if suffix_of(file) not in taken]:
         click.echo(f"{path}: skipping {len(others)} of other formats, such as {others[0].name}", err=True)
     return images
 
@@ -91,7 +88,10 @@ def _mask_paths(sources: Sequence[Path], output: str, suffix: str | None) -> lis
     if target.is_dir() or output.endswith(("/", os.sep)) or not (names_file or target.exists()):
         return [target / f"{stem_of(source)}{suffix or mask_suffix(source)}" for source in sources]
     if len(sources) > 1:
-        raise ValueError(f"{target}: there are {len(sources)} inputs, so the output must be a folder")
+        raise ValueError(
+            f"{target}: there are {len(sources)} inputs, so the output must be a folder "
+            "(for DICOM slices of one volume, give their folder as the input)"
+        )
     if suffix not in (None, suffix_of(target)):
         raise ValueError(f"{target}: its suffix contradicts --format")
     return [target]

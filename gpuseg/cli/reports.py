@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 from scipy.ndimage import label
 
-from ..models import MODELS
+from ..models import MODELS, Fit
 from ..result import Result
 
 
 def describe_run(source: Path, output: Path, result: Result, seconds: float) -> dict[str, Any]:
     names = {type(model): name for name, model in MODELS.items()}
+    kind = type(result.model.model if isinstance(result.model, Fit) else result.model)
     return {
         "input": str(source),
         "output": str(output),
-        "model": names.get(type(result.model), type(result.model).__name__),
+        "model": names.get(kind, kind.__name__),
         "backend": result.backend,
         "converged": result.converged,
         "reason": result.reason,

@@ -58,6 +58,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.option("--solver", type=click.Choice(list(SOLVERS)), default="convex", help="How the boundary moves.")
 @click.option("--max-iter", type=click.IntRange(min=1), help="A cap on outer iterations.")
 @backend_option
+@click.option("--scheduler", metavar="ADDRESS", help="A Dask cluster for Zarr input, in place of threads.")
 @click.option(
     "--max-pixels", type=click.IntRange(min=1), default=MAX_PIXELS, help="Refuse a file that declares more."
 )
@@ -67,6 +68,7 @@ def segment(
     output: str,
     suffix: str | None,
     overlay: bool,
+    scheduler: str | None,
     progress: bool | None,
     **options: Any,
 ) -> None:
@@ -74,7 +76,7 @@ def segment(
 
     INPUTS are PNG, JPEG, BMP, TIFF, NPY, NIfTI or DICOM files, folders of them, or folders that each
     hold a DICOM series. Each of --init, --seeds and --roi is one file for all inputs, or a folder with
-    a file named after each.
+    a file named after each. A .zarr input is segmented by blocks into a .zarr output.
 
     \b
     Examples:
@@ -83,6 +85,7 @@ def segment(
       gpuseg segment ct/ -o liver.nii.gz --window -100 200 --box 20 90 60 70 330 300
     """
     from .files import Batch
+    from .stores import is_store, segment_store
 
     def take(*names: str) -> dict[str, Any]:
         return {name: options.pop(name) for name in names}
@@ -94,6 +97,13 @@ def segment(
         if batch.window is not None and not batch.window[0] < batch.window[1]:
             raise ValueError("--window takes LOW and then a greater HIGH, not a centre and a width")
         select_backend(options["backend"])
+        if any(map(is_store, inputs)):
+            if suffix or overlay or batch.window or batch.axes:
+                raise ValueError("--format, --overlay, --window and --axes do not apply to a Zarr image")
+            segment_store(inputs, Path(output), hints, batch, scheduler)
+            return
+        if scheduler is not None:
+            raise ValueError("--scheduler applies only to a Zarr image")
         jobs = plan(inputs, output, hints, suffix=suffix and f".{suffix}", overlay=overlay, force=batch.force)
     if failures := batch.run(jobs):
         if len(jobs) > 1:

@@ -119,6 +119,7 @@ def test_the_overlay_colours_only_the_object():
         ("a.png m.png --window 400 40", "LOW and then"),
         ("a.png m.png --window 1000 2000", "from 44 to 206"),
         ("a.png m.png --roi absent.png", "absent.png: no such file"),
+        ("a.png m.png --scheduler unused", "only to a Zarr"),
         ("a.png m.png --connected", "needs init"),
         ("a.png m.png --max-pixels 1000", "--max-pixels"),
     ],

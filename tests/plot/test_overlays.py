@@ -73,3 +73,11 @@ def test_a_figure_names_the_missing_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(ImportError, match=r"gpuseg\[plot\]"):
         gpuseg.plot.outline(MASK, MASK)
+
+
+def test_a_lazy_mask_is_not_computed_to_be_shown():
+    def fail(block):
+        raise AssertionError("computed")
+
+    lazy = pytest.importorskip("dask.array").from_array(MASK).map_blocks(fail, meta=MASK[:0, :0])
+    assert "(32, 64)" in replace(gpuseg.segment(MASK), mask=lazy)._repr_html_()
