@@ -15,9 +15,10 @@ from ..layout import MOST_CHANNELS_GUESSED
 from .axes import UNKNOWN, Stored, transposed
 from .image import Geometry
 from .limits import check_size
-from .tiff_geometry import geometry_of, tags_for
+from .tiff_geometry import geometry_of, ome_pixels, tags_for
 
-MOST_IMAGEJ_CHANNELS = 8
+MOST_UNNAMED_CHANNELS = 8
+"""More may be slices: unless told, tifffile saves a stack for ImageJ or OME as channels."""
 _LOST_PAGES = re.compile("is missing|are zeroed|corrupted (file|tag list)|page offset|offset to page")
 _ALPHAS = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
 
@@ -105,8 +106,7 @@ def _axis_names(axes: str, shape: tuple[int, ...], tiff: TiffFile) -> str:
             return UNKNOWN * (len(axes) - 2) + "YX"
         if 1 < sizes["X"] <= MOST_CHANNELS_GUESSED:
             return UNKNOWN * len(axes)
-    labelled = "Labels" in (tiff.imagej_metadata or {})
-    if tiff.is_imagej and axes == "CYX" and sizes["C"] > MOST_IMAGEJ_CHANNELS and not labelled:
+    if axes == "CYX" and sizes["C"] > MOST_UNNAMED_CHANNELS and not _names_channels(tiff):
         return f"{UNKNOWN}YX"
     names = "".join("C" if axis == "S" else axis if axis in "TZYXC" else UNKNOWN for axis in axes)
     pages = [index for index, axis in enumerate(axes) if axis in "IQ" and shape[index] > 1]
@@ -115,9 +115,16 @@ def _axis_names(axes: str, shape: tuple[int, ...], tiff: TiffFile) -> str:
     return names
 
 
+def _names_channels(tiff: TiffFile) -> bool:
+    if tiff.is_ome:
+        return any("Name" in channel for channel in ome_pixels(tiff).get("Channel", []))
+    return not tiff.is_imagej or "Labels" in (tiff.imagej_metadata or {})
+
+
 def _has_alpha(pixels: HostArray, axes: str, page: TiffPage) -> bool:
-    """Writers call any fourth channel alpha, so believe it only if some pixel is fully opaque."""
+    """Writers call any fourth channel alpha, so believe it only if most of what shows is fully opaque."""
     if "S" not in axes or not page.extrasamples or page.extrasamples[-1] not in _ALPHAS:
         return False
     opaque = np.iinfo(pixels.dtype).max if pixels.dtype.kind in "ui" else 1
-    return bool(pixels.take(-1, axes.index("S")).max() == opaque)
+    opacity = pixels.take(-1, axes.index("S"))
+    return bool(2 * np.count_nonzero(opacity == opaque) > np.count_nonzero(opacity))

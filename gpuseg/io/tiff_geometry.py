@@ -13,12 +13,16 @@ _IMAGEJ_UNITS = {"Å": "\\u00C5"}
 _SECONDS = {"ms": 1e-3, "msec": 1e-3, "s": 1.0, "sec": 1.0, "min": 60.0, "h": 3600.0, "hr": 3600.0}
 
 
+def ome_pixels(tiff: TiffFile) -> dict[str, Any]:
+    """The ``Pixels`` element of an OME file's first image. Empty for other files."""
+    image = xml2dict(tiff.ome_metadata)["OME"].get("Image", {}) if tiff.ome_metadata else {}
+    return (image[0] if isinstance(image, list) else image).get("Pixels", {})
+
+
 def geometry_of(tiff: TiffFile, page: TiffPage, axes: str) -> Geometry:
     lengths = _from_tags(page)
     interval, time_unit = None, "s"
-    if tiff.is_ome and tiff.ome_metadata:
-        image = xml2dict(tiff.ome_metadata)["OME"].get("Image", {})
-        ome = (image[0] if isinstance(image, list) else image).get("Pixels", {})
+    if ome := ome_pixels(tiff):
         sizes = {axis: f"PhysicalSize{axis}" for axis in "XYZ" if f"PhysicalSize{axis}" in ome}
         lengths = {axis: (ome[key], ome.get(f"{key}Unit", "um")) for axis, key in sizes.items()} or lengths
         interval, time_unit = ome.get("TimeIncrement"), ome.get("TimeIncrementUnit", "s")

@@ -6,6 +6,7 @@ from numpy.testing import assert_array_equal
 
 from tests.io.scenes import TRUTH, VOLUME, colour, grey, refusal, segment
 
+STAINS = [f"CD{number}" for number in range(10)]
 SERIES = np.stack([TRUTH, np.roll(TRUTH, 5, 1), np.roll(TRUTH, 9, 0)])
 
 
@@ -58,7 +59,9 @@ def test_alpha_hides_pixels(source, output):
 
 
 def test_a_fourth_stain_is_not_alpha(source, output):
-    tifffile.imwrite(source, np.dstack([colour(), grey() % 2]).astype(np.uint16))
+    stain = grey() % 2
+    stain[0, 0] = 255
+    tifffile.imwrite(source, np.dstack([colour(), stain]))
     check(source, output, TRUTH)
 
 
@@ -84,9 +87,15 @@ def test_slices_that_their_writer_took_for_rgb_are_asked_about(source, output, o
     check(source, output, VOLUME[1:5], *option)
 
 
-def test_slices_that_their_writer_took_for_imagej_channels_are_asked_about(source, output):
-    tifffile.imwrite(source, grey(VOLUME), imagej=True)
+@pytest.mark.parametrize(
+    ("kind", "names"), [("imagej", {"Labels": STAINS}), ("ome", {"Channel": {"Name": STAINS}})]
+)
+def test_many_channels_are_believed_only_if_named(source, output, kind, names):
+    pixels = grey(np.stack([TRUTH] * len(STAINS)))
+    tifffile.imwrite(source, pixels, **{kind: True})
     assert "--axes ZYX" in refusal(source, output)
+    tifffile.imwrite(source, pixels, metadata=names, **{kind: True})
+    check(source, output, TRUTH)
 
 
 @pytest.mark.parametrize("unit", ["um", "micron", "\\u00B5m"])
