@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, overload
 
 import numpy as np
@@ -14,6 +15,7 @@ from .backends import select_backend
 from .backends.protocol import Backend
 from .inputs import Inputs, check_inputs
 from .layout import find_channel_axis, spatial_shape
+from .lockstep import solve_in_step
 from .models import Model, UserModel
 from .models.custom import Custom
 from .result import Result
@@ -103,7 +105,9 @@ def segment_many(
         from tqdm.auto import tqdm
 
         results = tqdm(results, desc="segmenting", total=len(inputs), unit=" images")
-    return Results(results, options.get("backend", "auto"))
+    return Results(
+        (result for _, result in sorted(results, key=itemgetter(0))), options.get("backend", "auto")
+    )
 
 
 def _check_image(images: list[Any], index: int, backend: Backend, options: dict[str, Any]) -> Inputs:
@@ -128,17 +132,22 @@ def _depth(value: Any) -> float:
     return 1 + (_depth(value[0]) if value else 0)
 
 
-def _solve_each(inputs: list[Inputs], settings: Settings) -> Iterator[Result]:
-    def solve_one(index: int) -> Result:
-        with _blaming(index):
-            return solve(inputs[index], settings)
+def _solve_each(inputs: list[Inputs], settings: Settings) -> Iterator[tuple[int, Result]]:
+    """Each image's index and result, in the order in which they are done."""
 
-    # A device's stream belongs to the calling thread, and the caller's own code may not expect threads.
-    if settings.backend.xp is not np or settings.callback is not None or isinstance(settings.model, Custom):
+    def solve_one(index: int) -> tuple[int, Result]:
+        with _blaming(index):
+            return index, solve(inputs[index], settings)
+
+    if settings.backend.xp is not np:
+        for index, result in solve_in_step(inputs, settings):
+            yield solve_one(index) if result is None else (index, result)
+    elif settings.callback is not None or isinstance(settings.model, Custom):
+        # The caller's own code may not expect threads.
         yield from map(solve_one, range(len(inputs)))
-        return
-    with ThreadPoolExecutor(thread_count()) as pool:
-        yield from pool.map(solve_one, range(len(inputs)))
+    else:
+        with ThreadPoolExecutor(thread_count()) as pool:
+            yield from pool.map(solve_one, range(len(inputs)))
 
 
 @contextmanager

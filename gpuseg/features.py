@@ -4,10 +4,13 @@ import itertools
 
 import numpy as np
 
-from .backends.protocol import Array
+from .backends.per_image import per_image
+from .backends.protocol import Array, HostArray
+from .intensities import Intensities
 from .pixels import principal_axes
 from .problem import Problem, measured_once
 from .quantisers import Quantiser, fit_codebook, fit_equal_bins
+from .summaries import Sample
 
 LEAST_VARIANCE = 1e-6
 
@@ -35,20 +38,24 @@ def feature_stack(problem: Problem, features: str) -> Array:
 
 def fit_quantiser(problem: Problem, features: str, count: int, decorrelate: bool = False) -> Quantiser:
     """Bins for one feature, a codebook for several. `decorrelate` gives hue more say against brightness."""
-    scale = problem.intensities
     if features == "texture":
-        sample = problem.sample(texture(problem)).pixels
-    else:
-        # The ranges' ends stand for a rare object that the sample may have missed.
-        sample = np.column_stack(
-            [scale.offset, scale.offset + scale.matrix.sum(1), problem.image_sample.pixels]
-        )
-    if features == "brightness":
-        sample = problem.brightness_axis @ sample
+        return _quantiser(problem.sample(texture(problem)).pixels, count, decorrelate=False)
+    return _quantiser(_colours(problem.intensities, problem.image_sample, features), count, decorrelate)
+
+
+@per_image
+def _colours(scale: Intensities, sample: Sample, features: str) -> HostArray:
+    # The ranges' ends stand for a rare object that the sample may have missed.
+    colours = np.column_stack([scale.offset, scale.offset + scale.matrix.sum(1), sample.pixels])
+    return scale.brightness_axis @ colours if features == "brightness" else colours
+
+
+@per_image
+def _quantiser(sample: HostArray, count: int, decorrelate: bool) -> Quantiser:
     if len(sample) == 1:
         return fit_equal_bins(sample[0], count)
     covariance = np.cov(sample)
-    if decorrelate and features != "texture":
+    if decorrelate:
         variances, axes = principal_axes(covariance)
         matrix = axes * np.maximum(variances, LEAST_VARIANCE)[:, None] ** -0.25
         matrix /= np.sqrt(np.trace(matrix @ covariance @ matrix.T) / len(matrix))

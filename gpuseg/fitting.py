@@ -11,7 +11,7 @@ from .loop import Run
 from .models import Fit, Model
 from .models.auto import choose_global_model
 from .models.fit import freeze
-from .problem import pose
+from .posing import pose
 from .settings import Settings, check_settings
 
 

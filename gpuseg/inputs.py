@@ -27,6 +27,10 @@ class Inputs:
     seeds: Array | None
     roi: Array | None
 
+    @property
+    def has_hints(self) -> bool:
+        return any(hint is not None for hint in (self.init, self.box, self.seeds, self.roi))
+
 
 def check_inputs(
     image: Any,

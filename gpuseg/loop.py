@@ -3,13 +3,19 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from .backends import handle
+from .backends.per_image import of_image
 from .backends.protocol import Array, Tally
 from .energy import Energy, Evidence, Stage
 from .levels import Level
 from .models import Model
+from .models.custom import Custom
 from .problem import Problem
-from .result import Iteration, Reason, State
+from .result import Iteration, Reason, Result, State
 from .settings import Observer, Settings
 from .sides import oriented
 from .starts import hinted_start
@@ -20,6 +26,13 @@ RELAXATIONS = (0.5, 0.25)
 """When the boundary's price erases an object that is known to be there, these shares of it are tried."""
 
 
+class _Record(NamedTuple):
+    cell: int
+    tally: Tally
+    idle: Any
+    """Whether this image was only waiting for others in its batch."""
+
+
 @dataclass
 class Run:
     """One segmentation in progress."""
@@ -28,7 +41,7 @@ class Run:
     model: Model
     settings: Settings
     observers: Sequence[Observer] = ()
-    history: list[Iteration] = field(default_factory=list)
+    history: list[_Record] = field(default_factory=list)
 
     def solve(self) -> tuple[Array, Reason]:
         """Try one start after another until an object survives."""
@@ -81,28 +94,48 @@ class Run:
     def _settle(self, energy: Energy, stage: Stage, mask: Array) -> tuple[Array, Reason]:
         """Iterate on one grid. If the object is lost, return the last mask that had it."""
         level = Level(self.problem, energy, stage, self.settings, mask)
-        fingerprints, area = [0.0], 0.0
+        fingerprints, area, resting = [0.0], 0.0, np.False_
         for _ in range(stage.rounds):
             evidence = energy.evidence(mask)
-            moved, tally = level.advance(evidence, mask)
-            if self._record(stage, tally, moved, evidence):
+            moved, tally = level.advance(evidence, mask, resting)
+            self.history.append(_Record(stage.cell, tally, resting))
+            if self._told_to_stop(moved, evidence):
                 return moved, "callback"
             if energy.refits and (tally.inside <= energy.collapse * area or tally.outside == 0):
                 return mask, "no object"
             mask, area = moved, tally.inside
-            if tally.changed <= stage.tolerance * tally.boundary:
-                return mask, "rested"
-            fingerprints.append((fingerprints[-1] + tally.fingerprint) % 2**32)
-            if fingerprints[-1] in fingerprints[:-1]:
-                return mask, "cycle"
-            if len(self.history) == self.settings.max_iter:
+            resting = np.less_equal(tally.changed, stage.tolerance * tally.boundary)
+            if np.asarray(resting).all() or len(self.history) == self.settings.max_iter:
                 break
-        return mask, "max_iter"
+            fingerprints.append((fingerprints[-1] + tally.fingerprint) % 2**32)
+            if any(~resting & (earlier == fingerprints[-1]) for earlier in fingerprints[:-1]):
+                return mask, "cycle"
+        return mask, "rested" if resting else "max_iter"
 
-    def _record(self, stage: Stage, tally: Tally, mask: Array, evidence: Evidence) -> bool:
-        """Note an iteration, and say whether an observer wants to stop."""
-        cell, dimensions = stage.cell, self.problem.dimensions
+    def _told_to_stop(self, mask: Array, evidence: Evidence) -> bool:
+        if not self.observers:
+            return False
+        state = State(
+            len(self.history), *self._iteration(self.history[-1]), self.problem.frame, mask, evidence
+        )
+        verdicts = [observer(state) for observer in self.observers]
+        return any(verdicts)
+
+    def _iteration(self, record: _Record) -> Iteration:
+        """In pixels rather than cells."""
+        cell, tally = record.cell, record.tally
         changed = round(tally.changed) * math.prod(self.problem.factors(cell))
-        self.history.append(Iteration(tally.energy * cell ** (dimensions - 1), changed, cell))
-        state = State(len(self.history), *self.history[-1], self.problem.frame, mask, evidence)
-        return any([observer(state) for observer in self.observers])  # noqa: C419 (all must hear of it)
+        return Iteration(float(tally.energy) * cell ** (self.problem.dimensions - 1), changed, cell)
+
+    def result(self, mask: Any, reason: Reason, image: int = 0) -> Result:
+        """Wrap up the caller's form of the mask. In a batch, `image` says whose it is."""
+        records = (of_image(record, image) for record in self.history)
+        return Result(
+            mask=mask,
+            model=self.model.model if isinstance(self.model, Custom) else self.model,
+            backend=self.settings.backend.name,
+            history=tuple(self._iteration(record) for record in records if not record.idle),
+            reason=reason,
+            spacing=self.problem.frame.spacing,
+            _backend=handle(self.settings.backend),
+        )

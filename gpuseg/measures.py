@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .backends.protocol import Array, Faces, Tally
+from .backends.protocol import Array, Faces, HostArray, Tally
 from .problem import Problem, measured_once
 from .summaries import Distribution, Steps
 
@@ -54,7 +54,7 @@ def visible_edges(problem: Problem) -> Edges | None:
         slopes = backend.slopes(brightness, grid.labels, grid.spacing)
         distribution = grid.distribution(slopes)
         of_white_noise = grain(problem) / math.prod(factors) * sum(0.5 / step**2 for step in grid.spacing)
-        if distribution.mean_square > max(
+        if distribution.mean_square > np.maximum(
             VISIBLE_EDGES * distribution.median**2, COHERENT_EDGES * of_white_noise
         ):
             return Edges(factors, brightness, slopes, distribution)
@@ -79,8 +79,14 @@ def measure_figure(problem: Problem, mask: Array) -> Figure:
 
 def _measure_figure(problem: Problem, mask: Array) -> Figure:
     backend, labels, faces = problem.backend, problem.labels, Faces([1 / step for step in problem.spacing])
-    counts, moments = problem.download(
+    tally, moments = problem.download(
         backend.tally(mask, mask, None, faces, labels), backend.moments(problem.image, mask, labels)
     )
-    inside, outside = moments[:, 0, 1:] / np.maximum(moments[:, 0, :1], 1)
-    return Figure(moments[0, 0, 0] / max(Tally(*counts).energy, 1), float(np.linalg.norm(inside - outside)))
+    contrast = np.sqrt(np.square(mean_difference(moments)).sum(axis=-1))
+    return Figure(moments[..., 0, 0, 0] / np.maximum(Tally(*tally.T).energy, 1), contrast)
+
+
+def mean_difference(moments: HostArray) -> HostArray:
+    """The inside's mean less the outside's, for each channel."""
+    means = moments[..., 0, 1:] / np.maximum(moments[..., 0, :1], 1)
+    return means[..., 0, :] - means[..., 1, :]

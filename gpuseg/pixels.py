@@ -9,7 +9,7 @@ import numpy as np
 from .backends.protocol import Array, Backend, HostArray, Label
 from .summaries import Distribution, Sample
 
-SAMPLE_SIZE = 1 << 13
+SAMPLE_SIZE = 1 << 12
 SCATTERING_PRIME = 2654435761
 
 
@@ -75,8 +75,10 @@ class Pixels:
     def download(self, *arrays: Array) -> list[HostArray]:
         """Bring small float64 arrays to the host in one transfer."""
         joined = self.backend.to_host(self.backend.xp.concatenate([array.reshape(-1) for array in arrays]))
-        parts = np.split(joined, np.cumsum([array.size for array in arrays[:-1]]))
-        return [part.reshape(array.shape) for part, array in zip(parts, arrays, strict=True)]
+        parts = np.split(joined, np.cumsum([array.size for array in arrays[:-1]]), axis=-1)
+        return [
+            part.reshape(*part.shape[:-1], *array.shape) for part, array in zip(parts, arrays, strict=True)
+        ]
 
     def sample(self, stack: Array) -> Sample:
         """The same scattered, bounded choice of pixels each time."""

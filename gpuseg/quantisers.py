@@ -7,7 +7,6 @@ import numpy as np
 
 from .backends.protocol import Array, Backend, HostArray
 
-CLUSTERED_PIXELS = 8192
 CLUSTERING_ROUNDS = 5
 EDGE_NUDGE = 0.0137
 """Bins are shifted by this share of their width, so that whole grey levels do not fall on their edges."""
@@ -43,15 +42,15 @@ class Codebook:
 
     @property
     def count(self) -> int:
-        return len(self.words)
+        return self.words.shape[-2]
 
     @property
     def features(self) -> int:
-        return len(self.matrix)
+        return self.words.shape[-1]
 
     @property
     def distances(self) -> HostArray:
-        return np.asarray(np.linalg.norm(self.words[:, None] - self.words, axis=-1))
+        return np.sqrt(np.square(self.words[..., None, :] - self.words[..., None, :, :]).sum(axis=-1))
 
     def apply(self, backend: Backend, stack: Array) -> Array:
         return backend.nearest_word(backend.mix(stack, self.matrix, np.zeros(self.features)), self.words)
@@ -70,12 +69,21 @@ def fit_codebook(sample: HostArray, matrix: HostArray, count: int) -> Codebook:
     """k-means on a ``(channels, n)`` sample."""
     points = (matrix @ sample).T
     # Sorted, so that the words depend on the values and not on where in the image they lie.
-    points = points[np.argsort(points.round(4) @ np.sqrt(np.arange(2, 2 + len(matrix))), kind="stable")]
-    points = points[np.random.default_rng(0).permutation(len(points))[:CLUSTERED_PIXELS]]
-    words = points[np.sort(np.unique(points.round(4), axis=0, return_index=True)[1])[:count]]
+    points = points[np.argsort(_keys(points))]
+    # The first words are drawn without regard to order, and are all different.
+    points = points[np.random.default_rng(0).permutation(len(points))]
+    words = points[np.sort(np.unique(_keys(points), return_index=True)[1])[:count]]
+    with_ones = np.column_stack([points, np.ones(len(points))]).astype(np.float32)
     for _ in range(CLUSTERING_ROUNDS):
-        nearest = (np.square(words).sum(1) / 2 - points @ words.T).argmin(1)
+        nearest = (with_ones @ np.vstack([-2 * words.T, np.square(words).sum(1)]).astype(np.float32)).argmin(
+            1
+        )
         sizes = np.bincount(nearest, minlength=len(words))
         sums = np.stack([np.bincount(nearest, feature, len(words)) for feature in points.T], axis=1)
-        words = sums[sizes > 0] / sizes[sizes > 0, None]
+        words = np.where(sizes[:, None] > 0, sums / np.maximum(sizes, 1)[:, None], words)
     return Codebook(matrix, words)
+
+
+def _keys(points: HostArray) -> HostArray:
+    """A number for each point that tells it from others, and is not swayed by rounding errors."""
+    return (points.round(4) * np.sqrt(np.arange(2, 2 + points.shape[1]) + np.pi)).sum(1)

@@ -5,15 +5,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from .arrays import is_chunked
-from .backends import handle
 from .backends.protocol import Backend
 from .inputs import Foreground, Inputs, check_inputs
 from .layout import ChannelAxis
 from .loop import Run
-from .models import Fit, Model, UserModel
+from .models import Model, UserModel
 from .models.auto import choose_model
-from .models.custom import Custom
-from .problem import pose
+from .posing import pose
+from .problem import Problem
 from .result import Result, State
 from .settings import Observer, Settings, check_settings
 from .solvers import Solver
@@ -121,26 +120,19 @@ def segment(
 
 def solve(inputs: Inputs, settings: Settings, *observers: Observer) -> Result:
     """Segment checked inputs."""
-    backend, model = settings.backend, settings.model
+    with settings.backend.device_of(inputs.original):
+        problem = pose(inputs, settings.backend, settings.intensities)
+        run = run_on(problem, settings, *observers)
+        mask, reason = run.solve()
+        return run.result(problem.frame.give_back(problem.frame.whole(mask)), reason)
+
+
+def run_on(problem: Problem, settings: Settings, *observers: Observer) -> Run:
+    if settings.connected and not problem.hints.locate_object:
+        raise ValueError("connected=True needs init, box or object seeds to say which structure to keep")
     if settings.callback is not None:
         observers = (*observers, settings.callback)
-    with backend.device_of(inputs.original):
-        problem = pose(inputs, backend, model.intensities if isinstance(model, Fit) else None)
-        if settings.connected and not problem.hints.locate_object:
-            raise ValueError("connected=True needs init, box or object seeds to say which structure to keep")
-        model = model or choose_model(problem)
-        run = Run(problem, model, settings, observers)
-        mask, reason = run.solve()
-        frame = problem.frame
-        return Result(
-            mask=frame.give_back(frame.whole(mask)),
-            model=model.model if isinstance(model, Custom) else model,
-            backend=backend.name,
-            history=tuple(run.history),
-            reason=reason,
-            spacing=frame.spacing,
-            _backend=handle(backend),
-        )
+    return Run(problem, settings.model or choose_model(problem), settings, observers)
 
 
 @contextmanager

@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 from .backends import select_backend
 from .backends.protocol import Backend
 from .checks import check_choice, check_integer, check_number
-from .models import Model, resolve_model
+from .intensities import Intensities
+from .models import Fit, Model, resolve_model
 from .result import State
 from .solvers import Solver, resolve_solver
 
@@ -24,6 +25,11 @@ class Settings:
     max_iter: int | None
     callback: Observer | None
     backend: Backend
+
+    @property
+    def intensities(self) -> Intensities | None:
+        """The scale that a fitted model brings with it."""
+        return self.model.intensities if isinstance(self.model, Fit) else None
 
 
 def check_settings(

@@ -1,8 +1,7 @@
 """Which of two regions is the object, and which parts of it the hints touch."""
 
-import numpy as np
-
 from .backends.protocol import Array
+from .measures import mean_difference
 from .problem import Problem
 
 
@@ -38,8 +37,7 @@ def _told_to_flip(problem: Problem, mask: Array) -> bool | None:
 
 def _has_higher_mean(problem: Problem, values: Array, mask: Array) -> bool:
     moments = problem.backend.to_host(problem.backend.moments(values, mask, problem.labels))
-    inside, outside = moments[:, 0, 1] / np.maximum(moments[:, 0, 0], 1)
-    return bool(inside >= outside)
+    return bool(mean_difference(moments)[..., 0] >= 0)
 
 
 def anchor(problem: Problem) -> Array:

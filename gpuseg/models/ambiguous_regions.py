@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..backends.per_image import per_image
 from ..backends.protocol import Array, HostArray
 from ..checks import check_number
 from ..energy import Energy, Evidence
@@ -47,7 +48,7 @@ class AmbiguousRegions(Model):
     def energy(self, problem: Problem, start: Array) -> Energy:
         backend, labels = problem.backend, problem.labels
         merging = merge_channels(problem.intensities.covariance, self.merge_above)
-        image = backend.mix(problem.image, merging, np.zeros(len(merging)))
+        image = backend.mix(problem.image, merging, np.zeros(merging.shape[-2]))
         drop = log_drop(self.eta, len(image))
 
         def evidence(mask: Array) -> Evidence:
@@ -60,6 +61,7 @@ class AmbiguousRegions(Model):
         return shaded_energy(problem, evidence)
 
 
+@per_image
 def merge_channels(covariance: HostArray, above: float) -> HostArray:
     """The matrix that averages correlated channels (section 3.3), and leaves a total variance of one."""
     groups = list(np.eye(len(covariance)))

@@ -1,5 +1,7 @@
 """The default: a model chosen from the image's statistics and the kind of hint."""
 
+import numpy as np
+
 from ..measures import WHITE_GRAIN, grain, measure_figure
 from ..problem import Problem
 from ..starts import threshold_start
@@ -20,11 +22,9 @@ def choose_model(problem: Problem) -> Model:
         return Guided()
     if not hints.promise_object and edges_bound_brightness(problem):
         start = threshold_start(problem) if hints.init is None else hints.init
-        radius = min(
-            RADIUS_IN_THICKNESSES * measure_figure(problem, start).thickness,
-            problem.mean_side / RADII_IN_SIDE,
-        )
-        return ChanVese(radius=max(round(radius), LEAST_RADIUS))
+        wanted = RADIUS_IN_THICKNESSES * measure_figure(problem, start).thickness
+        radius = np.maximum(np.minimum(wanted, problem.mean_side / RADII_IN_SIDE), LEAST_RADIUS)
+        return ChanVese(radius=int(np.round(radius)))
     return Bhattacharyya()
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..backends.protocol import Array
 from ..checks import check_number
 from ..energy import Energy, Evidence, coarse_to_fine, self_scaling
@@ -59,7 +61,7 @@ class ChanVese(Model):
 
         thickness, contrast = measure_figure(problem, start)
         # The force's unit is the contrast. The price outweighs the noise, and grows with the object.
-        against_noise = NOISE_PRICE * noise(problem) / max(contrast, 1e-6) / (problem.dimensions - 1)
-        price = max(against_noise, THICKNESS_PRICE * thickness, LEAST_PRICE)
+        against_noise = NOISE_PRICE * noise(problem) / np.maximum(contrast, 1e-6) / (problem.dimensions - 1)
+        price = np.maximum(np.maximum(against_noise, THICKNESS_PRICE * thickness), LEAST_PRICE)
         coarsest = 4 if thickness > 4 * CELLS_IN_THICKNESS else 2 if thickness > 2 * CELLS_IN_THICKNESS else 1
         return Energy(evidence, coarse_to_fine(coarsest, price))

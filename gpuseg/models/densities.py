@@ -57,12 +57,13 @@ class DensityModel(Model):
         backend = problem.backend
         quantiser = fit_quantiser(problem, self.features, count, recipe.decorrelate)
         bins = quantiser.apply(backend, feature_stack(problem, self.features))
-        distances = backend.asarray(quantiser.distances)
+        host_distances = quantiser.distances
+        distances = backend.asarray(host_distances)
         if self.bandwidth is None:
             width, exponent = recipe.bandwidth_factor * quantiser.spread, 1 / (4 + quantiser.features)
         else:
             width, exponent = self.bandwidth, 0
-        tail_width = TAIL_WIDTH * float(quantiser.distances.max())
+        tail_width = TAIL_WIDTH * host_distances.max(axis=(-2, -1))
         smoothing = Smoothing(width, exponent, recipe.tail, tail_width, recipe.boundary_weight)
         rule = SpeedRule(recipe.form, recipe.leak, recipe.floor / quantiser.count, recipe.limit)
 

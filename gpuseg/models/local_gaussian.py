@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..backends.protocol import Array
+from ..backends.per_image import per_image
+from ..backends.protocol import Array, HostArray
 from ..checks import check_number
 from ..energy import Energy, Evidence
 from ..pixels import principal_axes
@@ -42,9 +43,8 @@ class LocalGaussian(Model):
 
     def energy(self, problem: Problem, start: Array) -> Energy:
         backend = problem.backend
-        variances, axes = principal_axes(problem.intensities.covariance)
-        axes = axes[variances >= LEAST_VARIANCE]
-        image = backend.mix(problem.image, axes, np.zeros(len(axes)))
+        axes = _main_axes(problem.intensities.covariance)
+        image = backend.mix(problem.image, axes, np.zeros(axes.shape[-2]))
         window = SlidingWindow(problem, self.radius or max(problem.mean_side / RADII_IN_SIDE, 2))
 
         def evidence(mask: Array) -> Evidence:
@@ -55,3 +55,9 @@ class LocalGaussian(Model):
             return Evidence(backend.local_log_ratio(image, sums, moments, window.factors, SHRINKAGE, RIDGE))
 
         return shaded_energy(problem, evidence)
+
+
+@per_image
+def _main_axes(covariance: HostArray) -> HostArray:
+    variances, axes = principal_axes(covariance)
+    return axes[variances >= LEAST_VARIANCE]

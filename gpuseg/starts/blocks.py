@@ -1,6 +1,6 @@
 """A start from the blocks' histograms, and the test for "no object"."""
 
-import math
+import numpy as np
 
 from ..backends.protocol import Array
 from ..blocks import measure_blocks
@@ -24,7 +24,7 @@ def block_start(problem: Problem, features: str = "intensity") -> Array | None:
 def shows_object(problem: Problem, features: str = "intensity") -> bool:
     """Whether the image is more than noise, white or correlated."""
     # Blocks much wider than the grain are all but independent, unless an object ties them together.
-    fineness = min(max(grain(problem), 1e-6), 1)
-    blocks = measure_blocks(problem, features, BLOCK_IN_GRAINS[features] / math.sqrt(fineness))
+    fineness = np.clip(grain(problem), 1e-6, 1)
+    blocks = measure_blocks(problem, features, BLOCK_IN_GRAINS[features] / np.sqrt(fineness))
     needed = 1 + SPILL * (1 - fineness)
-    return blocks.agreement() > needed or visible_edges(problem) is not None or blocks.prominence() > needed
+    return bool(blocks.surplus.agreement > needed or visible_edges(problem) or blocks.prominence > needed)

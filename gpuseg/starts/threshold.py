@@ -14,13 +14,13 @@ WIDER_SHARE = 0.1
 """What each window counts for beside the next narrower one."""
 NOISE_MEDIANS = 4
 ORDERED = 0.4
-"""Of `Blocks.order`. Stripes on an even ground give about 0.1, and nuclei or ink over 0.7."""
+"""Of `Surplus.order`. Stripes on an even ground give about 0.1, and nuclei or ink over 0.7."""
 
 
 def edges_bound_brightness(problem: Problem) -> bool:
     """Whether the image shows edges between a brighter and a darker region."""
     blocks = measure_blocks(problem, "intensity" if len(problem.image) == 1 else "brightness")
-    return blocks.order() > ORDERED and visible_edges(problem) is not None
+    return bool(blocks.surplus.order > ORDERED) and visible_edges(problem) is not None
 
 
 @measured_once
