@@ -29,13 +29,12 @@ class _Whole:
 
 
 class _Band:
-    """The free pixels and their neighbours. The last of them has no open face, and stands for "none"."""
+    """The steering pixels and their next neighbours. The last has no open face, and stands for "none"."""
 
-    def __init__(self, labels: HostArray, free: HostArray) -> None:
-        needed = free.copy()
-        for _, before, after in face_pairs(free.ndim):
-            needed[before] |= free[after]
-            needed[after] |= free[before]
+    def __init__(self, labels: HostArray, steering: HostArray) -> None:
+        needed = steering.copy()
+        for _, before, after in face_pairs(labels.ndim):
+            needed[after] |= steering[before]
         self.where = here = np.flatnonzero(needed)
         self.is_open = np.empty((labels.ndim, len(here)), bool)
         self._ahead, self._behind = np.full((2, *self.is_open.shape), -1)
@@ -53,6 +52,14 @@ class _Band:
         return flux.take(self._behind[axis], mode="wrap")
 
 
+def _steering(free: HostArray) -> HostArray:
+    """The pixels whose dual matters, because one of the faces after them touches a free pixel."""
+    steering = free.copy()
+    for _, before, after in face_pairs(free.ndim):
+        steering[before] |= free[after]
+    return steering
+
+
 def relax(mask: HostArray) -> tuple[HostArray, HostArray]:
     return mask.astype(np.float32), np.zeros((mask.ndim, *mask.shape), np.float32)
 
@@ -68,7 +75,8 @@ def primal_dual(
 ) -> tuple[HostArray, HostArray, HostArray]:
     free, axes = labels == Label.FREE, range(u.ndim)
     np.copyto(u, labels == Label.OBJECT, where=~free)
-    pixels = _Whole(labels) if np.count_nonzero(free) > MOSTLY_FREE * free.size else _Band(labels, free)
+    steering = _steering(free)
+    pixels = _Whole(labels) if np.count_nonzero(free) > MOSTLY_FREE * free.size else _Band(labels, steering)
 
     def taken(flux: HostArray) -> HostArray:
         return np.array([component.ravel()[pixels.where] for component in flux])
@@ -80,6 +88,7 @@ def primal_dual(
     weight_around = sum(weights[axis] + pixels.behind(weights[axis], axis) for axis in axes)
     primal_step = free.ravel()[pixels.where] * np.float32(balance) / np.maximum(weight_around, LEAST_WEIGHT)
     dual_step = weights / (np.float32(2 * balance) * np.maximum(weights.max(0), LEAST_WEIGHT))
+    dual_step *= steering.ravel()[pixels.where]
     primal, normal, pull = u.ravel()[pixels.where].copy(), taken(dual), -force.ravel()[pixels.where]
 
     for _ in range(steps):
