@@ -1,13 +1,16 @@
 #include "densities.cuh"
 #include "grids.cuh"
 #include "reductions.cuh"
+#include "streams.cuh"
 
-static_assert(MAX_BINS <= THREADS, "the one-block kernels have a thread for each bin");
+static_assert(GROUPS * MAX_BINS <= MAX_KEYS, "the histograms must fit a Counter");
 
-__global__ void quantise(const float* values, Byte* bins, Index size, float low, float bins_per_unit,
-                         int count) {
+__global__ void quantise(const float* values, Byte* bins, Index size, float low, const double* lows,
+                         float bins_per_unit, const double* rates, int count) {
     select_image(size, values, bins);
-    for (Index i : grid_share(size)) bins[i] = bin_of(values[i], low, bins_per_unit, count);
+    select_setting(low, lows);
+    select_setting(bins_per_unit, rates);
+    map_pixels(size, bins, [&](Index, float value) { return bin_of(value, low, bins_per_unit, count); }, values);
 }
 
 __global__ void nearest_word(const float* stack, const float* codebook, Byte* bins, Index size, int words,
@@ -18,27 +21,41 @@ __global__ void nearest_word(const float* stack, const float* codebook, Byte* bi
     for (Index i : grid_share(size)) bins[i] = nearest_word_to(stack + i, size, channels, codebook, words);
 }
 
-// Adds to `totals`, of shape (side, touches the other side, count).
 template <int D>
-__global__ void histograms(const Byte* bins, const bool* mask, const Byte* labels, Index* totals,
+__global__ void histograms(const Byte* bins, const bool* mask, const Byte* labels, Index* totals, Index* scratch,
                            Shape<D> shape, int count) {
-    __shared__ unsigned block_totals[4 * MAX_BINS];
     select_image(shape.size(), bins, mask, labels);
-    select_image(4 * count, totals);
-    for (int key : block_share(4 * count)) block_totals[key] = 0;
-    __syncthreads();
-    for (Index i : grid_share(shape.size())) {
-        if (labels[i] == IGNORED) continue;
-        const int group = 2 * side_of(mask[i]) + touches_other_side(Pixel<D>(shape, i), mask, labels);
-        atomicAdd(&block_totals[group * count + valid_bin(bins[i], count)], 1u);
-    }
-    __syncthreads();
-    for (int key : block_share(4 * count)) {
-        if (block_totals[key]) atomic_add(&totals[key], block_totals[key]);
-    }
+    select_image(GROUPS * count, totals);
+    count_keys(totals, GROUPS * count, scratch, [&](Counter counter) {
+        const auto enter = [&](Index i, Byte bin, Byte label) {
+            if (label == IGNORED) return;
+            counter.add(group_of(Pixel<D>(shape, i), mask, labels) * count + valid_bin(bin, count));
+        };
+        for_each_pixel(shape.size(), enter, bins, labels);
+    });
 }
 
-// Adds to `totals`. A cell belongs to one thread, so nothing need be atomic.
+// Bins and labels are read only around the pixels that changed.
+template <int D>
+__global__ void update_histograms(Index* totals, const Byte* bins, const bool* mask, const bool* previous,
+                                  const Byte* labels, Shape<D> shape, int count) {
+    select_image(shape.size(), bins, mask, previous, labels);
+    select_image(GROUPS * count, totals);
+    add_keys(totals, GROUPS * count, [&](Counter counter) {
+        const auto regroup = [&](Pixel<D> pixel) {
+            if (labels[pixel.index] == IGNORED) return;
+            const int bin = valid_bin(bins[pixel.index], count);
+            counter.add(group_of(pixel, previous, labels) * count + bin, -1);
+            counter.add(group_of(pixel, mask, labels) * count + bin);
+        };
+        const auto compare = [&](Index i, bool inside, bool was_inside) {
+            if (inside != was_inside) for_each_in_charge_of(Pixel<D>(shape, i), mask, previous, regroup);
+        };
+        for_each_pixel(shape.size(), compare, mask, previous);
+    });
+}
+
+// A cell belongs to one thread, so nothing need be atomic.
 template <int D>
 __global__ void block_histograms(const Byte* bins, const Byte* labels, float* totals, Shape<D> shape,
                                  Shape<D> factors, int count) {
@@ -47,71 +64,69 @@ __global__ void block_histograms(const Byte* bins, const Byte* labels, float* to
     select_image(shape.size(), bins, labels);
     select_image(count * cells, totals);
     for (Index cell : grid_share(cells)) {
+        for (int bin = 0; bin < count; ++bin) totals[bin * cells + cell] = 0;
         tiling.for_each_pixel(cell, [&](Index i) {
             if (labels[i] != IGNORED) totals[valid_bin(bins[i], count) * cells + cell] += 1;
         });
     }
 }
 
-// One block.
-__global__ void densities(const Index* histograms, const double* distances, double* values, double* kernel,
-                          double* areas, int count, double width, double exponent, double tail,
-                          double tail_width, double boundary_weight) {
-    __shared__ double shares[2][MAX_BINS];
-    select_image(4 * count, histograms);
+template <class Term>
+__device__ double sum_over_bins(int count, Term term) {
+    double sum = 0;
+    for (int bin : block_share(count)) sum += term(bin);
+    return block_reduce(sum, Sum());
+}
+
+// One block. `kernel` is room for a matrix whose column j is where a pixel of bin j spreads its mass.
+__global__ void speeds(const Index* histograms, const double* distances, double* kernel, float* table,
+                       double* densities, double* moments, int count, double width, const double* widths,
+                       double tail_width, const double* tail_widths, double exponent, double tail,
+                       double boundary_weight, int form, double leak, double floor, double limit) {
+    __shared__ double shares[2][MAX_BINS], unsmoothed[MAX_BINS];
+    select_image(GROUPS * count, histograms);
     select_image(count * count, distances, kernel);
-    select_image(2 * count, values);
-    select_image(2, areas);
-    const int bin = threadIdx.x;
-    const bool is_bin = bin < count;
+    select_image(count, table);
+    select_image(2 * count, densities);
+    select_image(8, moments);
+    select_setting(width, widths);
+    select_setting(tail_width, tail_widths);
+    const Histograms pixels = {histograms, count};
 
-    double smaller_area = infinity();
+    double areas[2];
     for (int side = 0; side < 2; ++side) {
-        const double away = is_bin ? histograms[2 * side * count + bin] : 0;
-        const double touching = is_bin ? histograms[(2 * side + 1) * count + bin] : 0;
-        const double weight = away + boundary_weight * touching;
-        const double area = block_reduce(away + touching, Sum()), total_weight = block_reduce(weight, Sum());
-        if (is_bin) shares[side][bin] = weight / greater(total_weight, TINY);
-        if (bin == 0) areas[side] = area;
-        smaller_area = lesser(smaller_area, area);
+        const auto weight = [&](int bin) { return pixels.in(side, bin, boundary_weight); };
+        const double total_weight = greater(sum_over_bins(count, weight), TINY);
+        for (int bin : block_share(count)) shares[side][bin] = weight(bin) / total_weight;
+        areas[side] = sum_over_bins(count, [&](int bin) { return pixels.in(side, bin); });
     }
-    width *= pow(greater(smaller_area, 1.0), -exponent);
-    if (is_bin) fill_kernel_column(kernel + bin, distances + bin, count, width, tail, tail_width);
+    const double area_in = greater(areas[0], 1.0), area_out = greater(areas[1], 1.0);
+    width *= pow(lesser(area_in, area_out), -exponent);
+    for (int bin : block_share(count)) {
+        fill_kernel_column(kernel + bin, distances + bin, count, width, tail, tail_width);
+    }
     __syncthreads();
 
-    for (int side = 0; is_bin && side < 2; ++side) {
-        double density = 0;
-        for (int source = 0; source < count; ++source)
-            density += kernel[bin * count + source] * shares[side][source];
-        values[side * count + bin] = density;
+    double *p = densities, *q = densities + count;
+    for (int bin : block_share(count)) {
+        p[bin] = dot(shares[0], kernel + bin * count, 1, count);
+        q[bin] = dot(shares[1], kernel + bin * count, 1, count);
     }
-}
-
-// One block.
-__global__ void speed_table(const double* values, const double* kernel, const double* areas, float* table,
-                            int count, int form, double leak, double floor, double limit) {
-    __shared__ double speeds[MAX_BINS];
-    select_image(2 * count, values);
-    select_image(count * count, kernel);
-    select_image(2, areas);
-    select_image(count, table);
-    const int bin = threadIdx.x;
-    const bool is_bin = bin < count;
-
-    const double p = is_bin ? values[bin] : 0, q = is_bin ? values[count + bin] : 0;
-    const double r = is_bin ? root_ratio(p, q, leak, floor) : 1;
-    const double overlap = block_reduce(p * r + q / r, Sum()) / 2;
-    if (is_bin) speeds[bin] = speed(form, r, overlap, greater(areas[0], 1.0), greater(areas[1], 1.0));
+    const auto r = [&](int bin) { return root_ratio(p[bin], q[bin], leak, floor); };
+    const double overlap = sum_over_bins(count, [&](int bin) { return p[bin] * r(bin) + q[bin] / r(bin); }) / 2;
+    for (int bin : block_share(count)) unsmoothed[bin] = speed(form, r(bin), overlap, area_in, area_out);
     __syncthreads();
 
-    if (!is_bin) return;
-    double smoothed = 0;
-    for (int target = 0; target < count; ++target) smoothed += speeds[target] * kernel[target * count + bin];
-    table[bin] = float(clamp(smoothed, -limit, limit));
-}
-
-__global__ void look_up(const float* table, const Byte* bins, float* force, Index size, int count) {
-    select_image(count, table);
-    select_image(size, bins, force);
-    for (Index i : grid_share(size)) force[i] = table[valid_bin(bins[i], count)];
+    for (int bin : block_share(count)) {
+        table[bin] = float(clamp(dot(unsmoothed, kernel + bin, count, count), -limit, limit));
+    }
+    for (int side = 0; side < 2; ++side, moments += 4) {
+        const auto mass = [&](int bin) { return pixels.in(side, bin) * table[bin]; };
+        const double sum = sum_over_bins(count, mass);
+        const double squares = sum_over_bins(count, [&](int bin) { return mass(bin) * table[bin]; });
+        if (threadIdx.x != 0) continue;
+        moments[0] = areas[side];
+        moments[1] = moments[2] = sum;
+        moments[3] = squares;
+    }
 }

@@ -5,6 +5,7 @@
 #include "shape.cuh"
 
 constexpr int MAX_BINS = 256;  // A bin's index is a byte.
+constexpr int GROUPS = 4;      // Each side has pixels away from the boundary, and pixels that touch it.
 constexpr double TINY = 1e-30;
 
 enum SpeedForm { PRINTED, AREA_WEIGHTED, LOG_RATIO };  // As in protocol.py.
@@ -35,14 +36,46 @@ PORTABLE Byte nearest_word_to(const float* pixel, Index channel_stride, int chan
 }
 
 template <int D>
-PORTABLE bool touches_other_side(Pixel<D> pixel, const bool* mask, const Byte* labels) {
+PORTABLE int group_of(Pixel<D> pixel, const bool* mask, const Byte* labels) {
     const bool inside = mask[pixel.index];
     bool touches = false;
     for (int number = 0; number < 2 * D; ++number) {
         const Index neighbour = pixel.neighbour(number);
         touches |= mask[neighbour] != inside && labels[neighbour] != IGNORED;
     }
-    return touches;
+    return 2 * side_of(inside) + touches;
+}
+
+// Visits a pixel that changed, and each unchanged neighbour of which it is the first neighbour to have changed.
+// Over all changed pixels, that is once for every pixel whose group may have changed.
+template <int D, class Visit>
+PORTABLE void for_each_in_charge_of(Pixel<D> changed, const bool* mask, const bool* previous, Visit visit) {
+    const auto has_changed = [&](Index i) { return mask[i] != previous[i]; };
+    visit(changed);
+    for (int number = 0; number < 2 * D; ++number) {
+        if (has_changed(changed.neighbour(number))) continue;
+        const Pixel<D> other(changed.shape, changed.neighbour(number));
+        bool is_first = true;
+        for (int around = 0; around < 2 * D; ++around) {
+            is_first &= other.neighbour(around) >= changed.index || !has_changed(other.neighbour(around));
+        }
+        if (is_first) visit(other);
+    }
+}
+
+struct Histograms {
+    const Index* totals;
+    int count;
+
+    PORTABLE double in(int side, int bin, double boundary_weight = 1) const {
+        return totals[2 * side * count + bin] + boundary_weight * totals[(2 * side + 1) * count + bin];
+    }
+};
+
+PORTABLE double dot(const double* dense, const double* strided, int stride, int count) {
+    double sum = 0;
+    for (int i = 0; i < count; ++i) sum += dense[i] * strided[i * stride];
+    return sum;
 }
 
 PORTABLE double bell(double distance, double width) {

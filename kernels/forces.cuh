@@ -4,21 +4,42 @@
 #include "grids.cuh"
 #include "moments.cuh"
 
-constexpr Index SCATTERING_PRIME = 2654435761;
 constexpr float MEDIAN_NORMAL_DIFFERENCE = 0.954f;  // median |a - b| of two standard normal variables
 constexpr float LEAST_NOISE = 1e-20f;
 
-// How much the mean force differs between two cells, or infinity unless both are more than half full.
-// With the gap closed, the boundary does not count as noise.
+// Along each axis, evenly spread pairs of whole cells, or the first cell alone.
 template <int D>
-PORTABLE float cell_difference(Tiling<D> tiling, Index cell, Index other, const float* force,
-                               const bool* mask, const Byte* labels, float gap) {
-    const auto levelled = [&](Index i) { return mask[i] ? force[i] + gap : force[i]; };
-    const CellMean here = cell_mean(tiling, cell, labels, levelled),
-                   there = cell_mean(tiling, other, labels, levelled);
-    const bool is_usable = 2 * lesser(here.pixels, there.pixels) > tiling.factors.size();
-    return is_usable ? fabsf(here.value - there.value) : infinity();
-}
+struct NoiseSample {
+    Tiling<D> tiling;
+    Shape<D> sampled;
+    Force force;
+    const bool* mask;
+    const Byte* labels;
+    float gap;
+
+    // How much the mean force differs within a pair, or infinity unless both cells are more than half full.
+    PORTABLE float difference(int along, Index pair) const {
+        Shape<D> pairs = sampled;
+        for (int axis = 0; axis < D; ++axis) pairs[axis] /= axis == along ? 2 : 1;
+        if (pairs.size() == 0) return infinity();
+        Point<D> cell = pairs.point(pair);
+        for (int axis = 0; axis < D; ++axis) cell[axis] = cell_along(axis, cell[axis] * (axis == along ? 2 : 1));
+        const Index first = tiling.cells.index(cell);
+        const CellMean here = mean_of(first), there = mean_of(first + tiling.cells.stride(along));
+        const bool is_usable = 2 * lesser(here.pixels, there.pixels) > tiling.factors.size();
+        return is_usable ? fabsf(here.value - there.value) : infinity();
+    }
+
+    PORTABLE Index cell_along(int axis, Index number) const {
+        const Index whole_pairs = quotient(tiling.pixels[axis], 2 * tiling.factors[axis]);
+        return 2 * quotient((number | 1) * whole_pairs, sampled[axis]) + number % 2;
+    }
+
+    // With the gap closed, the boundary does not count as noise.
+    PORTABLE CellMean mean_of(Index cell) const {
+        return cell_mean(tiling, cell, labels, [&](Index i) { return mask[i] ? force(i) + gap : force(i); });
+    }
+};
 
 PORTABLE float noise_deviation(float median_difference, Index cell_volume, float least) {
     const float noise = sqrtf(float(cell_volume)) * median_difference / MEDIAN_NORMAL_DIFFERENCE;

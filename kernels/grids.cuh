@@ -70,6 +70,38 @@ PORTABLE bool has_open_face(Pixel<D> pixel, int axis, const Byte* labels) {
     return pixel.has_next(axis) && labels[pixel.index] != IGNORED && labels[pixel.next(axis)] != IGNORED;
 }
 
+// What a boundary costs at each face, as in protocol.py. `shares` may be null.
+template <int D>
+struct Faces {
+    PerAxis<D> weights;
+    const float* shares;
+    const Byte* labels;
+
+    PORTABLE float after(Pixel<D> pixel, int axis) const {
+        return has_open_face(pixel, axis, labels) ? weight_of(pixel.face_after(axis), axis) : 0.0f;
+    }
+
+    PORTABLE float before(Pixel<D> pixel, int axis) const {
+        const bool is_open =
+            pixel.has_previous(axis) && labels[pixel.index] != IGNORED && labels[pixel.previous(axis)] != IGNORED;
+        return is_open ? weight_of(pixel.face_before(axis), axis) : 0.0f;
+    }
+
+    PORTABLE float weight_of(Index face, int axis) const {
+        return shares ? weights[axis] * shares[face] : weights[axis];
+    }
+};
+
+// A force is one value for each pixel or, if there are `bins`, a table of one for each bin.
+struct Force {
+    const float* values;
+    const Byte* bins;
+    Index entries;
+
+    PORTABLE float of_bin(Byte bin) const { return values[lesser(Index(bin), entries - 1)]; }
+    PORTABLE float operator()(Index i) const { return bins ? of_bin(bins[i]) : values[i]; }
+};
+
 // The squared distance between two pixels' values.
 PORTABLE float squared_step(const float* image, Index size, int channels, Index from, Index to) {
     float sum = 0;

@@ -1,47 +1,80 @@
 #include "images.cuh"
 #include "reductions.cuh"
+#include "streams.cuh"
+
+template <class Real>
+__global__ void ignore_non_finite(const Real* raw, Byte* labels, double* usable, double* room, Index* scratch,
+                                  Index size, int channels) {
+    select_image(channels * size, raw);
+    select_image(size, labels);
+    select_image(1, usable);
+    Index count = 0;
+    const auto check = [&](Index i, Real first, Byte label) {
+        bool is_usable = is_finite(first);
+        for (int channel = 1; channel < channels; ++channel) is_usable &= is_finite(raw[channel * size + i]);
+        if (!is_usable) labels[i] = IGNORED;
+        count += is_usable && label != IGNORED;
+    };
+    for_each_pixel(size, check, raw, labels);
+    sum_over_grid(count, usable, room, scratch);
+}
+
+template <int D, class Real>
+__global__ void gather(const Real* raw, const Byte* labels, const Index* positions, double* gathered,
+                       Shape<D> shape, int channels, Index count) {
+    select_image(channels * shape.size(), raw);
+    select_image(shape.size(), labels);
+    select_image(count, positions);
+    select_image((1 + D) * channels * count, gathered);
+    for (Index sample : grid_share(count)) {
+        const Pixel<D> pixel(shape, positions[sample]);
+        const auto take = [&](int row, Index i, bool exists) {
+            for (int channel = 0; channel < channels; ++channel) {
+                gathered[(row * channels + channel) * count + sample] =
+                    exists && labels[i] != IGNORED ? double(raw[channel * shape.size() + i]) : nan("");
+            }
+        };
+        take(0, pixel.index, true);
+        for (int axis = 0; axis < D; ++axis) take(1 + axis, pixel.next(axis), pixel.has_next(axis));
+    }
+}
 
 // Both ends are found as maxima: term 2 c is that of minus channel c, and term 2 c + 1 that of the channel.
 template <int D, class Real>
-__global__ void partial_extremes(const Real* raw, const Byte* labels, double* partials, Shape<D> shape,
-                                 int channels) {
-    const Index size = shape.size();
-    select_image(channels * size, raw);
-    select_image(size, labels);
-    select_image(2 * channels * gridDim.x, partials);
-    for (int term = 0; term < 2 * channels; ++term) {
-        const Real* channel = raw + term / 2 * size;
-        const Real sign = term % 2 ? 1 : -1;
-        Real most = -infinity();
-        for (Index i : grid_share(size)) {
-            most = greater(most, supported_value(Pixel<D>(shape, i), channel, labels, sign));
-        }
-        store_partial(partials, term, most, Maximum());
+__global__ void supported_extremes(const Real* raw, const Byte* labels, double* extremes, double* room,
+                                   Index* scratch, Shape<D> shape, int channels) {
+    select_image(channels * shape.size(), raw);
+    select_image(shape.size(), labels);
+    select_image(2 * channels, extremes);
+    const Partials partials(room, 2 * channels);
+    for (int channel = 0; channel < channels; ++channel, raw += shape.size()) {
+        Real depth = -infinity(), height = -infinity();
+        // Only a pixel that could beat the best so far has its neighbours looked at.
+        const auto raise = [&](Real& best, Real sign, Index i, Real value) {
+            if (sign * value > best) best = greater(best, supported_value(Pixel<D>(shape, i), raw, labels, sign));
+        };
+        const auto widen = [&](Index i, Real value) {
+            raise(depth, -1, i, value);
+            raise(height, 1, i, value);
+        };
+        for_each_pixel(shape.size(), widen, raw);
+        partials.store(2 * channel, block_reduce(depth, Maximum()));
+        partials.store(2 * channel + 1, block_reduce(height, Maximum()));
     }
+    partials.finish(scratch, -infinity(), Maximum(),
+                    [&](int term, double most) { extremes[term] = term % 2 ? most : -most; });
 }
 
-__global__ void finish_extremes(const double* partials, double* extremes, int terms, int blocks) {
-    select_image(terms * blocks, partials);
-    select_image(terms, extremes);
-    for (int term : jobs_of_block(terms)) {
-        const double most = combine_partials(partials, term, blocks, -infinity(), Maximum());
-        if (threadIdx.x == 0) extremes[term] = term % 2 ? most : -most;
-    }
-}
-
-// `bounds` holds each channel's low end, then each channel's high end.
 template <class Real>
-__global__ void rescale(const Real* raw, const Byte* labels, const double* bounds, float* scaled, Index size,
-                        int channels) {
+__global__ void rescale(const Real* raw, const Byte* labels, const double* lows, const double* highs,
+                        float* scaled, Index size, int channels) {
     select_image(channels * size, raw, scaled);
     select_image(size, labels);
-    select_image(2 * channels, bounds);
-    for (Index i : grid_share(size)) {
-        for (int channel = 0; channel < channels; ++channel) {
-            const Index at = channel * size + i;
-            scaled[at] =
-                labels[i] == IGNORED ? 0.0f : rescaled(raw[at], bounds[channel], bounds[channels + channel]);
-        }
+    select_image(channels, lows, highs);
+    for (int channel = 0; channel < channels; ++channel) {
+        const UnitScale scale(lows[channel], highs[channel]);
+        const auto value = [&](Index, Real given, Byte label) { return label == IGNORED ? 0.0f : scale(given); };
+        map_pixels(size, scaled + channel * size, value, raw + channel * size, labels);
     }
 }
 
@@ -66,7 +99,7 @@ __global__ void correlate(const float* stack, const float* taps, float* filtered
     for (Index i : grid_share(lines.size())) filtered[i] = correlated(stack, lines, i, taps, tap_count);
 }
 
-// Each thread slides the box along one segment of one line.
+// One pass, for lines too long for boxes.cu. Each thread slides the box along one segment of one line.
 __global__ void box_pass(const float* stack, float* means, Lines lines, Index radius, Index segment) {
     select_image(lines.size(), stack, means);
     for (Index job : grid_share(lines.count() * ceiling_quotient(lines.length, segment))) {

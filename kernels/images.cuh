@@ -19,10 +19,21 @@ PORTABLE Real supported_value(Pixel<D> pixel, const Real* channel, const Byte* l
     return lesser(sign * channel[pixel.index], second);
 }
 
-// In double, so that a large offset costs no precision.
-PORTABLE float rescaled(double value, double low, double high) {
-    return high > low ? float((clamp(value, low, high) - low) / (high - low)) : 0.0f;
+template <class Real>
+PORTABLE bool is_finite(Real value) {
+    return value > -infinity() && value < infinity();
 }
+
+// Maps low..high to 0..1. In double, so that a large offset costs no precision.
+struct UnitScale {
+    double low, high, gain;
+
+    PORTABLE UnitScale(double low, double high) : low(low), high(high), gain(1 / (high - low)) {}
+
+    PORTABLE float operator()(double value) const {
+        return high > low ? float((clamp(value, low, high) - low) * gain) : 0.0f;
+    }
+};
 
 PORTABLE float weighted_channels(const float* pixel, Index channel_stride, const float* weights,
                                  int channels) {

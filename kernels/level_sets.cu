@@ -1,15 +1,15 @@
 #include "distances.cuh"
 #include "level_sets.cuh"
-#include "threads.cuh"
+#include "streams.cuh"
 
 __global__ void heaviside(const float* phi, float* step, Index size, float epsilon) {
     select_image(size, phi, step);
-    for (Index i : grid_share(size)) step[i] = smoothed_step(phi[i], epsilon);
+    map_pixels(size, step, [&](Index, float level) { return smoothed_step(level, epsilon); }, phi);
 }
 
 __global__ void delta(const float* phi, float* spike, Index size, float epsilon) {
     select_image(size, phi, spike);
-    for (Index i : grid_share(size)) spike[i] = smoothed_delta(phi[i], epsilon);
+    map_pixels(size, spike, [&](Index, float level) { return smoothed_delta(level, epsilon); }, phi);
 }
 
 template <int D>

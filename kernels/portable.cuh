@@ -5,6 +5,7 @@
 #define PORTABLE __host__ __device__ inline
 #else
 #include <math.h>
+#include <string.h>
 #define PORTABLE inline
 #endif
 
@@ -36,5 +37,19 @@ PORTABLE float infinity() {
     return __int_as_float(0x7f800000);
 #else
     return INFINITY;
+#endif
+}
+
+PORTABLE unsigned bits_of(float value) {
+    unsigned bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+PORTABLE float reciprocal_root(float value) {
+#ifdef __CUDA_ARCH__
+    return rsqrtf(value);
+#else
+    return 1 / sqrtf(value);
 #endif
 }

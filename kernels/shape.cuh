@@ -24,6 +24,18 @@ PORTABLE Index ceiling_quotient(Index a, Index b) { return quotient(a + b - 1, b
 
 template <int D>
 struct Shape : Vector<Index, D> {
+    PORTABLE static Shape cube(Index side) {
+        Shape shape;
+        for (int axis = 0; axis < D; ++axis) shape[axis] = side;
+        return shape;
+    }
+
+    PORTABLE bool contains(Point<D> point) const {
+        bool is_within = true;
+        for (int axis = 0; axis < D; ++axis) is_within &= point[axis] >= 0 && point[axis] < (*this)[axis];
+        return is_within;
+    }
+
     PORTABLE Index stride(int axis) const {
         Index product = 1;
         for (int later = 0; later < D; ++later) product *= later > axis ? (*this)[later] : 1;
@@ -58,6 +70,7 @@ struct Pixel {
     Point<D> point;
 
     PORTABLE Pixel(Shape<D> shape, Index index) : shape(shape), index(index), point(shape.point(index)) {}
+    PORTABLE Pixel(Shape<D> shape, Point<D> point) : shape(shape), index(shape.index(point)), point(point) {}
 
     PORTABLE bool has_previous(int axis) const { return point[axis] > 0; }
     PORTABLE bool has_next(int axis) const { return point[axis] + 1 < shape[axis]; }

@@ -1,61 +1,42 @@
 #include "reductions.cuh"
 #include "solvers.cuh"
+#include "streams.cuh"
 
 __global__ void sign_step(const float* force, const bool* mask, const Byte* labels, bool* moved, Index size) {
     select_image(size, force, mask, labels, moved);
-    for (Index i : grid_share(size)) moved[i] = side_by_sign(force[i], mask[i], labels[i]);
+    const auto side = [](Index, float pull, bool inside, Byte label) { return side_by_sign(pull, inside, label); };
+    map_pixels(size, moved, side, force, mask, labels);
+}
+
+__global__ void relax(const bool* mask, float* u, float* dual, Index size, int axes) {
+    select_image(size, mask, u);
+    select_image(axes * size, dual);
+    map_pixels(size, u, [](Index, bool inside) { return float(inside); }, mask);
+    map_pixels(axes * size, dual, [](Index) { return 0.0f; });
 }
 
 template <int D>
-__global__ void primal_step(float* u, float* extrapolated, const float* dual, const float* force,
-                            const float* faces, const Byte* labels, Shape<D> shape, float balance) {
-    select_image(shape.size(), u, extrapolated, force, labels);
-    select_image(D * shape.size(), dual, faces);
-    for (Index i : grid_share(shape.size())) {
-        const float before = u[i];
-        const float after = descended(Pixel<D>(shape, i), before, dual, force[i], faces, labels[i], balance);
-        u[i] = after;
-        extrapolated[i] = 2 * after - before;
-    }
-}
-
-template <int D>
-__global__ void dual_step(float* dual, const float* extrapolated, const float* faces, Shape<D> shape,
-                          float balance) {
-    select_image(shape.size(), extrapolated);
-    select_image(D * shape.size(), dual, faces);
-    for (Index i : grid_share(shape.size())) ascend(Pixel<D>(shape, i), dual, extrapolated, faces, balance);
-}
-
-__global__ void above_half(const float* u, bool* mask, Index size) {
-    select_image(size, u, mask);
-    for (Index i : grid_share(size)) mask[i] = u[i] > 0.5f;
-}
-
-template <int D>
-__global__ void partial_tally(const bool* mask, const bool* previous, const float* force, const float* faces,
-                              const Byte* labels, double* partials, Shape<D> shape) {
+__global__ void tally(const bool* mask, const bool* previous, const float* force, const float* shares,
+                      const Byte* labels, double* totals, double* room, Index* scratch, Shape<D> shape,
+                      PerAxis<D> weights) {
     select_image(shape.size(), mask, previous, force, labels);
-    select_image(D * shape.size(), faces);
-    select_image(TALLY_TERMS * gridDim.x, partials);
-    Tally tally;
-    for (Index i : grid_share(shape.size())) {
-        tally.add(Pixel<D>(shape, i), mask, previous[i], force[i], faces, labels[i]);
-    }
-    store_partial(partials, CHANGED, tally.changed, Sum());
-    store_partial(partials, INSIDE, tally.inside, Sum());
-    store_partial(partials, OUTSIDE, tally.outside, Sum());
-    store_partial(partials, BOUNDARY, tally.boundary, Sum());
-    store_partial(partials, ENERGY, tally.energy, Sum());
-    store_partial(partials, CHECKSUM, tally.checksum, Sum());
-}
+    select_image(D * shape.size(), shares);
+    select_image(TALLY_TERMS, totals);
+    Tally own;
+    const auto add = [&](Index i, bool inside, bool was_inside, float cost, Byte label) {
+        own.add_pixel(i, inside, was_inside, cost, label);
+        own.add_faces(shape, i, mask, Faces<D>{weights, shares, labels});
+    };
+    for_each_pixel(shape.size(), add, mask, previous, force, labels);
 
-__global__ void finish_tally(const double* partials, double* tally, int blocks) {
-    select_image(TALLY_TERMS * blocks, partials);
-    select_image(TALLY_TERMS, tally);
-    for (int term : jobs_of_block(TALLY_TERMS)) {
-        const double sum = combine_partials(partials, term, blocks, 0, Sum());
-        // The checksum wraps at 2^32. Its parts are few enough to add up exactly in a double.
-        if (threadIdx.x == 0) tally[term] = term == CHECKSUM ? unsigned(Index(sum)) : sum;
-    }
+    const Partials partials(room, TALLY_TERMS);
+    partials.store_sum(CHANGED, own.changed);
+    partials.store_sum(INSIDE, own.inside);
+    partials.store_sum(OUTSIDE, own.outside);
+    partials.store_sum(BOUNDARY, own.boundary);
+    partials.store_sum(ENERGY, own.energy);
+    partials.store_sum(FINGERPRINT, own.fingerprint);
+    // The fingerprint wraps at 2^32. Its parts are few enough to add up exactly in a double.
+    partials.finish(scratch, 0, Sum(),
+                    [&](int term, double sum) { totals[term] = term == FINGERPRINT ? unsigned(Index(sum)) : sum; });
 }

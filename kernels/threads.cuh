@@ -26,7 +26,7 @@ __device__ inline Range<Index> grid_share(Index count) {
 __device__ inline Range<int> block_share(int count) { return {int(threadIdx.x), count, THREADS}; }
 
 // This block's share of `count` jobs that each take a whole block.
-__device__ inline Range<int> jobs_of_block(int count) { return {int(blockIdx.x), count, int(gridDim.x)}; }
+__device__ inline Range<Index> jobs_of_block(Index count) { return {blockIdx.x, count, gridDim.x}; }
 
 // Atomic addition exists only for unsigned 64-bit integers, which wrap just as signed ones do.
 __device__ inline Index atomic_add(Index* total, Index value) {
@@ -37,4 +37,10 @@ __device__ inline Index atomic_add(Index* total, Index value) {
 template <class... T>
 __device__ void select_image(Index items, T*&... arrays) {
     ((arrays = arrays ? arrays + blockIdx.y * items : nullptr), ...);
+}
+
+// A setting is one number for all images, unless there is an array with one for each.
+template <class T>
+__device__ void select_setting(T& setting, const double* of_each_image) {
+    if (of_each_image) setting = T(of_each_image[blockIdx.y]);
 }

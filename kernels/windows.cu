@@ -16,23 +16,27 @@ __global__ void side_sums(const float* image, const bool* mask, const Byte* labe
     }
 }
 
-__global__ void mean_contrast(const double* moments, float* contrast, int channels) {
+constexpr int MAX_CHANNELS = 1024;  // As in windows.py.
+
+// Each block works the contrast out once, for all its pixels.
+__device__ inline const float* contrast_for_block(const double* moments, int channels) {
+    __shared__ float contrast[MAX_CHANNELS];
     select_image(2 * square(1 + channels), moments);
-    select_image(channels, contrast);
-    for (Index channel : grid_share(channels))
-        contrast[channel] = contrast_in(moments, channels, int(channel));
+    for (int channel : block_share(channels)) contrast[channel] = contrast_in(moments, channels, channel);
+    __syncthreads();
+    return contrast;
 }
 
 template <int D>
-__global__ void local_mean_force(const float* image, const float* sums, const float* contrast, float* force,
+__global__ void local_mean_force(const float* image, const float* sums, const double* moments, float* force,
                                  Shape<D> shape, Shape<D> factors, int channels, float shrinkage,
                                  float threshold) {
     const Tiling<D> tiling(shape, factors);
     const Index size = shape.size(), cells = tiling.cells.size();
     select_image(channels * size, image);
     select_image(2 * (1 + channels) * cells, sums);
-    select_image(channels, contrast);
     select_image(size, force);
+    const float* contrast = contrast_for_block(moments, channels);
     for (Index i : grid_share(size)) {
         const Window window(sums + tiling.cell_of(i), cells, 1 + channels);
         force[i] = threshold - progress_inward({image + i, size, channels}, window, contrast, shrinkage);
@@ -52,14 +56,14 @@ __global__ void fit_windows(const float* sums, const double* moments, double* pa
 }
 
 template <int D>
-__global__ void local_log_ratio(const float* image, const double* pairs, const float* contrast, float* force,
+__global__ void local_log_ratio(const float* image, const double* pairs, const double* moments, float* force,
                                 Shape<D> shape, Shape<D> factors, int channels) {
     const Tiling<D> tiling(shape, factors);
     const Index size = shape.size(), pair_length = 2 * gaussian_length(channels);
     select_image(channels * size, image);
     select_image(tiling.cells.size() * pair_length, pairs);
-    select_image(channels, contrast);
     select_image(size, force);
+    const float* contrast = contrast_for_block(moments, channels);
     for (Index i : grid_share(size)) {
         const double* pair = pairs + tiling.cell_of(i) * pair_length;
         force[i] =

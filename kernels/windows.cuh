@@ -7,22 +7,14 @@
 
 constexpr float LEAST_COUNT = 1e-6f;
 
-PORTABLE int triangle_size(int channels) { return (1 + channels) * (2 + channels) / 2; }
-
-PORTABLE int term_at(int row, int column, int channels) {
-    return triangle_size(channels) - triangle_size(channels - row) + column - row;
-}
-
 template <int D>
 PORTABLE float side_sum(Tiling<D> tiling, Index cell, const float* image, const bool* mask,
                         const Byte* labels, int channels, int side, int term) {
-    int row = 0;
-    while (term > term_at(row, channels, channels)) ++row;
-    const int column = row + term - term_at(row, row, channels);
+    const Entry entry = entry_of(term, channels);
     double sum = 0;
     tiling.for_each_pixel(cell, [&](Index i) {
         if (labels[i] != IGNORED && side_of(mask[i]) == side)
-            sum += moment_term(image + i, tiling.pixels.size(), row, column);
+            sum += moment_term(image + i, tiling.pixels.size(), entry.row, entry.column);
     });
     return float(sum);
 }

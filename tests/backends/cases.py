@@ -6,14 +6,15 @@ import numpy as np
 from scipy import ndimage
 
 from gpuseg.backends import numpy as reference
-from gpuseg.backends.protocol import Densities, Flow, Label, Smoothing, SpeedForm, SpeedRule
+from gpuseg.backends.per_image import PerImage
+from gpuseg.backends.protocol import Faces, Flow, Label, Lookup, Smoothing, SpeedForm, SpeedRule
 
 
 class Host:
-    """Marks an array that an operation takes on the host."""
+    """Marks an array or a number that an operation takes on the host."""
 
     def __init__(self, array):
-        self.array = np.asarray(array)
+        self.array = np.asarray(array)[()]
 
 
 class Scene:
@@ -23,6 +24,7 @@ class Scene:
         self.shape = shape
         self.rng = np.random.default_rng([seed, *shape])
         self.factors = (2, 3, 4)[-len(shape) :]
+        self.ones = (1,) * len(shape)
         self.spacing = (2.5, 1.0, 1.25)[-len(shape) :]
         self.labels = self.rng.choice(
             np.uint8([Label.FREE, Label.OBJECT, Label.BACKGROUND, Label.IGNORED]),
@@ -32,7 +34,8 @@ class Scene:
         self.phi = 12 * ndimage.gaussian_filter(self.noise(), 1.5)
         self.mask = self.phi < 0
         self.force = self.noise()
-        self.faces = reference.face_weights(self.labels, self.spacing) * self.uniform(len(shape))
+        self.shares = self.uniform(len(shape))
+        self.faces = reference.face_weights(self.labels, self.spacing) * self.shares
 
     def noise(self, *leading):
         return self.rng.standard_normal((*leading, *self.shape), np.float32)
@@ -66,8 +69,37 @@ class Scene:
             words - words[:, None]
         )
 
-    def densities(self, count):
-        return reference.densities(*self.histograms_and_distances(count), SMOOTHING)
+    def speeds(self, count, form, *rule):
+        smoothing = SMOOTHING._replace(width=self.own(4.0), tail_width=self.own(9.0))
+        return *self.histograms_and_distances(count), smoothing, SpeedRule(form, *rule)
+
+    def update(self, share):
+        bins, previous = self.bins(9), self.mask ^ self.speckle(share)
+        return reference.histograms(bins, previous, self.labels, 9), bins, self.mask, previous, self.labels
+
+    def lookup(self):
+        return Lookup(self.rng.standard_normal(200, np.float32), self.bins(200))
+
+    def noise_of(self, force, factors, floor):
+        values = force.table[force.bins] if isinstance(force, Lookup) else force
+        return force, self.mask, self.labels, self.moments(values[None]), factors, floor
+
+    def relaxation(self, labels, shares, steps):
+        dual = self.uniform(len(self.shape)) - 0.5
+        return self.uniform(), dual, self.force, Faces(self.spacing, shares), labels, steps, 1.4
+
+    def corner(self):
+        """A mask whose boundary is far from most pixels."""
+        return sum(np.indices(self.shape)) < max(self.shape) // 4
+
+    def band(self):
+        """Labels that bind all but a few pixels, near one corner."""
+        bound = np.where(self.mask, np.uint8(Label.OBJECT), np.uint8(Label.BACKGROUND))
+        return np.where(self.corner() & self.speckle(0.5), self.labels, bound)
+
+    def own(self, number):
+        """A setting that differs between the images of a batch."""
+        return Host(number * (1 + self.rng.random() / 4))
 
     def windows(self, channels, order):
         image = self.image(channels)
@@ -87,8 +119,16 @@ SMOOTHING = Smoothing(width=4.0, exponent=0.2, tail=0.1, tail_width=9.0, boundar
 CASES = {
     "supported_extremes-float32": lambda s: (s.raw(np.float32), s.labels),
     "supported_extremes-float64": lambda s: (s.raw(np.float64), s.labels),
-    "rescale-flat channel": lambda s: (s.raw(np.float32), s.labels, [-1.0, 0.5], [1.5, 0.5]),
-    "rescale-large offset": lambda s: (s.raw(np.float64, 1e9), s.labels, [1e9 - 1] * 2, [1e9 + 1, 1e9 + 2]),
+    "ignore_non_finite": lambda s: (np.where(s.uniform(2) < 0.1, np.inf, s.raw(np.float32)), s.labels % 3),
+    "ignore_non_finite-float64": lambda s: (1e300 * s.noise(1).astype(np.float64), s.labels),
+    "gather": lambda s: (s.noise(2), s.labels, s.rng.integers(s.mask.size, size=300)),
+    "rescale-flat channel": lambda s: (s.raw(np.float32), s.labels, Host([-1.0, 0.5]), Host([1.5, 0.5])),
+    "rescale-large offset": lambda s: (
+        s.raw(np.float64, 1e9),
+        s.labels,
+        Host(1e9 - s.rng.random(2)),
+        Host([1e9 + 1, 1e9 + 2]),
+    ),
     "mix": lambda s: (s.noise(3), Host(s.rng.normal(size=(3, 2)).T), Host(s.rng.normal(size=2))),
     "correlate-first axis": lambda s: (s.noise(2), Host(s.rng.normal(size=9)), 0),
     "correlate-second axis": lambda s: (s.noise(2), Host(s.rng.normal(size=5)), 1),
@@ -96,46 +136,63 @@ CASES = {
     "box_filter-narrow": lambda s: (s.noise(2), (1, 0, 2)[-len(s.shape) :], 3),
     "box_filter-wide": lambda s: (s.noise(1) + 100, (40, 5, 20)[-len(s.shape) :], 1),
     "pool": lambda s: (s.raw(np.float32), s.labels, s.factors),
-    "pool-scaled": lambda s: (
-        s.noise(1),
-        s.labels,
-        (1,) * len(s.shape),
-        3.0,
-        s.rng.random(1, np.float32) + 1,
-    ),
+    "pool_force": lambda s: (s.force, s.labels, s.factors, s.own(3.0), s.rng.random(1, np.float32) + 1),
+    "pool_force-lookup": lambda s: (s.lookup(), s.labels, s.factors, 3.0, None),
+    "pool_force-pixels": lambda s: (s.force, s.labels, s.ones, 3.0, None),
+    "pool_force-lookup of pixels": lambda s: (s.lookup(), s.labels, s.ones, s.own(3.0), None),
+    "pool_mask": lambda s: (s.speckle(0.5), s.labels, s.factors, 0.5),
     "pool_labels": lambda s: (s.labels, s.factors),
     "pool_labels-mostly ignored": lambda s: (np.where(s.speckle(0.8), np.uint8(3), s.labels), s.factors),
     "expand": lambda s: (s.cells(), s.labels, s.factors),
     "face_weights": lambda s: (s.labels, s.spacing),
     "squared_steps": lambda s: (s.noise(3), s.labels),
-    "quantise": lambda s: (s.noise(), -1.5, 2.0, 256),
+    "quantise": lambda s: (s.noise(), s.own(-1.5), s.own(2.0), 256),
     "nearest_word": lambda s: (s.noise(3), Host(s.rng.normal(size=(13, 3)))),
     "histograms-few bins": lambda s: (s.bins(5), s.mask, s.labels, 5),
     "histograms-all bins": lambda s: (s.bins(256), s.mask, s.labels, 256),
     "block_histograms": lambda s: (s.bins(7), s.labels, s.factors, 7),
-    "densities": lambda s: (*s.histograms_and_distances(33), SMOOTHING),
-    "densities-dirac": lambda s: (*s.histograms_and_distances(256), Smoothing(width=0.0)),
-    "speed_table-printed": lambda s: (s.densities(256), SpeedRule(SpeedForm.PRINTED, 0.0, 1e-9, math.inf)),
-    "speed_table-weighted": lambda s: (s.densities(64), SpeedRule(SpeedForm.AREA_WEIGHTED, 0.01, 1e-5, 3.0)),
-    "speed_table-log ratio": lambda s: (s.densities(31), SpeedRule(SpeedForm.LOG_RATIO, 0.002, 1e-5, 0.2)),
-    "look_up": lambda s: (s.rng.random(200, np.float32), s.bins(256)),
-    "moments-grey": lambda s: (s.image(1) + 1000, s.mask, s.labels),
-    "moments-colour": lambda s: (s.image(3), s.mask, s.labels),
-    "force_noise": lambda s: (s.force, s.mask, s.labels, s.moments(s.force[None]), s.factors, 0.2),
-    "force_noise-sampled": lambda s: (
-        s.phi,
-        s.mask,
-        s.labels,
-        s.moments(s.phi[None]),
-        (1,) * len(s.shape),
-        0.0,
+    "update_histograms-few changes": lambda s: s.update(0.01),
+    "update_histograms-many changes": lambda s: s.update(0.4),
+    "speeds-printed": lambda s: s.speeds(256, SpeedForm.PRINTED, 0.0, 1e-9, math.inf),
+    "speeds-weighted": lambda s: s.speeds(64, SpeedForm.AREA_WEIGHTED, 0.01, 1e-5, 3.0),
+    "speeds-dirac": lambda s: (
+        *s.histograms_and_distances(31),
+        Smoothing(width=0.0),
+        SpeedRule(SpeedForm.LOG_RATIO, 0.002, 1e-5, 0.2),
     ),
-    "force_noise-floor": lambda s: (s.phi, s.mask, s.labels, s.moments(s.phi[None]), s.factors, 50.0),
+    "moments-grey": lambda s: (s.image(1) + 1000, s.mask, s.labels),
+    "moments-no mask": lambda s: (s.image(2), None, s.labels),
+    "moments-colour": lambda s: (s.image(3), s.mask, s.labels),
+    "moments-many channels": lambda s: (s.image(5), s.mask, s.labels),
+    "moments-many channels and no mask": lambda s: (s.image(4), None, s.labels),
+    "force_noise": lambda s: s.noise_of(s.force, s.factors, 0.2),
+    "force_noise-sampled lookup": lambda s: s.noise_of(s.lookup(), s.ones, 0.0),
+    "force_noise-floor": lambda s: s.noise_of(s.phi, s.factors, 50.0),
     "bias_force": lambda s: (s.force, s.noise(), s.mask, 0.2),
     "bias_force-no prior": lambda s: (s.force, None, s.mask, 0.2),
     "sign_step": lambda s: (s.force.round(), s.mask, s.labels),
-    "primal_dual": lambda s: (s.uniform(), s.noise(len(s.shape)), s.force, s.faces, s.labels, 3, 1.4),
-    "tally": lambda s: (s.mask, s.speckle(0.5), s.force, s.faces, s.labels),
+    "sign_step-no mask": lambda s: (s.force.round(), None, s.labels),
+    "slopes": lambda s: (s.force, s.labels, s.spacing),
+    "float_histogram": lambda s: (s.force.round(1) * np.exp(8 * s.noise()), s.labels),
+    "edge_sums": lambda s: (s.force, s.uniform(), s.labels, s.factors, s.own(0.3), s.own(0.2)),
+    "blend": lambda s: (s.noise(2), s.noise(2), 0.3),
+    "longest_pixel": lambda s: (s.noise(3),),
+    "longest_pixel-ties": lambda s: (np.sign(s.noise(8)),),
+    "above_local_mean": lambda s: (s.force, reference.pool(s.noise(2), s.labels, s.factors), s.factors),
+    "away_from_border": lambda s: (s.mask, s.labels),
+    "away_from_border-mostly ignored": lambda s: (~s.mask, np.where(s.speckle(0.8), np.uint8(3), s.labels)),
+    "relax": lambda s: (s.mask,),
+    "confine": lambda s: (s.corner(), s.force, s.labels, 1.3),
+    "primal_dual": lambda s: s.relaxation(s.labels, s.shares, 3),
+    "primal_dual-band": lambda s: s.relaxation(s.band(), None, 11 if len(s.shape) == 2 else 2),
+    "tally": lambda s: (s.mask, s.speckle(0.5), s.force, Faces(s.spacing, s.shares), s.labels),
+    "tally-no force": lambda s: (
+        s.mask,
+        s.speckle(0.5),
+        None,
+        Faces((1.0, 0.0, 2.0)[: len(s.shape)]),
+        s.labels,
+    ),
     "heaviside": lambda s: (s.phi, 1.5),
     "delta": lambda s: (s.phi, 1.5),
     "curvature": lambda s: (s.phi, s.faces, s.spacing),
@@ -159,20 +216,31 @@ CASES = {
 }
 
 
-def run(backend, case, scene):
-    """Call a case's operation, and return its result as a tuple of the backend's arrays."""
-    arguments = [_place(backend, argument) for argument in CASES[case](scene)]
-    result = getattr(backend, operation_of(case))(*arguments)
-    return result if isinstance(result, tuple) else (result,)
+CHANGED_IN_PLACE = {"ignore_non_finite": 1, "update_histograms": 0}
+
+
+def run(backend, case, *scenes):
+    """Call a case's operation on one scene, or on a batch. Returns every array that it made or changed."""
+    operation = operation_of(case)
+    arguments = [_place(backend, values) for values in zip(*map(CASES[case], scenes), strict=True)]
+    result = getattr(backend, operation)(*arguments)
+    made = () if result is None else result if isinstance(result, tuple) else (result,)
+    return (*made, arguments[CHANGED_IN_PLACE[operation]]) if operation in CHANGED_IN_PLACE else made
 
 
 def operation_of(case):
     return case.partition("-")[0]
 
 
-def _place(backend, argument):
-    if isinstance(argument, Host):
-        return argument.array
-    if isinstance(argument, Densities):
-        return Densities(*map(backend.asarray, argument))
-    return backend.asarray(argument) if isinstance(argument, np.ndarray) else argument
+def _place(backend, values):
+    """One argument, from its value in each scene."""
+    first = values[0]
+    if isinstance(first, Host):
+        return _joined([value.array for value in values])
+    if isinstance(first, Faces | Lookup | Smoothing):
+        return type(first)(*(_place(backend, field) for field in zip(*values, strict=True)))
+    return backend.asarray(_joined(values)) if isinstance(first, np.ndarray) else first
+
+
+def _joined(arrays):
+    return arrays[0] if len(arrays) == 1 else np.stack(arrays).view(PerImage)

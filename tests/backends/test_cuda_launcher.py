@@ -1,5 +1,7 @@
 """The launcher casts what it safely can, and refuses the rest before anything runs."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -135,3 +137,20 @@ def test_module_is_compiled_once_for_each_device(emulated_backend, monkeypatch):
 def test_unknown_parameter_type_is_refused():
     with pytest.raises(ValueError, match="Cannot pass 'short count'"):
         Module.parse("bad.cu", "__global__ void bad(float* out, short count) {}")
+
+
+def test_scratch_is_kept_apart_for_each_device_stream_and_thread(emulated_backend):
+    launch = emulated_backend.launch
+    first = launch.scratch(0)
+    assert launch.scratch(0) is first
+    assert launch.scratch(1).device.id == 1
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(launch.scratch, 0).result() is not first
+    launch.driver.stream = 7
+    assert launch.scratch(0) is not first
+
+
+def test_remembered_struct_does_not_let_a_float_pass_for_an_integer(launch):
+    echo(launch, shape=(4, 5))
+    with pytest.raises(TypeError, match="shape: expected an integer"):
+        echo(launch, shape=(4.0, 5))

@@ -7,6 +7,7 @@ import pytest
 
 from gpuseg.backends import numpy as reference
 from gpuseg.backends.cuda import launcher
+from gpuseg.backends.cuda.sources import shipped_modules
 from gpuseg.backends.protocol import Backend
 from tests.backends.cases import CASES, Scene, operation_of, run
 from tests.emulator import EmulatedBackend, Order
@@ -40,7 +41,7 @@ def assert_matches_reference(backend, case, shape):
             expected,
             rtol=tolerance,
             atol=tolerance / 5,
-            equal_nan=False,
+            equal_nan=case == "gather",
             strict=True,
             err_msg=f"shape {shape}",
         )
@@ -48,7 +49,7 @@ def assert_matches_reference(backend, case, shape):
 
 def test_every_operation_has_a_case():
     operations = {name for name, _ in inspect.getmembers(Backend, inspect.isfunction) if name[0] != "_"}
-    assert operations - set(map(operation_of, CASES)) == {"device_of", "asarray", "to_host"}
+    assert operations - set(map(operation_of, CASES)) == {"batched", "device_of", "asarray", "to_host"}
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -85,6 +86,12 @@ def test_nothing_is_downloaded(emulated_backend, case):
 
 
 @pytest.mark.parametrize("case", CASES)
+def test_scratch_is_left_clean(cuda_backend, case):
+    result, *_ = run(cuda_backend, case, Scene((33, 131)))
+    assert not cuda_backend.launch.scratch(result.device.id).get().any()
+
+
+@pytest.mark.parametrize("case", CASES)
 def test_result_is_on_the_device_of_the_input(emulated_backend, case, monkeypatch):
     def upload_to_second_device(host):
         with emulated_backend.launch.driver.device(1):
@@ -96,3 +103,29 @@ def test_result_is_on_the_device_of_the_input(emulated_backend, case, monkeypatc
 
 def test_geodesic_sweeps_over_planes_too_large_for_a_block(cuda_backend):
     assert_matches_reference(cuda_backend, "geodesic_sweeps", (4, 33, 35))
+
+
+@pytest.mark.parametrize("case", ["confine", "primal_dual", "primal_dual-band"])
+@pytest.mark.parametrize("shape", [(61, 121), (27, 26, 29)], ids=["2D", "3D"])
+def test_patches_join_along_every_axis(cuda_backend, case, shape):
+    assert_matches_reference(cuda_backend, case, shape)
+
+
+@pytest.mark.parametrize("length", [2048, 6143, 6144])
+def test_box_filter_on_lines_that_fill_shared_memory_or_exceed_it(cuda_backend, length):
+    for shape in (4, length), (length, 4):
+        assert_matches_reference(cuda_backend, "box_filter-wide", shape)
+    assert_matches_reference(cuda_backend, "box_filter-narrow", (1, length))
+
+
+def test_cases_launch_every_kernel(emulated_backend, monkeypatch):
+    launched = set()
+    monkeypatch.setattr(
+        launcher.Launcher, "__call__", lambda _, name, *arguments, threads: launched.add(name)
+    )
+    for case in CASES:
+        run(emulated_backend, case, Scene((2, 3)))
+    run(emulated_backend, "box_filter-narrow", Scene((1, 6144)))
+    assert {kernel.name for module in shipped_modules() for kernel in module.kernels} - launched == {
+        "count_up"
+    }

@@ -27,11 +27,13 @@ class Traffic:
     """What has passed between the host and the device."""
 
     launches: int = 0
+    """Kernels, and array calls that compute, copy or fill."""
+    uploads: int = 0
     downloads: int = 0
     downloaded_bytes: int = 0
 
     def reset(self):
-        self.launches = self.downloads = self.downloaded_bytes = 0
+        self.launches = self.uploads = self.downloads = self.downloaded_bytes = 0
 
     def count_download(self, nbytes=8):
         self.downloads += 1
@@ -99,9 +101,12 @@ class DeviceArray:
         return (self[i] for i in range(len(self)))
 
     def __getitem__(self, key):
-        return _wrap(self._memory[self._host_key(key)], self._xp)
+        part = self._memory[self._host_key(key)]
+        self._xp.traffic.launches += not _is_view(part, [self._memory])
+        return _wrap(part, self._xp)
 
     def __setitem__(self, key, value):
+        self._xp.traffic.launches += 1
         self._memory[self._host_key(key)] = _operand(value)
 
     def _host_key(self, key):
@@ -114,6 +119,7 @@ class DeviceArray:
 
 def _add_operator(name):
     def method(self, *others):
+        self._xp.traffic.launches += 1
         with np.errstate(all="ignore"):
             return _wrap(getattr(self._memory, name)(*map(_operand, others)), self._xp)
 
@@ -187,12 +193,20 @@ def _on_device(name, function, xp, cupy_function, *bound):
         with np.errstate(all="ignore"):
             result = function(*operands, **{key: _unwrap(value) for key, value in kwargs.items()})
         if name in UPLOADING and not isinstance(args[0], DeviceArray):
+            xp.traffic.uploads += 1
             result = _upload(result)
-        if name in UNINITIALISED:
+        elif name in UNINITIALISED:
             result.ravel(order="K").view(np.uint8).fill(0xFF)
+        else:
+            sources = [memory_of(value) for value in (*bound, *args) if isinstance(value, DeviceArray)]
+            xp.traffic.launches += isinstance(function, np.ufunc) or not _is_view(result, sources)
         return _wrap(result, xp)
 
     return call
+
+
+def _is_view(result, sources):
+    return isinstance(result, np.ndarray) and any(np.may_share_memory(result, source) for source in sources)
 
 
 def _check_cupy_takes(function, args, kwargs):

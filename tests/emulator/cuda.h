@@ -17,7 +17,10 @@
 #define blockIdx (emulator::block_index())
 #define blockDim (emulator::block_size())
 #define gridDim (emulator::grid_size())
-#define __syncthreads() emulator::wait_for_block(__LINE__)
+#define __syncthreads() emulator::wait_for_block(__LINE__, false)
+#define __syncthreads_or(vote) emulator::wait_for_block(__LINE__, vote)
+// Blocks run one at a time and in one memory, so every store is seen at once.
+#define __threadfence()
 
 #define UNWATCHED __attribute__((no_sanitize_thread))
 
@@ -56,7 +59,6 @@ UNWATCHED inline unsigned long long atomicCAS(unsigned long long* address, unsig
     return old;
 }
 
-inline unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
 inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
 
 namespace emulator {

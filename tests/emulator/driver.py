@@ -30,6 +30,7 @@ class EmulatedDriver:
 
     def __init__(self, order=Order.FORWARD):
         self.order = order
+        self.stream = 0  # Only a name: every launch runs at once.
         self.xp = Namespace()
         self.traffic = self.xp.traffic
 
@@ -40,6 +41,9 @@ class EmulatedDriver:
             yield
         finally:
             self.xp.current_device = previous
+
+    def current_stream(self, device_id):
+        return self.stream
 
     def compile(self, module):
         return {name: functools.partial(self._launch, kernel) for name, kernel in _load(module).items()}

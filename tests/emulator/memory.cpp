@@ -60,13 +60,23 @@ void check(const void* pointer, size_t size, Kind kind) {
         if (address < region.begin || address + size > region.begin + region.size) continue;
         if (region.is_writable) {
             if (region.items.empty()) region.items.resize(region.size / region.item_size);
-            record(region.items[(address - region.begin) / region.item_size], kind, region.is_shared);
+            // A wide access to global memory touches several items. Shared memory is known by first bytes.
+            const size_t first = (address - region.begin) / region.item_size;
+            const size_t count = region.is_shared ? 1 : size / region.item_size;
+            for (size_t item = first; item < first + count; ++item) {
+                record(region.items[item], kind, region.is_shared);
+            }
         } else if (kind == WRITE || kind == ATOMIC_WRITE) {
             fault("write out of bounds");
         }
         return;
     }
     fault(kind == READ || kind == ATOMIC_READ ? "read out of bounds" : "write out of bounds");
+}
+
+void check_aligned(const void* address, size_t size, Kind kind) {
+    if (reinterpret_cast<size_t>(address) % size) fault("misaligned access");
+    check(address, size, kind);
 }
 
 void check_atomic(const void* address, size_t size, Kind kind) {
@@ -91,8 +101,8 @@ void announce_atomic(const void* address, size_t size) { check_atomic(address, s
 
 // A volatile access is how CUDA spells a relaxed atomic load or store.
 #define HOOKS(size)                                                                              \
-    void __tsan_read##size(void* address) { check(address, size, READ); }                        \
-    void __tsan_write##size(void* address) { check(address, size, WRITE); }                      \
+    void __tsan_read##size(void* address) { check_aligned(address, size, READ); }                \
+    void __tsan_write##size(void* address) { check_aligned(address, size, WRITE); }              \
     void __tsan_volatile_read##size(void* address) { check_atomic(address, size, ATOMIC_READ); } \
     void __tsan_volatile_write##size(void* address) { check_atomic(address, size, ATOMIC_WRITE); }
 

@@ -15,7 +15,7 @@ __attribute__((pure)) Dim3 thread_index();
 __attribute__((pure)) Dim3 block_index();
 __attribute__((pure)) Dim3 block_size();
 __attribute__((pure)) Dim3 grid_size();
-void wait_for_block(int line);
+bool wait_for_block(int line, bool vote);  // Whether any thread voted true.
 unsigned long long shuffle_down(unsigned mask, unsigned long long value, unsigned distance);
 void maybe_switch_thread();
 [[noreturn]] void fault(const char* what);

@@ -112,7 +112,11 @@ void complete_barrier() {
         return fiber.state == AT_BARRIER && fiber.barrier_line == fibers[0].barrier_line;
     };
     if (!std::all_of(fibers, fibers + block.x, has_arrived)) return;
-    for (unsigned thread = 0; thread < block.x; ++thread) fibers[thread].state = READY;
+    const bool any_vote = std::any_of(fibers, fibers + block.x, [](const Fiber& fiber) { return fiber.offered; });
+    for (Fiber* fiber = fibers; fiber < fibers + block.x; ++fiber) {
+        fiber->received = any_vote;
+        fiber->state = READY;
+    }
     ++running.phase;
 }
 
@@ -139,9 +143,12 @@ Dim3 block_index() { return {running.block % grid.x, running.block / grid.x, 0};
 Dim3 block_size() { return block; }
 Dim3 grid_size() { return grid; }
 
-void wait_for_block(int line) {
-    fibers[running.thread].barrier_line = line;
+bool wait_for_block(int line, bool vote) {
+    Fiber& fiber = fibers[running.thread];
+    fiber.barrier_line = line;
+    fiber.offered = vote;
     yield(AT_BARRIER);
+    return fiber.received;
 }
 
 unsigned long long shuffle_down(unsigned mask, unsigned long long value, unsigned distance) {

@@ -114,3 +114,16 @@ def test_arguments_that_slip_past_the_launcher_are_caught(arguments):
     store = driver.compile(Module.parse("store.cu", source))["store"]
     with pytest.raises(KernelFault, match="argument"):
         store((1, 1), (1,), arguments(driver.xp))
+
+
+def test_wide_access_must_be_aligned():
+    source = """#include "streams.cuh"
+__global__ void copy_run(const Byte* from, Byte* to) {
+    if (threadIdx.x == 0) *reinterpret_cast<Run<Byte>*>(to) = *reinterpret_cast<const Run<Byte>*>(from);
+}"""
+    launch = Launcher(EmulatedDriver(), [Module.parse("copy.cu", source)])
+    values, copied = launch.xp.arange(8, dtype=np.uint8), launch.xp.zeros(4, np.uint8)
+    launch("copy_run", values[4:], copied, threads=1)
+    assert copied.tolist() == [4, 5, 6, 7]
+    with pytest.raises(KernelFault, match="misaligned"):
+        launch("copy_run", values[1:], copied, threads=1)

@@ -1,20 +1,22 @@
 """The families of operations as one backend, and the transfers to and from it."""
 
 from contextlib import AbstractContextManager, nullcontext
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from ..protocol import Array, HostArray
+from ..protocol import Array, BatchBackend, HostArray
 from .densities import DensityKernels
 from .forces import ForceKernels
 from .gaussians import GaussianKernels
 from .geodesics import GeodesicKernels
 from .grids import GridKernels
 from .images import ImageKernels
+from .launcher import MAX_BATCH
 from .level_sets import LevelSetKernels
+from .relaxation import RelaxationKernels
 from .solvers import SolverKernels
+from .starts import StartKernels
 from .windows import WindowKernels
 
 DLPACK_CUDA_DEVICES = (2, 13)  # kDLCUDA and kDLCUDAManaged
@@ -25,7 +27,9 @@ class CudaBackend(
     GridKernels,
     DensityKernels,
     ForceKernels,
+    StartKernels,
     SolverKernels,
+    RelaxationKernels,
     LevelSetKernels,
     GaussianKernels,
     WindowKernels,
@@ -36,8 +40,13 @@ class CudaBackend(
     name = "cuda"
 
     @property
-    def xp(self) -> ModuleType:
+    def xp(self) -> Any:
         return self.launch.xp
+
+    def batched(self, count: int) -> BatchBackend | None:
+        from .batches import CudaBatchBackend  # It derives from this class.
+
+        return CudaBatchBackend(self, count) if 1 <= count <= MAX_BATCH else None
 
     def device_of(self, array: Any) -> AbstractContextManager[Any]:
         device_id = _cuda_device_id(array)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..protocol import Array, Densities, HostArray, Smoothing, SpeedRule
-from .family import Family, cell_shape, reducing_threads
+from ..protocol import Array, HostArray, Smoothing, SpeedRule, Speeds
+from .family import Family, cell_shape, reducing_threads, row_count
 from .launcher import THREADS
 
 MAX_BINS = 256  # As in densities.cuh.
@@ -14,45 +14,48 @@ MAX_BINS = 256  # As in densities.cuh.
 
 class DensityKernels(Family):
     def quantise(self, values: Array, low: float, high: float, count: int) -> Array:
-        settings = values.size, low, count / (high - low), _bin_count(count)
-        return self._map("quantise", (values,), values.shape, np.uint8, *settings)
+        scale = *self._setting(values, low), *self._setting(values, count / (high - low))
+        return self._stream(
+            "quantise", (values,), values.shape, np.uint8, values.size, *scale, _bin_count(count)
+        )
 
     def nearest_word(self, stack: Array, codebook: HostArray) -> Array:
         inputs = stack, self._upload(stack, codebook)
-        settings = stack.size // len(stack), _bin_count(len(codebook)), len(stack)
+        settings = stack.size // len(stack), _bin_count(row_count(codebook)), len(stack)
         return self._map("nearest_word", inputs, stack.shape[1:], np.uint8, *settings)
 
     def histograms(self, bins: Array, mask: Array, labels: Array, count: int) -> Array:
-        totals = self._zeros(bins, (2, 2, _bin_count(count)), np.int64)
-        self.launch(
-            "histograms", bins, mask, labels, totals, mask.shape, count, threads=reducing_threads(mask.size)
-        )
+        totals = self._empty(bins, (2, 2, _bin_count(count)), np.int64)
+        arrays = bins, mask, labels, totals, self._scratch(bins)
+        self.launch("histograms", *arrays, mask.shape, count, threads=reducing_threads(mask.size))
         return totals
+
+    def update_histograms(
+        self, histograms: Array, bins: Array, mask: Array, previous: Array, labels: Array
+    ) -> None:
+        arrays, count = (histograms, bins, mask, previous, labels), _bin_count(histograms.shape[-1])
+        self.launch("update_histograms", *arrays, mask.shape, count, threads=reducing_threads(mask.size))
 
     def block_histograms(self, bins: Array, labels: Array, factors: Sequence[int], count: int) -> Array:
         cells = cell_shape(bins.shape, factors)
-        totals = self._zeros(bins, (_bin_count(count), *cells), np.float32)
+        totals = self._empty(bins, (_bin_count(count), *cells), np.float32)
         self.launch(
             "block_histograms", bins, labels, totals, bins.shape, factors, count, threads=math.prod(cells)
         )
         return totals
 
-    def densities(self, histograms: Array, distances: Array, smoothing: Smoothing) -> Densities:
+    def speeds(self, histograms: Array, distances: Array, smoothing: Smoothing, rule: SpeedRule) -> Speeds:
         count = _bin_count(len(distances))
-        fitted = Densities(
-            values=self._empty(histograms, (2, count), np.float64),
-            kernel=self._empty(histograms, (count, count), np.float64),
-            areas=self._empty(histograms, (2,), np.float64),
+        kernel = self._empty(histograms, (count, count), np.float64)
+        speeds = Speeds(
+            table=self._empty(histograms, (count,)),
+            densities=self._empty(histograms, (2, count), np.float64),
+            moments=self._empty(histograms, (2, 2, 2), np.float64),
         )
-        self.launch("densities", histograms, distances, *fitted, count, *smoothing, threads=THREADS)
-        return fitted
-
-    def speed_table(self, densities: Densities, rule: SpeedRule) -> Array:
-        count = _bin_count(len(densities.kernel))
-        return self._map("speed_table", densities, (count,), np.float32, count, *rule)
-
-    def look_up(self, table: Array, bins: Array) -> Array:
-        return self._map("look_up", (table, bins), bins.shape, np.float32, bins.size, len(table))
+        widths = *self._setting(histograms, smoothing.width), *self._setting(histograms, smoothing.tail_width)
+        settings = count, *widths, smoothing.exponent, smoothing.tail, smoothing.boundary_weight, *rule
+        self.launch("speeds", histograms, distances, kernel, *speeds, *settings, threads=THREADS)
+        return speeds
 
 
 def _bin_count(count: int) -> int:

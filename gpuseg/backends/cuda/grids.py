@@ -4,23 +4,26 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..protocol import Array
-from .family import Family, cell_shape
+from ..protocol import Array, Force
+from .family import Family, cell_shape, values_and_bins
 
 
 class GridKernels(Family):
-    def pool(
-        self,
-        stack: Array,
-        labels: Array,
-        factors: Sequence[int],
-        gain: float = 1.0,
-        unit: Array | None = None,
-    ) -> Array:
+    def pool(self, stack: Array, labels: Array, factors: Sequence[int]) -> Array:
         shape = (len(stack), *cell_shape(labels.shape, factors))
-        return self._map(
-            "pool", (stack, labels, unit), shape, np.float32, labels.shape, factors, len(stack), gain
-        )
+        return self._map("pool", (stack, labels), shape, np.float32, labels.shape, factors, len(stack))
+
+    def pool_force(
+        self, force: Force, labels: Array, factors: Sequence[int], gain: float, unit: Array | None
+    ) -> Array:
+        (values, bins), cells = values_and_bins(force), cell_shape(labels.shape, factors)
+        settings = values.size, labels.shape, factors, *self._setting(labels, gain)
+        apply = self._stream if cells == labels.shape else self._map
+        return apply("pool_force", (values, bins, labels, unit), cells, np.float32, *settings)
+
+    def pool_mask(self, mask: Array, labels: Array, factors: Sequence[int], share: float) -> Array:
+        cells = cell_shape(mask.shape, factors)
+        return self._map("pool_mask", (mask, labels), cells, np.bool_, mask.shape, factors, share)
 
     def pool_labels(self, labels: Array, factors: Sequence[int]) -> Array:
         return self._map(
@@ -28,7 +31,7 @@ class GridKernels(Family):
         )
 
     def expand(self, cells: Array, labels: Array, factors: Sequence[int]) -> Array:
-        return self._map("expand", (cells, labels), labels.shape, np.bool_, labels.shape, factors)
+        return self._stream("expand", (cells, labels), labels.shape, np.bool_, labels.shape, factors)
 
     def face_weights(self, labels: Array, weights: Sequence[float]) -> Array:
         faces = self._empty(labels, (labels.ndim, *labels.shape))

@@ -11,10 +11,10 @@ from .family import Family, Lines
 
 class LevelSetKernels(Family):
     def heaviside(self, phi: Array, epsilon: float) -> Array:
-        return self._map_phi("heaviside", (phi,), phi.size, epsilon)
+        return self._stream("heaviside", (phi,), phi.shape, np.float32, phi.size, epsilon)
 
     def delta(self, phi: Array, epsilon: float) -> Array:
-        return self._map_phi("delta", (phi,), phi.size, epsilon)
+        return self._stream("delta", (phi,), phi.shape, np.float32, phi.size, epsilon)
 
     def curvature(self, phi: Array, faces: Array, spacing: Sequence[float]) -> Array:
         return self._map_phi("curvature", (phi, faces), phi.shape, spacing)

@@ -2,32 +2,21 @@
 
 import numpy as np
 
-from ..protocol import Array, Tally
-from .family import Family, reducing_threads
-from .launcher import THREADS
+from ..protocol import Array, Faces, Tally
+from .family import Family, streaming_threads
 
 
 class SolverKernels(Family):
-    def sign_step(self, force: Array, mask: Array, labels: Array) -> Array:
-        return self._map("sign_step", (force, mask, labels), mask.shape, np.bool_, mask.size)
+    def sign_step(self, force: Array, mask: Array | None, labels: Array) -> Array:
+        return self._stream("sign_step", (force, mask, labels), labels.shape, np.bool_, labels.size)
 
-    def primal_dual(
-        self, u: Array, dual: Array, force: Array, faces: Array, labels: Array, steps: int, balance: float
-    ) -> tuple[Array, Array, Array]:
-        extrapolated = self._empty(u, u.shape)
-        for _ in range(steps):
-            self.launch(
-                "primal_step", u, extrapolated, dual, force, faces, labels, u.shape, balance, threads=u.size
-            )
-            self.launch("dual_step", dual, extrapolated, faces, u.shape, balance, threads=u.size)
-        return u, dual, self._map("above_half", (u,), u.shape, np.bool_, u.size)
+    def relax(self, mask: Array) -> tuple[Array, Array]:
+        u, dual = self._empty(mask, mask.shape), self._empty(mask, (mask.ndim, *mask.shape))
+        self.launch("relax", mask, u, dual, mask.size, mask.ndim, threads=streaming_threads(mask.size))
+        return u, dual
 
-    def tally(self, mask: Array, previous: Array, force: Array, faces: Array, labels: Array) -> Array:
-        terms, threads = len(Tally._fields), reducing_threads(mask.size)
-        partials = self._partials(mask, terms, threads)
-        self.launch(
-            "partial_tally", mask, previous, force, faces, labels, partials, mask.shape, threads=threads
+    def tally(self, mask: Array, previous: Array, force: Array | None, faces: Faces, labels: Array) -> Array:
+        inputs, terms = (mask, previous, force, faces.shares, labels), len(Tally._fields)
+        return self._reduce(
+            "tally", inputs, (terms,), mask.shape, faces.weights, terms=terms, items=mask.size
         )
-        tally = self._empty(mask, (terms,), np.float64)
-        self.launch("finish_tally", partials, tally, partials.shape[1], threads=terms * THREADS)
-        return tally

@@ -9,6 +9,8 @@ from ..protocol import Array
 from .family import Family, cell_shape
 from .gaussians import gaussian_length
 
+MAX_CHANNELS = 1024  # As in windows.cu.
+
 
 class WindowKernels(Family):
     def side_sums(
@@ -29,8 +31,8 @@ class WindowKernels(Family):
         shrinkage: float,
         threshold: float,
     ) -> Array:
-        channels, *shape = image.shape
-        inputs = image, sums, self._contrast(moments, channels)
+        channels, shape = _channel_count(image), image.shape[1:]
+        inputs = image, sums, moments
         return self._map(
             "local_mean_force", inputs, shape, np.float32, shape, factors, channels, shrinkage, threshold
         )
@@ -44,12 +46,16 @@ class WindowKernels(Family):
         shrinkage: float,
         ridge: float,
     ) -> Array:
-        channels, *shape = image.shape
+        channels, shape = _channel_count(image), image.shape[1:]
         cells = sums.size // len(sums)
         pairs = self._empty(image, (cells, 2, gaussian_length(channels)), np.float64)
         self.launch("fit_windows", sums, moments, pairs, cells, channels, shrinkage, ridge, threads=cells)
-        inputs = image, pairs, self._contrast(moments, channels)
+        inputs = image, pairs, moments
         return self._map("local_log_ratio", inputs, shape, np.float32, shape, factors, channels)
 
-    def _contrast(self, moments: Array, channels: int) -> Array:
-        return self._map("mean_contrast", (moments,), (channels,), np.float32, channels)
+
+def _channel_count(image: Array) -> int:
+    """More channels would overrun the kernels' shared memory."""
+    if len(image) > MAX_CHANNELS:
+        raise ValueError(f"Window forces take at most {MAX_CHANNELS} channels, not {len(image)}")
+    return len(image)

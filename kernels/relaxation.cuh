@@ -1,0 +1,88 @@
+// Chambolle-Pock steps on a relaxed mask, and the choice of the pixels that take them.
+#pragma once
+
+#include "grids.cuh"
+
+constexpr float LEAST_WEIGHT = 1e-6f;
+constexpr int TILE = 4;  // As in protocol.py.
+
+// The dual of a pixel's faces matters only if one of them touches a free pixel.
+template <int D>
+PORTABLE bool steers(Pixel<D> pixel, const Byte* labels) {
+    bool touches_free = labels[pixel.index] == FREE;
+    for (int axis = 0; axis < D; ++axis) touches_free |= labels[pixel.next(axis)] == FREE;
+    return touches_free;
+}
+
+PORTABLE float held_to_side(float u, Byte label) { return label == FREE ? u : float(label == OBJECT); }
+
+PORTABLE bool is_inside(float u) { return u > 0.5f; }
+
+// One pixel and the faces after it. All zeros is a pixel that never moves and that no flux leaves.
+template <int D>
+struct Relaxed {
+    float u, force, primal_step, dual_step;
+    PerAxis<D> dual, weights;
+
+    // Pock and Chambolle's diagonal steps. A pixel's faces share one, as they share one projection.
+    PORTABLE void prepare(Pixel<D> pixel, const float* forces, Faces<D> faces, float balance) {
+        float weight_around = 0, greatest_weight = LEAST_WEIGHT;
+        for (int axis = 0; axis < D; ++axis) {
+            weights[axis] = faces.after(pixel, axis);
+            weight_around += weights[axis] + faces.before(pixel, axis);
+            greatest_weight = greater(greatest_weight, weights[axis]);
+        }
+        const bool is_free = faces.labels[pixel.index] == FREE;
+        force = is_free ? forces[pixel.index] : 0.0f;
+        primal_step = is_free ? balance / greater(weight_around, LEAST_WEIGHT) : 0.0f;
+        dual_step = steers(pixel, faces.labels) ? 1 / (2 * balance * greatest_weight) : 0.0f;
+    }
+
+    PORTABLE float flux(int axis) const { return weights[axis] * dual[axis]; }
+
+    // Moves u, given the previous pixels' flux, and returns its extrapolation.
+    PORTABLE float descend(PerAxis<D> inflow) {
+        float pull = -force;
+        for (int axis = 0; axis < D; ++axis) pull = pull + flux(axis) - inflow[axis];
+        const float before = u;
+        u = clamp(u + primal_step * pull, 0.0f, 1.0f);
+        return 2 * u - before;
+    }
+
+    // Moves the dual, given how much the extrapolation rises toward the next pixels.
+    PORTABLE void ascend(PerAxis<D> rise) {
+        float squared_length = 0;
+        for (int axis = 0; axis < D; ++axis) {
+            dual[axis] += dual_step * weights[axis] * rise[axis];
+            squared_length += square(dual[axis]);
+        }
+        const float shrink = reciprocal_root(greater(squared_length, 1.0f));
+        for (int axis = 0; axis < D; ++axis) dual[axis] *= shrink;
+    }
+};
+
+// The sum over the block of side 2 that a pixel leads, along the first AXES axes. The border is repeated.
+template <int AXES, int D>
+PORTABLE float block_sum(Pixel<D> pixel, const float* values) {
+    if constexpr (AXES == 0) {
+        return values[pixel.index];
+    } else {
+        const float* next = values + (pixel.next(AXES - 1) - pixel.index);
+        return block_sum<AXES - 1>(pixel, values) + block_sum<AXES - 1>(pixel, next);
+    }
+}
+
+template <int D>
+PORTABLE bool is_astir(Pixel<D> pixel, const bool* mask, const float* force, const Byte* labels, float strong) {
+    const bool inside = mask[pixel.index];
+    const float mean_force = block_sum<D>(pixel, force) / (1 << D);
+    bool stirs = (inside ? mean_force : -mean_force) > strong;
+    for (int axis = 0; axis < D; ++axis) {
+        stirs |= mask[pixel.next(axis)] != inside && has_open_face(pixel, axis, labels);
+    }
+    return stirs;
+}
+
+PORTABLE Byte bound_to_side(Byte label, bool inside) {
+    return label != FREE ? label : Byte(inside ? OBJECT : BACKGROUND);
+}

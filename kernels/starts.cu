@@ -1,0 +1,123 @@
+#include "reductions.cuh"
+#include "starts.cuh"
+#include "streams.cuh"
+
+template <int D>
+__global__ void slopes(const float* values, const Byte* labels, float* lengths, Shape<D> shape,
+                       PerAxis<D> spacing) {
+    select_image(shape.size(), values, labels, lengths);
+    for (Index i : grid_share(shape.size())) lengths[i] = slope_at(Pixel<D>(shape, i), values, labels, spacing);
+}
+
+__global__ void float_histogram(const float* values, const Byte* labels, Index* counts, Index* scratch,
+                                Index size) {
+    select_image(size, values, labels);
+    select_image(2 * BINS_OF_A_SIGN, counts);
+    count_keys(counts, 2 * BINS_OF_A_SIGN, scratch, [&](Counter counter) {
+        const auto count = [&](Index, float value, Byte label) {
+            if (label != IGNORED) counter.add(float_bin(value));
+        };
+        for_each_pixel(size, count, values, labels);
+    });
+}
+
+template <int D>
+__global__ void edge_sums(const float* values, const float* slopes, const Byte* labels, float* sums,
+                          Shape<D> shape, Shape<D> factors, float least, const double* leasts, float floor,
+                          const double* floors) {
+    const Tiling<D> tiling(shape, factors);
+    const Index cells = tiling.cells.size();
+    select_image(shape.size(), values, slopes, labels);
+    select_image(2 * cells, sums);
+    select_setting(least, leasts);
+    select_setting(floor, floors);
+    for (Index cell : grid_share(cells)) {
+        float weights = 0, weighted = 0;
+        tiling.for_each_pixel(cell, [&](Index i) {
+            if (labels[i] == IGNORED) return;
+            const float weight = edge_weight(slopes[i], least, floor);
+            weights += weight;
+            weighted += weight * values[i];
+        });
+        sums[cell] = weights;
+        sums[cells + cell] = weighted;
+    }
+}
+
+__global__ void blend(const float* first, const float* second, float* blended, Index size, float share) {
+    select_image(size, first, second, blended);
+    map_pixels(size, blended, [&](Index, float a, float b) { return a + share * b; }, first, second);
+}
+
+// The longest pixel offered so far, and the first of equals. Doubles hold any index exactly.
+struct Longest {
+    double length = -1, index = 0;
+
+    __device__ void offer(double other_length, double other_index) {
+        if (other_length > length || (other_length == length && other_index < index)) {
+            length = other_length;
+            index = other_index;
+        }
+    }
+
+    __device__ Longest in_block() const {
+        const double most = block_reduce(length, Maximum());
+        return {most, -block_reduce(length == most ? -index : -infinity(), Maximum())};
+    }
+};
+
+__global__ void longest_pixel(const float* stack, double* pixel, double* room, Index* scratch, Index size,
+                              int channels) {
+    select_image(channels * size, stack);
+    select_image(channels, pixel);
+    const Partials partials(room, 2);
+    Longest longest;
+    for (Index i : grid_share(size)) longest.offer(squared_length(stack + i, size, channels), double(i));
+    longest = longest.in_block();
+    partials.store(0, longest.length);
+    partials.store(1, longest.index);
+    if (!is_last_block(scratch)) return;
+
+    for (int block : block_share(gridDim.x)) longest.offer(partials.at(0, block), partials.at(1, block));
+    const Index i = Index(longest.in_block().index);
+    for (int channel : block_share(channels)) pixel[channel] = stack[channel * size + i];
+}
+
+template <int D>
+__global__ void above_local_mean(const float* values, const float* sums, bool* mask, Shape<D> shape,
+                                 Shape<D> factors) {
+    const Tiling<D> tiling(shape, factors);
+    const Index cells = tiling.cells.size();
+    select_image(shape.size(), values, mask);
+    select_image(2 * cells, sums);
+    const auto is_above = [&](Index i, float value) {
+        const Index cell = tiling.cell_of(i);
+        return value * sums[cell] > sums[cells + cell];
+    };
+    map_pixels(shape.size(), mask, is_above, values);
+}
+
+// How many more of the border's pixels are inside than outside.
+template <int D>
+__global__ void border_lead(const bool* mask, const Byte* labels, double* lead, double* room, Index* scratch,
+                            Shape<D> shape) {
+    select_image(shape.size(), mask, labels);
+    select_image(1, lead);
+    Index votes = 0;
+    for (int axis = 0; axis < D; ++axis) {
+        if (shape[axis] == 1) continue;
+        const Index inner = shape.stride(axis);
+        const Lines lines = {shape.size() / (shape[axis] * inner), shape[axis], inner};
+        for (Index line : grid_share(lines.count())) votes += border_votes(mask, labels, lines, line);
+    }
+    sum_over_grid(votes, lead, room, scratch);
+}
+
+__global__ void away_from_border(const bool* mask, const Byte* labels, const double* lead, bool* away,
+                                 Index size) {
+    select_image(size, mask, labels, away);
+    select_image(1, lead);
+    const bool flips = *lead > 0;
+    const auto is_away = [&](Index, bool inside, Byte label) { return inside != flips && label != IGNORED; };
+    map_pixels(size, away, is_away, mask, labels);
+}
