@@ -5,8 +5,8 @@ constexpr int BOX_ROOM = 6144;  // As in images.py.
 
 // Every pass along one axis. A block holds a `bundle` of lines in shared memory, and a thread slides the box
 // along a `segment` of one of them.
-__global__ void box_passes(const float* stack, float* means, Lines lines, Index radius, int passes, int bundle,
-                           int segment) {
+__global__ void box_passes(const float* stack, float* means, Lines lines, Index radius, int passes,
+                           int bundle, int segment) {
     __shared__ float held[2][BOX_ROOM];
     select_image(lines.size(), stack, means);
     const int length = int(lines.length), segments = (length + segment - 1) / segment;
@@ -24,8 +24,8 @@ __global__ void box_passes(const float* stack, float* means, Lines lines, Index 
         };
         for_each_item([&](int slot, Index i) { held[0][slot] = stack[i]; });
         __syncthreads();
-        for (int pass = 0; pass < passes; ++pass) {
-            for (int part : block_share(count * segments)) {
+        ROLLED for (int pass = 0; pass < passes; ++pass) {
+            ROLLED for (int part : block_share(count * segments)) {
                 const int line = part % count, first = part / count * segment;
                 slide_box(&held[pass % 2][line], &held[1 - pass % 2][line], {1, length, pitch}, first,
                           lesser(first + segment, length), radius);

@@ -10,7 +10,8 @@ __global__ void quantise(const float* values, Byte* bins, Index size, float low,
     select_image(size, values, bins);
     select_setting(low, lows);
     select_setting(bins_per_unit, rates);
-    map_pixels(size, bins, [&](Index, float value) { return bin_of(value, low, bins_per_unit, count); }, values);
+    map_pixels(
+        size, bins, [&](Index, float value) { return bin_of(value, low, bins_per_unit, count); }, values);
 }
 
 __global__ void nearest_word(const float* stack, const float* codebook, Byte* bins, Index size, int words,
@@ -22,8 +23,8 @@ __global__ void nearest_word(const float* stack, const float* codebook, Byte* bi
 }
 
 template <int D>
-__global__ void histograms(const Byte* bins, const bool* mask, const Byte* labels, Index* totals, Index* scratch,
-                           Shape<D> shape, int count) {
+__global__ void histograms(const Byte* bins, const bool* mask, const Byte* labels, Index* totals,
+                           Index* scratch, Shape<D> shape, int count) {
     select_image(shape.size(), bins, mask, labels);
     select_image(GROUPS * count, totals);
     count_keys(totals, GROUPS * count, scratch, [&](Counter counter) {
@@ -74,7 +75,7 @@ __global__ void block_histograms(const Byte* bins, const Byte* labels, float* to
 template <class Term>
 __device__ double sum_over_bins(int count, Term term) {
     double sum = 0;
-    for (int bin : block_share(count)) sum += term(bin);
+    ROLLED for (int bin : block_share(count)) sum += term(bin);
     return block_reduce(sum, Sum());
 }
 
@@ -97,30 +98,32 @@ __global__ void speeds(const Index* histograms, const double* distances, double*
     for (int side = 0; side < 2; ++side) {
         const auto weight = [&](int bin) { return pixels.in(side, bin, boundary_weight); };
         const double total_weight = greater(sum_over_bins(count, weight), TINY);
-        for (int bin : block_share(count)) shares[side][bin] = weight(bin) / total_weight;
+        ROLLED for (int bin : block_share(count)) shares[side][bin] = weight(bin) / total_weight;
         areas[side] = sum_over_bins(count, [&](int bin) { return pixels.in(side, bin); });
     }
     const double area_in = greater(areas[0], 1.0), area_out = greater(areas[1], 1.0);
     width *= pow(lesser(area_in, area_out), -exponent);
-    for (int bin : block_share(count)) {
+    ROLLED for (int bin : block_share(count)) {
         fill_kernel_column(kernel + bin, distances + bin, count, width, tail, tail_width);
     }
     __syncthreads();
 
     double *p = densities, *q = densities + count;
-    for (int bin : block_share(count)) {
+    ROLLED for (int bin : block_share(count)) {
         p[bin] = dot(shares[0], kernel + bin * count, 1, count);
         q[bin] = dot(shares[1], kernel + bin * count, 1, count);
     }
     const auto r = [&](int bin) { return root_ratio(p[bin], q[bin], leak, floor); };
-    const double overlap = sum_over_bins(count, [&](int bin) { return p[bin] * r(bin) + q[bin] / r(bin); }) / 2;
-    for (int bin : block_share(count)) unsmoothed[bin] = speed(form, r(bin), overlap, area_in, area_out);
+    const double overlap =
+        sum_over_bins(count, [&](int bin) { return p[bin] * r(bin) + q[bin] / r(bin); }) / 2;
+    ROLLED for (int bin : block_share(count)) unsmoothed[bin] =
+        speed(form, r(bin), overlap, area_in, area_out);
     __syncthreads();
 
-    for (int bin : block_share(count)) {
+    ROLLED for (int bin : block_share(count)) {
         table[bin] = float(clamp(dot(unsmoothed, kernel + bin, count, count), -limit, limit));
     }
-    for (int side = 0; side < 2; ++side, moments += 4) {
+    ROLLED for (int side = 0; side < 2; ++side, moments += 4) {
         const auto mass = [&](int bin) { return pixels.in(side, bin) * table[bin]; };
         const double sum = sum_over_bins(count, mass);
         const double squares = sum_over_bins(count, [&](int bin) { return mass(bin) * table[bin]; });

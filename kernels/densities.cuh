@@ -46,8 +46,8 @@ PORTABLE int group_of(Pixel<D> pixel, const bool* mask, const Byte* labels) {
     return 2 * side_of(inside) + touches;
 }
 
-// Visits a pixel that changed, and each unchanged neighbour of which it is the first neighbour to have changed.
-// Over all changed pixels, that is once for every pixel whose group may have changed.
+// Visits a pixel that changed, and each unchanged neighbour of which it is the first neighbour to have
+// changed. Over all changed pixels, that is once for every pixel whose group may have changed.
 template <int D, class Visit>
 PORTABLE void for_each_in_charge_of(Pixel<D> changed, const bool* mask, const bool* previous, Visit visit) {
     const auto has_changed = [&](Index i) { return mask[i] != previous[i]; };
@@ -86,11 +86,11 @@ PORTABLE double bell(double distance, double width) {
 PORTABLE void fill_kernel_column(double* column, const double* distances, int count, double width,
                                  double tail, double tail_width) {
     double core_sum = 0, tail_sum = 0;
-    for (int at = 0; at < count * count; at += count) {
+    ROLLED for (int at = 0; at < count * count; at += count) {
         core_sum += bell(distances[at], width);
         tail_sum += bell(distances[at], tail_width);
     }
-    for (int at = 0; at < count * count; at += count) {
+    ROLLED for (int at = 0; at < count * count; at += count) {
         column[at] = (1 - tail) * bell(distances[at], width) / core_sum +
                      tail * bell(distances[at], tail_width) / tail_sum;
     }

@@ -25,7 +25,8 @@ __device__ void store_moments(Partials partials, const float* stack, const bool*
     const auto channel = [&](int number) { return number < CHANNELS ? stack + number * size : nullptr; };
     for_each_pixel(size, add, mask, labels, channel(0), channel(1), channel(2));
 #pragma unroll
-    for (int term = 0; term < 2 * TERMS; ++term) partials.store_sum(term, own.sums[term / TERMS][term % TERMS]);
+    for (int term = 0; term < 2 * TERMS; ++term)
+        partials.store_sum(term, own.sums[term / TERMS][term % TERMS]);
 }
 
 // Up to three channels. A thread sums every term over its pixels.
@@ -40,8 +41,8 @@ __global__ void moments_by_pixel(const float* stack, const bool* mask, const Byt
     finish_moments(partials, scratch, moments, channels);
 }
 
-// Any number of channels. A thread sums one term over one part of the pixels. The threads of a part run side by
-// side, so that they share each pixel through the cache.
+// Any number of channels. A thread sums one term over one part of the pixels. The threads of a part run side
+// by side, so that they share each pixel through the cache.
 __global__ void moments_by_term(const float* stack, const bool* mask, const Byte* labels, double* moments,
                                 double* room, Index* scratch, Index size, int channels, int parts) {
     select_image(channels * size, stack);
@@ -85,7 +86,8 @@ __device__ inline float upper_median(const volatile float* values, int count) {
     return __uint_as_float(median);
 }
 
-// `sampled` is the shape of the sample of cells. `differences` is room for each pair of them, along each axis.
+// `sampled` is the shape of the sample of cells. `differences` is room for each pair of them, along each
+// axis.
 template <int D>
 __global__ void force_noise(const float* values, const Byte* bins, const bool* mask, const Byte* labels,
                             const double* moments, float* noise, float* differences, Index* scratch,
@@ -98,8 +100,10 @@ __global__ void force_noise(const float* values, const Byte* bins, const bool* m
     select_image(D * pairs, differences);
     volatile float* found = differences;
     const float gap = -contrast_in(moments, 1, 0);
-    const NoiseSample<D> sample = {Tiling<D>(shape, factors), sampled, {values, bins, entries}, mask, labels, gap};
-    for (Index job : grid_share(D * pairs)) found[job] = sample.difference(int(job) / pairs, int(job) % pairs);
+    const NoiseSample<D> sample = {
+        Tiling<D>(shape, factors), sampled, {values, bins, entries}, mask, labels, gap};
+    for (Index job : grid_share(D * pairs))
+        found[job] = sample.difference(int(job) / pairs, int(job) % pairs);
     if (!is_last_block(scratch)) return;
 
     const float median = upper_median(found, D * pairs);
@@ -109,6 +113,8 @@ __global__ void force_noise(const float* values, const Byte* bins, const bool* m
 __global__ void bias_force(const float* force, const float* prior, const bool* mask, float* result,
                            Index size, float inertia) {
     select_image(size, force, prior, mask, result);
-    const auto bias = [&](Index, float own, float added, bool inside) { return biased(own, added, inside, inertia); };
+    const auto bias = [&](Index, float own, float added, bool inside) {
+        return biased(own, added, inside, inertia);
+    };
     map_pixels(size, result, bias, force, prior, mask);
 }

@@ -23,7 +23,8 @@ struct NoiseSample {
         for (int axis = 0; axis < D; ++axis) pairs[axis] /= axis == along ? 2 : 1;
         if (pairs.size() == 0) return infinity();
         Point<D> cell = pairs.point(pair);
-        for (int axis = 0; axis < D; ++axis) cell[axis] = cell_along(axis, cell[axis] * (axis == along ? 2 : 1));
+        for (int axis = 0; axis < D; ++axis)
+            cell[axis] = cell_along(axis, cell[axis] * (axis == along ? 2 : 1));
         const Index first = tiling.cells.index(cell);
         const CellMean here = mean_of(first), there = mean_of(first + tiling.cells.stride(along));
         const bool is_usable = 2 * lesser(here.pixels, there.pixels) > tiling.factors.size();

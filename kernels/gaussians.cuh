@@ -11,10 +11,10 @@ PORTABLE int gaussian_length(int channels) { return channels + channels * channe
 
 // Replaces the lower triangle of a symmetric matrix by its Cholesky factor.
 PORTABLE void factorise(double* matrix, int n) {
-    for (int row = 0; row < n; ++row) {
-        for (int column = 0; column <= row; ++column) {
+    ROLLED for (int row = 0; row < n; ++row) {
+        ROLLED for (int column = 0; column <= row; ++column) {
             double rest = matrix[row * n + column];
-            for (int k = 0; k < column; ++k) rest -= matrix[row * n + k] * matrix[column * n + k];
+            ROLLED for (int k = 0; k < column; ++k) rest -= matrix[row * n + k] * matrix[column * n + k];
             matrix[row * n + column] =
                 column < row ? rest / matrix[column * n + column] : sqrt(greater(rest, LEAST_PIVOT));
         }
@@ -22,11 +22,11 @@ PORTABLE void factorise(double* matrix, int n) {
 }
 
 PORTABLE void invert_lower_triangle(double* matrix, int n) {
-    for (int row = 0; row < n; ++row) {
+    ROLLED for (int row = 0; row < n; ++row) {
         const double reciprocal = 1 / matrix[row * n + row];
-        for (int column = 0; column < row; ++column) {
+        ROLLED for (int column = 0; column < row; ++column) {
             double sum = 0;
-            for (int k = column; k < row; ++k) sum += matrix[row * n + k] * matrix[k * n + column];
+            ROLLED for (int k = column; k < row; ++k) sum += matrix[row * n + k] * matrix[k * n + column];
             matrix[row * n + column] = -sum * reciprocal;
         }
         matrix[row * n + row] = reciprocal;
@@ -37,9 +37,9 @@ PORTABLE void invert_lower_triangle(double* matrix, int n) {
 template <class Average>
 PORTABLE void fit_gaussian(Average average, double* gaussian, int channels, double ridge, bool means_only) {
     double *mean = gaussian, *matrix = gaussian + channels;
-    for (int row = 0; row < channels; ++row) {
+    ROLLED for (int row = 0; row < channels; ++row) {
         mean[row] = average(1 + row, 0);
-        for (int column = 0; column < channels; ++column) {
+        ROLLED for (int column = 0; column < channels; ++column) {
             double covariance = row == column ? (means_only ? 1 : ridge) : 0;
             if (column <= row && !means_only)
                 covariance += average(1 + row, 1 + column) - mean[row] * mean[column];
@@ -49,7 +49,7 @@ PORTABLE void fit_gaussian(Average average, double* gaussian, int channels, doub
     factorise(matrix, channels);
     invert_lower_triangle(matrix, channels);
     double log_peak = -channels * LOG_TWO_PI / 2;
-    for (int row = 0; row < channels; ++row) log_peak += log(matrix[row * channels + row]);
+    ROLLED for (int row = 0; row < channels; ++row) log_peak += log(matrix[row * channels + row]);
     gaussian[gaussian_length(channels) - 1] = log_peak;
 }
 

@@ -35,13 +35,14 @@ __global__ void pool_force(const float* values, const Byte* bins, const Byte* la
         };
         map_pixels(size, pooled, scaled, bins ? nullptr : values, bins, labels);
     } else {
-        for (Index cell : grid_share(cells)) pooled[cell] = gain * cell_mean(tiling, cell, labels, force).value;
+        for (Index cell : grid_share(cells))
+            pooled[cell] = gain * cell_mean(tiling, cell, labels, force).value;
     }
 }
 
 template <int D>
-__global__ void pool_mask(const bool* mask, const Byte* labels, bool* pooled, Shape<D> shape, Shape<D> factors,
-                          float share) {
+__global__ void pool_mask(const bool* mask, const Byte* labels, bool* pooled, Shape<D> shape,
+                          Shape<D> factors, float share) {
     const Tiling<D> tiling(shape, factors);
     select_image(shape.size(), mask, labels);
     select_image(tiling.cells.size(), pooled);

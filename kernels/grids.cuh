@@ -27,7 +27,7 @@ struct Tiling {
             corner[axis] *= factors[axis];
             extent[axis] = lesser(factors[axis], pixels[axis] - corner[axis]);
         }
-        for (Index row = 0; row < extent.size(); row += extent[D - 1]) {
+        ROLLED for (Index row = 0; row < extent.size(); row += extent[D - 1]) {
             const Index start = pixels.index(corner) + pixels.index(extent.point(row));
             for (Index column = 0; column < extent[D - 1]; ++column) visit(start + column);
         }
@@ -82,8 +82,8 @@ struct Faces {
     }
 
     PORTABLE float before(Pixel<D> pixel, int axis) const {
-        const bool is_open =
-            pixel.has_previous(axis) && labels[pixel.index] != IGNORED && labels[pixel.previous(axis)] != IGNORED;
+        const bool is_open = pixel.has_previous(axis) && labels[pixel.index] != IGNORED &&
+                             labels[pixel.previous(axis)] != IGNORED;
         return is_open ? weight_of(pixel.face_before(axis), axis) : 0.0f;
     }
 

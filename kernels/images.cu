@@ -11,7 +11,8 @@ __global__ void ignore_non_finite(const Real* raw, Byte* labels, double* usable,
     Index count = 0;
     const auto check = [&](Index i, Real first, Byte label) {
         bool is_usable = is_finite(first);
-        for (int channel = 1; channel < channels; ++channel) is_usable &= is_finite(raw[channel * size + i]);
+        ROLLED for (int channel = 1; channel < channels; ++channel) is_usable &=
+            is_finite(raw[channel * size + i]);
         if (!is_usable) labels[i] = IGNORED;
         count += is_usable && label != IGNORED;
     };
@@ -29,7 +30,7 @@ __global__ void gather(const Real* raw, const Byte* labels, const Index* positio
     for (Index sample : grid_share(count)) {
         const Pixel<D> pixel(shape, positions[sample]);
         const auto take = [&](int row, Index i, bool exists) {
-            for (int channel = 0; channel < channels; ++channel) {
+            ROLLED for (int channel = 0; channel < channels; ++channel) {
                 gathered[(row * channels + channel) * count + sample] =
                     exists && labels[i] != IGNORED ? double(raw[channel * shape.size() + i]) : nan("");
             }
@@ -47,11 +48,12 @@ __global__ void supported_extremes(const Real* raw, const Byte* labels, double* 
     select_image(shape.size(), labels);
     select_image(2 * channels, extremes);
     const Partials partials(room, 2 * channels);
-    for (int channel = 0; channel < channels; ++channel, raw += shape.size()) {
+    ROLLED for (int channel = 0; channel < channels; ++channel, raw += shape.size()) {
         Real depth = -infinity(), height = -infinity();
         // Only a pixel that could beat the best so far has its neighbours looked at.
         const auto raise = [&](Real& best, Real sign, Index i, Real value) {
-            if (sign * value > best) best = greater(best, supported_value(Pixel<D>(shape, i), raw, labels, sign));
+            if (sign * value > best)
+                best = greater(best, supported_value(Pixel<D>(shape, i), raw, labels, sign));
         };
         const auto widen = [&](Index i, Real value) {
             raise(depth, -1, i, value);
@@ -71,9 +73,11 @@ __global__ void rescale(const Real* raw, const Byte* labels, const double* lows,
     select_image(channels * size, raw, scaled);
     select_image(size, labels);
     select_image(channels, lows, highs);
-    for (int channel = 0; channel < channels; ++channel) {
+    ROLLED for (int channel = 0; channel < channels; ++channel) {
         const UnitScale scale(lows[channel], highs[channel]);
-        const auto value = [&](Index, Real given, Byte label) { return label == IGNORED ? 0.0f : scale(given); };
+        const auto value = [&](Index, Real given, Byte label) {
+            return label == IGNORED ? 0.0f : scale(given);
+        };
         map_pixels(size, scaled + channel * size, value, raw + channel * size, labels);
     }
 }

@@ -18,7 +18,8 @@ struct Patch {
 
     // How many patches cover `shape`, along each axis.
     PORTABLE static Shape<D> layout(Shape<D> shape) {
-        for (int axis = 0; axis < D; ++axis) shape[axis] = ceiling_quotient(shape[axis], side(axis) - 2 * HALO);
+        for (int axis = 0; axis < D; ++axis)
+            shape[axis] = ceiling_quotient(shape[axis], side(axis) - 2 * HALO);
         return shape;
     }
 

@@ -1,12 +1,15 @@
 // What per-pixel maths needs in order to compile both as CUDA and as plain C++. NVRTC has no std headers.
 #pragma once
 
+// ROLLED goes before a loop that would gain nothing from unrolling but compile time and registers.
 #ifdef __CUDACC__
 #define PORTABLE __host__ __device__ inline
+#define ROLLED _Pragma("unroll 1")
 #else
 #include <math.h>
 #include <string.h>
 #define PORTABLE inline
+#define ROLLED
 #endif
 
 using Byte = unsigned char;

@@ -83,7 +83,7 @@ struct Partials {
     __device__ void finish(Index* scratch, double neutral, Combine combine, Deliver deliver) const {
         if (!is_last_block(scratch)) return;
         const int lane = threadIdx.x % WARP;
-        for (int term = threadIdx.x / WARP; term < terms; term += WARPS) {
+        ROLLED for (int term = threadIdx.x / WARP; term < terms; term += WARPS) {
             double total = neutral;
             for (int part = lane; part < parts; part += WARP) total = combine(total, double(at(term, part)));
             total = warp_reduce(total, combine);
@@ -109,7 +109,7 @@ template <class Count>
 __device__ const int* count_in_block(int keys, Count count) {
     __shared__ int counts[MAX_KEYS];
     __syncthreads();  // The last call's results have been read.
-    for (int key : block_share(keys)) counts[key] = 0;
+    ROLLED for (int key : block_share(keys)) counts[key] = 0;
     __syncthreads();
     count(Counter{counts});
     __syncthreads();
@@ -120,7 +120,7 @@ __device__ const int* count_in_block(int keys, Count count) {
 template <class Count>
 __device__ void add_keys(Index* totals, int keys, Count count) {
     const int* counts = count_in_block(keys, count);
-    for (int key : block_share(keys)) {
+    ROLLED for (int key : block_share(keys)) {
         if (counts[key]) atomic_add(&totals[key], counts[key]);
     }
 }
@@ -133,7 +133,7 @@ __device__ void count_keys(Index* totals, int keys, Index* scratch, Count count)
     add_keys(running, keys, count);
     if (!is_last_block(scratch)) return;
     volatile Index* finished = running;
-    for (int key : block_share(keys)) {
+    ROLLED for (int key : block_share(keys)) {
         totals[key] = finished[key];
         finished[key] = 0;
     }

@@ -54,8 +54,7 @@ __device__ void for_own_slots(Visit visit) {
 // Calls visit(pixel, slot) for those of this thread's slots that are in a patch's core.
 template <int D, class Visit>
 __device__ void for_own_core(PixelPatch<D> patch, Shape<D> shape, Visit visit) {
-#pragma unroll 1
-    for (int slot : block_share(PixelPatch<D>::SLOTS)) {
+    ROLLED for (int slot : block_share(PixelPatch<D>::SLOTS)) {
         const Point<D> point = patch.point(slot);
         if (patch.is_in_core(slot) && shape.contains(point)) visit(Pixel<D>(shape, point), slot);
     }

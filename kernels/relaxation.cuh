@@ -73,7 +73,8 @@ PORTABLE float block_sum(Pixel<D> pixel, const float* values) {
 }
 
 template <int D>
-PORTABLE bool is_astir(Pixel<D> pixel, const bool* mask, const float* force, const Byte* labels, float strong) {
+PORTABLE bool is_astir(Pixel<D> pixel, const bool* mask, const float* force, const Byte* labels,
+                       float strong) {
     const bool inside = mask[pixel.index];
     const float mean_force = block_sum<D>(pixel, force) / (1 << D);
     bool stirs = (inside ? mean_force : -mean_force) > strong;

@@ -4,7 +4,9 @@
 
 __global__ void sign_step(const float* force, const bool* mask, const Byte* labels, bool* moved, Index size) {
     select_image(size, force, mask, labels, moved);
-    const auto side = [](Index, float pull, bool inside, Byte label) { return side_by_sign(pull, inside, label); };
+    const auto side = [](Index, float pull, bool inside, Byte label) {
+        return side_by_sign(pull, inside, label);
+    };
     map_pixels(size, moved, side, force, mask, labels);
 }
 
@@ -37,6 +39,7 @@ __global__ void tally(const bool* mask, const bool* previous, const float* force
     partials.store_sum(ENERGY, own.energy);
     partials.store_sum(FINGERPRINT, own.fingerprint);
     // The fingerprint wraps at 2^32. Its parts are few enough to add up exactly in a double.
-    partials.finish(scratch, 0, Sum(),
-                    [&](int term, double sum) { totals[term] = term == FINGERPRINT ? unsigned(Index(sum)) : sum; });
+    partials.finish(scratch, 0, Sum(), [&](int term, double sum) {
+        totals[term] = term == FINGERPRINT ? unsigned(Index(sum)) : sum;
+    });
 }

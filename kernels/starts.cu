@@ -6,7 +6,8 @@ template <int D>
 __global__ void slopes(const float* values, const Byte* labels, float* lengths, Shape<D> shape,
                        PerAxis<D> spacing) {
     select_image(shape.size(), values, labels, lengths);
-    for (Index i : grid_share(shape.size())) lengths[i] = slope_at(Pixel<D>(shape, i), values, labels, spacing);
+    for (Index i : grid_share(shape.size()))
+        lengths[i] = slope_at(Pixel<D>(shape, i), values, labels, spacing);
 }
 
 __global__ void float_histogram(const float* values, const Byte* labels, Index* counts, Index* scratch,

@@ -12,7 +12,8 @@ PORTABLE float slope_at(Pixel<D> pixel, const float* values, const Byte* labels,
     const auto value_at = [&](Index i) { return values[labels[i] == IGNORED ? pixel.index : i]; };
     float squared = 0;
     for (int axis = 0; axis < D; ++axis) {
-        squared += square((value_at(pixel.next(axis)) - value_at(pixel.previous(axis))) * (0.5f / spacing[axis]));
+        squared +=
+            square((value_at(pixel.next(axis)) - value_at(pixel.previous(axis))) * (0.5f / spacing[axis]));
     }
     return sqrtf(squared);
 }

@@ -22,7 +22,8 @@ constexpr int MAX_CHANNELS = 1024;  // As in windows.py.
 __device__ inline const float* contrast_for_block(const double* moments, int channels) {
     __shared__ float contrast[MAX_CHANNELS];
     select_image(2 * square(1 + channels), moments);
-    for (int channel : block_share(channels)) contrast[channel] = contrast_in(moments, channels, channel);
+    ROLLED for (int channel : block_share(channels)) contrast[channel] =
+        contrast_in(moments, channels, channel);
     __syncthreads();
     return contrast;
 }

@@ -38,7 +38,7 @@ struct Window {
 // How far a pixel lies from the window's outside mean toward its inside mean, along the contrast.
 PORTABLE float progress_inward(Sample pixel, Window window, const float* contrast, float shrinkage) {
     float squared_gap = 0, sum_in = 0, sum_out = 0, value = 0;
-    for (int channel = 0; channel < pixel.channels; ++channel) {
+    ROLLED for (int channel = 0; channel < pixel.channels; ++channel) {
         squared_gap += square(contrast[channel]);
         sum_in += contrast[channel] * window.share(0, 1 + channel);
         sum_out += contrast[channel] * window.share(1, 1 + channel);
@@ -71,7 +71,7 @@ PORTABLE void fit_window(Window window, const double* moments, double* pair, int
 PORTABLE bool is_upright(const double* pair, const float* contrast, int channels) {
     const double* outside = pair + gaussian_length(channels);
     float agreement = 0;
-    for (int channel = 0; channel < channels; ++channel) {
+    ROLLED for (int channel = 0; channel < channels; ++channel) {
         agreement += (float(pair[channel]) - float(outside[channel])) * contrast[channel];
     }
     return agreement > 0;

@@ -1,26 +1,36 @@
 """NVRTC compiles every kernel for real GPUs. This needs no driver."""
 
+import hashlib
 import io
 import re
+from pathlib import Path
 
 import pytest
 
 from gpuseg.backends.cuda.sources import shipped_modules
 
 ARCHITECTURES = ["sm_75", "sm_80", "sm_90", "sm_100", "sm_120"]
+LOGS = Path(__file__).parents[2] / "build" / "nvrtc"
+
+
+def compiler_log(module, architecture):
+    """Kept between runs, by source, options and NVRTC's version."""
+    core, nvrtc = pytest.importorskip("cuda.core"), pytest.importorskip("cuda.bindings.nvrtc")
+    options = {"arch": architecture, "std": "c++17", "ftz": True, "ptxas_options": "-v", "no_cache": True}
+    recipe = repr((module.source, module.instantiations, options, nvrtc.nvrtcVersion()))
+    path = LOGS / f"{hashlib.sha256(recipe.encode()).hexdigest()[:20]}.log"
+    if not path.exists():
+        log, program = io.StringIO(), core.Program(module.source, "c++", core.ProgramOptions(**options))
+        program.compile("cubin", name_expressions=module.instantiations, logs=log)
+        LOGS.mkdir(parents=True, exist_ok=True)
+        path.write_text(log.getvalue())
+    return path.read_text()
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 @pytest.mark.parametrize("module", shipped_modules(), ids=lambda module: module.name)
 def test_compiles_without_warnings_or_spills(module, architecture):
-    core = pytest.importorskip("cuda.core")
-    options = core.ProgramOptions(arch=architecture, std="c++17", ftz=True, ptxas_options="-v", no_cache=True)
-    stream = io.StringIO()
-    core.Program(module.source, "c++", options).compile(
-        "cubin", name_expressions=module.instantiations, logs=stream
-    )
-    log = stream.getvalue()
-
+    log = compiler_log(module, architecture)
     assert "warning" not in log
     assert log.count("Compiling entry function") == len(module.instantiations)
     assert set(re.findall(r"(\d+) bytes spill", log)) == {"0"}, log

@@ -12,6 +12,7 @@ CACHE = HERE.parents[1] / "build" / "emulator"
 COMMON_FLAGS = ("-std=c++17", "-fPIC", "-Wall", "-Werror", "-U_FORTIFY_SOURCE", f"-I{HERE}")
 KERNEL_FLAGS = (
     "-O1",
+    "-finline-functions",  # Locals whose address goes nowhere need no checks.
     "-Wno-unknown-pragmas",
     "-fvisibility=hidden",
     "-fsanitize=thread,bounds-strict",

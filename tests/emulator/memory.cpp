@@ -53,6 +53,14 @@ void record(History& history, Kind kind, bool is_shared) {
     }
 }
 
+// A wide access to global memory touches several items. Shared memory is known by each access's first byte.
+void record_items(Region& region, size_t offset, size_t size, Kind kind) {
+    if (region.is_shared) return record(region.items[offset], kind, true);
+    for (size_t at = offset; at < offset + size; at += region.item_size) {
+        record(region.items[at >> __builtin_ctzl(region.item_size)], kind, false);
+    }
+}
+
 void check(const void* pointer, size_t size, Kind kind) {
     const char* address = static_cast<const char*>(pointer);
     if (address >= running.stack_begin && address < running.stack_end) return;
@@ -60,12 +68,7 @@ void check(const void* pointer, size_t size, Kind kind) {
         if (address < region.begin || address + size > region.begin + region.size) continue;
         if (region.is_writable) {
             if (region.items.empty()) region.items.resize(region.size / region.item_size);
-            // A wide access to global memory touches several items. Shared memory is known by first bytes.
-            const size_t first = (address - region.begin) / region.item_size;
-            const size_t count = region.is_shared ? 1 : size / region.item_size;
-            for (size_t item = first; item < first + count; ++item) {
-                record(region.items[item], kind, region.is_shared);
-            }
+            record_items(region, address - region.begin, size, kind);
         } else if (kind == WRITE || kind == ATOMIC_WRITE) {
             fault("write out of bounds");
         }
@@ -87,14 +90,13 @@ void check_atomic(const void* address, size_t size, Kind kind) {
 }  // namespace
 
 void watch(const Buffer* buffers, int count, Buffer shared) {
-    regions.clear();
-    // Writable buffers come first, so that one that is also passed as an input is still watched for races.
+    regions.assign(1, {shared, true, {}});
+    // Writable buffers precede the rest, so one that is also passed as an input is still watched for races.
     for (size_t is_writable : {1, 0}) {
         for (int i = 0; i < count; ++i) {
             if (buffers[i].is_writable == is_writable) regions.push_back({buffers[i], false, {}});
         }
     }
-    regions.push_back({shared, true, {}});
 }
 
 void announce_atomic(const void* address, size_t size) { check_atomic(address, size, ATOMIC_WRITE); }

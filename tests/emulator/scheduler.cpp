@@ -112,7 +112,8 @@ void complete_barrier() {
         return fiber.state == AT_BARRIER && fiber.barrier_line == fibers[0].barrier_line;
     };
     if (!std::all_of(fibers, fibers + block.x, has_arrived)) return;
-    const bool any_vote = std::any_of(fibers, fibers + block.x, [](const Fiber& fiber) { return fiber.offered; });
+    const bool any_vote =
+        std::any_of(fibers, fibers + block.x, [](const Fiber& fiber) { return fiber.offered; });
     for (Fiber* fiber = fibers; fiber < fibers + block.x; ++fiber) {
         fiber->received = any_vote;
         fiber->state = READY;

@@ -103,10 +103,10 @@ class _Signature:
     def _deduce(self, parameter: str, arguments: tuple[Any, ...]) -> str:
         name_of = _axis_count if parameter == "D" else _real_name
         found = {name_of(arguments[at]) for at in self._witnesses[parameter]}
-        allowed = TEMPLATE_ARGUMENTS[parameter]
+        name, allowed = self._kernel.name, TEMPLATE_ARGUMENTS[parameter]
         if len(found) != 1 or not found.issubset(allowed):
             raise TypeError(
-                f"{self._kernel.name} needs {parameter} to be one of {allowed} throughout, not {sorted(found)}"
+                f"{name} needs {parameter} to be one of {allowed} throughout, not {sorted(found)}"
             )
         return found.pop()
 
