@@ -1,10 +1,12 @@
 """How histograms differ from block to block: the evidence for an object that has no edges."""
 
 import math
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from .backends.per_image import per_image
 from .backends.protocol import Array, HostArray
 from .features import feature_stack, fit_quantiser
 from .pixels import principal_axes
@@ -24,79 +26,49 @@ FALSE_PEAKS = 1e-3
 """A bound on the chance that Gaussian blocks show an outstanding one."""
 
 
-class Blocks:
-    """Each block's histogram, blurred with its neighbours', and how these vary over the image.
+@dataclass(frozen=True, eq=False)
+class Surplus:
+    """How blurred blocks' counts depart from the whole image's, in units of each bin's deviation."""
 
-    A block's *surplus* is its counts less those that the whole image would give it, over their deviations.
-    """
+    from_counts: HostArray
+    covariance: HostArray
+    agreement: float
+    """The leading variance, over the most that independent blocks would give."""
+    chance_peak: float
+    """The longest surplus that independent blocks would give."""
+    order: float
+    """1 if the blocks' cumulative histograms never cross, and near 0 if they differ only in spread."""
 
-    def __init__(self, problem: Problem, bins: Array, factors: tuple[int, ...]) -> None:
-        backend = problem.backend
-        self.factors, self.grid = factors, problem.pooled(factors)
-        counts = backend.block_histograms(bins, problem.labels, factors, BINS)
-        self.blurred = backend.box_filter(counts, [1] * len(factors), BLUR_PASSES)
-        (alone, _), (together, _) = problem.download(
-            *(backend.moments(stack, None, self.grid.labels) for stack in (counts, self.blurred))
-        )
-        self.count = alone[0, 0]
-        shares = alone[0, 1:] / alone[0, 1:].sum()
-        self.deviations = np.sqrt(shares + RARE_BIN)
-        self.to_surplus = (np.eye(BINS) - shares[:, None]) / self.deviations[:, None]
-
-        kept, independent = np.prod([_blur_statistics(size) for size in self.grid.shape], axis=0)
-        self.independent = independent * self.count / math.prod(self.grid.shape)
-        self.covariance = self._surplus_covariance(together)
-        self.by_chance = kept * self._surplus_covariance(alone)
-        """What `covariance` would be if the blocks were independent."""
-
-    def _surplus_covariance(self, moments: HostArray) -> HostArray:
-        return self.to_surplus @ moments[1:, 1:] @ self.to_surplus.T / self.count
-
-    def agreement(self) -> float:
-        """The blurred surplus's leading variance, over the most that independent blocks would give.
-
-        That is Gordon's bound on the greatest singular value of a Gaussian matrix.
-        """
-        leading, total = _deviations(self.by_chance)
-        bound = leading + (total + MARGIN * leading) / math.sqrt(self.independent)
-        return (_deviations(self.covariance)[0] / bound) ** 2
-
-    @cached_property
-    def peak(self) -> HostArray:
-        """The blurred surplus of the block where it is longest."""
-        backend = self.grid.backend
-        surplus = backend.mix(self.blurred, self.to_surplus, np.zeros(BINS)).reshape(BINS, -1)
-        return backend.to_host(surplus.take((surplus * surplus).sum(axis=0).argmax(), axis=1))
-
-    def prominence(self) -> float:
-        """The peak's squared length, over the most that independent blocks would give.
-
-        Unlike `agreement`, this does not fade as the image grows around a small object.
-        """
-        leading, total = _deviations(self.by_chance)
-        bound = total + leading * math.sqrt(2 * math.log(self.count / FALSE_PEAKS))
-        return float(np.linalg.norm(self.peak) / bound) ** 2
-
-    def order(self) -> float:
-        """1 if the blocks' cumulative histograms never cross, and near 0 if they differ only in spread."""
-        to_cumulative = np.tri(BINS) * self.deviations
-        covariance = to_cumulative @ (self.covariance - self.by_chance) @ to_cumulative.T
-        return math.sqrt(max(covariance.sum(), 0)) / max(np.sqrt(covariance.diagonal().clip(0)).sum(), 1e-12)
-
-    def split(self) -> Array:
-        """Part the blocks in two, along the way in which many of them differ, or else one does."""
-        backend = self.grid.backend
-        axis = principal_axes(self.covariance)[1][0] if self.agreement() > 1 else self.peak
-        weights = (axis @ self.to_surplus)[None] / math.sqrt(max(axis @ self.covariance @ axis, 1e-12))
-        threshold = self.grid.distribution(backend.mix(self.blurred, weights, np.zeros(1))[0]).parting
-        excess = backend.mix(self.blurred, -weights, np.array([threshold]))[0]
-        return backend.sign_step(excess, None, self.grid.unbound_labels)
+    @per_image
+    def score_weights(self, peak: HostArray | None) -> HostArray:
+        """From counts to a score of unit variance: along one block's surplus, or else the leading axis."""
+        axis = principal_axes(self.covariance)[1][0] if peak is None else peak
+        return (axis @ self.from_counts)[None] / math.sqrt(max(axis @ self.covariance @ axis, 1e-12))
 
 
-def _deviations(covariance: HostArray) -> tuple[float, float]:
-    """Along the leading axis, and in all."""
-    variances = principal_axes(covariance)[0] + 1e-12
-    return math.sqrt(variances[0]), math.sqrt(variances.sum())
+@per_image
+def _fit_surplus(alone: HostArray, blurred: HostArray, shape: tuple[int, ...]) -> Surplus:
+    """From the moments of the blocks' counts before and after the blur."""
+    count, shares = alone[0, 0, 0], alone[0, 0, 1:] / alone[0, 0, 1:].sum()
+    deviations = np.sqrt(shares + RARE_BIN)
+    from_counts = (np.eye(BINS) - shares[:, None]) / deviations[:, None]
+    unblurred, covariance = (
+        from_counts @ moments[0, 1:, 1:] @ from_counts.T / count for moments in (alone, blurred)
+    )
+
+    kept, independent = np.prod([_blur_statistics(size) for size in shape], axis=0)
+    by_chance = kept * unblurred
+    leading, total = np.sqrt([np.linalg.eigvalsh(by_chance)[-1] + 1e-12, np.trace(by_chance) + 1e-12])
+    # Bounds on a Gaussian matrix's greatest singular value (Gordon) and a Gaussian vector's length.
+    chance_leading = leading + (total + MARGIN * leading) / math.sqrt(independent * count / math.prod(shape))
+    chance_peak = total + leading * math.sqrt(2 * math.log(count / FALSE_PEAKS))
+
+    to_cumulative = np.tri(BINS) * deviations
+    cumulative = to_cumulative @ (covariance - by_chance) @ to_cumulative.T
+    order = math.sqrt(max(cumulative.sum(), 0)) / max(np.sqrt(cumulative.diagonal().clip(0)).sum(), 1e-12)
+    return Surplus(
+        from_counts, covariance, np.linalg.eigvalsh(covariance)[-1] / chance_leading**2, chance_peak, order
+    )
 
 
 def _blur_statistics(size: int) -> tuple[float, float]:
@@ -107,9 +79,44 @@ def _blur_statistics(size: int) -> tuple[float, float]:
     return powers.mean(), powers.sum() ** 2 / np.square(powers).sum()
 
 
+class Blocks:
+    """Each block's histogram, blurred with its neighbours'."""
+
+    def __init__(self, problem: Problem, bins: Array, factors: tuple[int, ...]) -> None:
+        self.backend = backend = problem.backend
+        self.factors, self.grid = factors, problem.pooled(factors)
+        counts = backend.block_histograms(bins, problem.labels, factors, BINS)
+        self.blurred = backend.box_filter(counts, [1] * len(factors), BLUR_PASSES)
+        moments = (backend.moments(stack, None, self.grid.labels) for stack in (counts, self.blurred))
+        alone, blurred = problem.download(*moments)
+        self.surplus = _fit_surplus(alone, blurred, self.grid.shape)
+
+    @cached_property
+    def peak(self) -> HostArray:
+        """The longest surplus."""
+        surplus = self.backend.mix(self.blurred, self.surplus.from_counts, np.zeros(BINS))
+        return self.backend.to_host(self.backend.longest_pixel(surplus))
+
+    @property
+    def prominence(self) -> float:
+        """The peak's square, over the most that independent blocks would give.
+
+        Unlike the agreement, this does not fade as the image grows around a small object.
+        """
+        return np.square(self.peak).sum(axis=-1) / self.surplus.chance_peak**2
+
+    def split(self) -> Array:
+        """Part the blocks in two, along the way in which many of them differ, or else one does."""
+        backend = self.backend
+        weights = self.surplus.score_weights(None if self.surplus.agreement > 1 else self.peak)
+        threshold = self.grid.distribution(backend.mix(self.blurred, weights, np.zeros(1))[0]).parting
+        excess = backend.mix(self.blurred, -weights, np.expand_dims(threshold, -1))[0]
+        return backend.sign_step(excess, None, self.grid.unbound_labels)
+
+
 def measure_blocks(problem: Problem, features: str, least_side: float = 0) -> Blocks:
     usual = min(BLOCK_SIDE[problem.dimensions], problem.mean_side / FEWEST_BLOCKS)
-    side = max(usual, min(least_side, 2 * problem.mean_side / FEWEST_BLOCKS))
+    side = int(np.round(np.clip(least_side, usual, max(usual, 2 * problem.mean_side / FEWEST_BLOCKS))))
     return _blocks(problem, features, problem.factors(side))
 
 

@@ -56,8 +56,6 @@ class Energy:
     """A pull toward each pixel's present side, which only a smoothing solver needs."""
     edges: Callable[[Pixels, tuple[int, ...]], Array] | None = None
     """Given a grid of cells and its factors, the share of the price that each face costs."""
-    collapse: float = 0.0
-    """The object is lost if an iteration leaves no more than this share of it."""
     refits: bool = True
     """Whether the force follows from the mask. If not, an empty or full mask is as good as any."""
 

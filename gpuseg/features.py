@@ -7,12 +7,9 @@ import numpy as np
 from .backends.per_image import per_image
 from .backends.protocol import Array, HostArray
 from .intensities import Intensities
-from .pixels import principal_axes
 from .problem import Problem, measured_once
-from .quantisers import Quantiser, fit_codebook, fit_equal_bins
+from .quantisers import Quantiser, quantiser_for
 from .summaries import Sample
-
-LEAST_VARIANCE = 1e-6
 
 
 @measured_once
@@ -36,11 +33,10 @@ def feature_stack(problem: Problem, features: str) -> Array:
     return problem.brightness if features == "brightness" else problem.image
 
 
-def fit_quantiser(problem: Problem, features: str, count: int, decorrelate: bool = False) -> Quantiser:
-    """Bins for one feature, a codebook for several. `decorrelate` gives hue more say against brightness."""
+def fit_quantiser(problem: Problem, features: str, count: int) -> Quantiser:
     if features == "texture":
-        return _quantiser(problem.sample(texture(problem)).pixels, count, decorrelate=False)
-    return _quantiser(_colours(problem.intensities, problem.image_sample, features), count, decorrelate)
+        return quantiser_for(problem.sample(texture(problem)).pixels, count)
+    return quantiser_for(_colours(problem.intensities, problem.image_sample, features), count)
 
 
 @per_image
@@ -48,17 +44,3 @@ def _colours(scale: Intensities, sample: Sample, features: str) -> HostArray:
     # The ranges' ends stand for a rare object that the sample may have missed.
     colours = np.column_stack([scale.offset, scale.offset + scale.matrix.sum(1), sample.pixels])
     return scale.brightness_axis @ colours if features == "brightness" else colours
-
-
-@per_image
-def _quantiser(sample: HostArray, count: int, decorrelate: bool) -> Quantiser:
-    if len(sample) == 1:
-        return fit_equal_bins(sample[0], count)
-    covariance = np.cov(sample)
-    if decorrelate:
-        variances, axes = principal_axes(covariance)
-        matrix = axes * np.maximum(variances, LEAST_VARIANCE)[:, None] ** -0.25
-        matrix /= np.sqrt(np.trace(matrix @ covariance @ matrix.T) / len(matrix))
-    else:
-        matrix = np.diag(1 / np.sqrt(np.maximum(covariance.diagonal(), 1e-30)))
-    return fit_codebook(sample, matrix, count)

@@ -54,7 +54,7 @@ def check_box(box: Any, shape: tuple[int, ...]) -> Window:
 def working_window(backend: Backend, shape: tuple[int, ...], box: Window | None, roi: Array | None) -> Window:
     """The part of the image that matters: the box and its surroundings, or else the roi's bounds."""
     if box is not None:
-        return _surroundings(box, shape)
+        return surroundings(box, shape)
     if roi is None:
         return tuple(slice(0, size) for size in shape)
     bounds = []
@@ -67,7 +67,7 @@ def working_window(backend: Backend, shape: tuple[int, ...], box: Window | None,
     return tuple(bounds)
 
 
-def _surroundings(box: Window, shape: tuple[int, ...]) -> Window:
+def surroundings(box: Window, shape: tuple[int, ...]) -> Window:
     margins = (max(round(BOX_MARGIN * (side.stop - side.start)), LEAST_BOX_MARGIN) for side in box)
     return tuple(
         slice(max(side.start - margin, 0), min(side.stop + margin, size))

@@ -1,6 +1,10 @@
 """One outer iteration on one grid: from a model's evidence to the next mask."""
 
-from .backends.protocol import Array, Faces, Tally
+from typing import Any, cast
+
+import numpy as np
+
+from .backends.protocol import Array, BatchBackend, Faces, Tally
 from .energy import Energy, Evidence, Stage, force_unit
 from .problem import Problem
 from .settings import Settings
@@ -10,7 +14,9 @@ from .sides import anchor
 class Level:
     """A stage's grid of cells, and the solver's front on it."""
 
-    def __init__(self, problem: Problem, energy: Energy, stage: Stage, settings: Settings, mask: Array) -> None:
+    def __init__(
+        self, problem: Problem, energy: Energy, stage: Stage, settings: Settings, mask: Array
+    ) -> None:
         backend, labels, smooth = problem.backend, problem.labels, settings.smoothness > 0
         self.problem, self.energy, self.steps = problem, energy, stage.steps
         self.factors = factors = problem.factors(stage.cell)
@@ -23,14 +29,21 @@ class Level:
             [smooth * stage.cell / step for step in grid.spacing],
             energy.edges(grid, factors) if energy.edges and smooth else None,
         )
-        self.inertia = smooth * energy.inertia * self.gain
-        self.prior = None if energy.prior is None else backend.pool_force(energy.prior, labels, factors, self.gain, None)
+        self.inertia = energy.inertia * self.gain if smooth and energy.inertia else 0.0
+        self.prior = (
+            None
+            if energy.prior is None
+            else backend.pool_force(energy.prior, labels, factors, self.gain, None)
+        )
         self.anchor = backend.pool_mask(anchor(problem), labels, factors, 0) if settings.connected else None
         self.cells = backend.pool_mask(mask, labels, factors, 0.5) if self.is_coarse else mask
         self.front = settings.solver.begin(grid, self.cells, self.faces if smooth else None, stage.refines)
 
-    def advance(self, evidence: Evidence, mask: Array) -> tuple[Array, Tally]:
-        """Move the front under the `evidence` that `mask` gave. This waits for the device once."""
+    def advance(self, evidence: Evidence, mask: Array, resting: Any) -> tuple[Array, Tally]:
+        """Move the front under the `evidence` that `mask` gave. This waits for the device once.
+
+        In a batch, images that are `resting` keep their mask while the others go on.
+        """
         backend, labels = self.problem.backend, self.problem.labels
         unit = force_unit(self.energy, self.problem, evidence, mask)
         # The force is pooled and not the image, since means of pixels all look Gaussian.
@@ -41,6 +54,8 @@ class Level:
         previous, self.cells = self.cells, self.front.advance(force, self.steps)
         if self.anchor is not None:
             self.cells = backend.keep_touched(self.cells, self.anchor)
+        if np.asarray(resting).any():
+            self.cells = cast(BatchBackend, backend).choose(resting, previous, self.cells)
         tally = backend.tally(self.cells, previous, force, self.faces, self.grid.labels)
         moved = backend.expand(self.cells, labels, self.factors) if self.is_coarse else self.cells
-        return moved, Tally(*backend.to_host(tally).tolist())
+        return moved, Tally(*backend.to_host(tally).T)

@@ -94,16 +94,16 @@ class Run:
     def _settle(self, energy: Energy, stage: Stage, mask: Array) -> tuple[Array, Reason]:
         """Iterate on one grid. If the object is lost, return the last mask that had it."""
         level = Level(self.problem, energy, stage, self.settings, mask)
-        fingerprints, area, resting = [0.0], 0.0, np.False_
+        fingerprints, resting = [0.0], np.False_
         for _ in range(stage.rounds):
             evidence = energy.evidence(mask)
             moved, tally = level.advance(evidence, mask, resting)
             self.history.append(_Record(stage.cell, tally, resting))
             if self._told_to_stop(moved, evidence):
                 return moved, "callback"
-            if energy.refits and (tally.inside <= energy.collapse * area or tally.outside == 0):
+            if energy.refits and (tally.inside == 0 or tally.outside == 0):
                 return mask, "no object"
-            mask, area = moved, tally.inside
+            mask = moved
             resting = np.less_equal(tally.changed, stage.tolerance * tally.boundary)
             if np.asarray(resting).all() or len(self.history) == self.settings.max_iter:
                 break

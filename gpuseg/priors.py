@@ -18,7 +18,9 @@ GEODESIC_CELLS = 160
 SWEEP_ROUNDS = 2
 FAR = 1e30
 
-BOX_STRENGTH, BOX_TOLL, BOX_CORE = 2.0, 0.05, 0.6
+BOX_STRENGTH, BOX_TOLL = 2.0, 0.05
+GREY_DEPTH = 1.3
+"""Grey values alone often fail to tell the sides apart, so there the deepest pixels also lean to the object."""
 SEEDS_STRENGTH, SEEDS_TOLL, BORDER_HANDICAP = 3.0, 0.3, 1 / 16
 INIT_STRENGTH, INIT_BLUR = 1.25, 0.75
 
@@ -63,10 +65,9 @@ def _box_prior(problem: Problem) -> Prior:
     depth = paths.distance(_sources(outside if outside.any() else _border(paths.grid)), BOX_TOLL)
     free = paths.grid.labels == Label.FREE
     depth = depth / xp.maximum((depth * free).sum() / xp.maximum(free.sum(dtype="float32"), 1), 1e-20)
-    force = problem.spread(BOX_STRENGTH * (1 - xp.minimum(depth, 1)), paths.factors)
-    ellipse = hinted_start(problem)
-    core = obeying(problem, ellipse & problem.spread(depth > BOX_CORE, paths.factors))
-    return Prior(force, core if core.any() else ellipse, size)
+    deepest = GREY_DEPTH if len(problem.image) == 1 else 1
+    force = problem.spread(BOX_STRENGTH * (1 - xp.minimum(depth, deepest)), paths.factors)
+    return Prior(force, hinted_start(problem), size)
 
 
 def _seeds_prior(problem: Problem) -> Prior:

@@ -5,9 +5,13 @@ from typing import TypeAlias
 
 import numpy as np
 
+from .backends.per_image import per_image
 from .backends.protocol import Array, Backend, HostArray
+from .pixels import principal_axes
 
 CLUSTERING_ROUNDS = 5
+FAINT_VARIANCE = 0.01
+"""Directions that vary less, such as the tint of a grey JPEG, are not magnified in full."""
 EDGE_NUDGE = 0.0137
 """Bins are shifted by this share of their width, so that whole grey levels do not fall on their edges."""
 
@@ -59,14 +63,28 @@ class Codebook:
 Quantiser: TypeAlias = EqualBins | Codebook
 
 
-def fit_equal_bins(sample: HostArray, count: int) -> EqualBins:
+@per_image
+def quantiser_for(sample: HostArray, count: int) -> Quantiser:
+    """Bins for one feature, and a codebook for several, from a ``(features, n)`` sample."""
+    return _equal_bins(sample[0], count) if len(sample) == 1 else _codebook(sample, count)
+
+
+def _equal_bins(sample: HostArray, count: int) -> EqualBins:
     low, high = sample.min(), sample.max()
     width = (high - low) / count
     return EqualBins(low - EDGE_NUDGE * width, high - EDGE_NUDGE * width, count, sample.std() / width)
 
 
-def fit_codebook(sample: HostArray, matrix: HostArray, count: int) -> Codebook:
-    """k-means on a ``(channels, n)`` sample."""
+def _whitening(covariance: HostArray) -> HostArray:
+    """To uncorrelated features of unit variance. Without it, brightness would drown out hue."""
+    standardising = np.diag(1 / np.sqrt(np.maximum(covariance.diagonal(), 1e-30)))
+    variances, axes = principal_axes(standardising @ covariance @ standardising)
+    return axes / np.sqrt(variances + FAINT_VARIANCE)[:, None] @ standardising
+
+
+def _codebook(sample: HostArray, count: int) -> Codebook:
+    """By k-means."""
+    matrix = _whitening(np.cov(sample))
     points = (matrix @ sample).T
     # Sorted, so that the words depend on the values and not on where in the image they lie.
     points = points[np.argsort(_keys(points))]

@@ -13,6 +13,8 @@ from ..problem import Problem
 from ..starts import block_start
 from .base import Model
 
+BANDWIDTH_FACTOR = 0.5
+"""Of Scott's rule, which is meant for one smooth mode."""
 TAIL_WIDTH = 0.15
 """Of the kernel's wide part, as a share of the greatest distance between bins."""
 NOISE_BLOCK = {"intensity": 4, "texture": 16}
@@ -23,7 +25,6 @@ class Recipe(NamedTuple):
     """How a model turns histograms into a force."""
 
     form: SpeedForm
-    bandwidth_factor: float = 0.5
     tail: float = 0.1
     """The share of a pixel's mass that is spread widely, so that no density vanishes."""
     boundary_weight: float = 0.01
@@ -31,7 +32,6 @@ class Recipe(NamedTuple):
     leak: float = 0.01
     floor: float = 1e-3
     limit: float = 3.0
-    decorrelate: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,12 @@ class DensityModel(Model):
 
     def _evidence(self, problem: Problem, recipe: Recipe, count: int) -> Callable[[Array], Evidence]:
         backend = problem.backend
-        quantiser = fit_quantiser(problem, self.features, count, recipe.decorrelate)
+        quantiser = fit_quantiser(problem, self.features, count)
         bins = quantiser.apply(backend, feature_stack(problem, self.features))
         host_distances = quantiser.distances
         distances = backend.asarray(host_distances)
         if self.bandwidth is None:
-            width, exponent = recipe.bandwidth_factor * quantiser.spread, 1 / (4 + quantiser.features)
+            width, exponent = BANDWIDTH_FACTOR * quantiser.spread, 1 / (4 + quantiser.features)
         else:
             width, exponent = self.bandwidth, 0
         tail_width = TAIL_WIDTH * host_distances.max(axis=(-2, -1))

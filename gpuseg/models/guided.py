@@ -10,12 +10,11 @@ from ..priors import cell_for, hint_prior
 from ..problem import Problem
 from .densities import DensityModel, Recipe
 
-RECIPE = Recipe(SpeedForm.LOG_RATIO, bandwidth_factor=0.25, tail=0.02, leak=0.002, limit=6, decorrelate=True)
+RECIPE = Recipe(SpeedForm.LOG_RATIO)
 COARSE_CELLS = 80
 """The object is at most this many cells across on the first grid."""
 PRICE = 0.22
 """Of a face, in nats for each cell of the object's width."""
-COLLAPSE = 0.4
 
 
 @dataclass(frozen=True)
@@ -49,5 +48,4 @@ class Guided(DensityModel):
             tuple(stages),
             prior=prior.force,
             edges=partial(contrast_weights, problem),
-            collapse=COLLAPSE,
         )
