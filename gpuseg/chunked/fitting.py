@@ -19,6 +19,8 @@ from .tiles import tile_sides
 
 RARE = 0.01
 """Below this share of the pixels, an overview holds too little of the object to describe it."""
+MOST_RARE_SHARE = 0.05
+"""A close-up's fit that claims more of the overview has only caught a quirk of the noise."""
 
 
 def find_global_fit(inputs: ChunkedInputs, settings: Settings) -> Fit | None:
@@ -44,10 +46,25 @@ def find_global_fit(inputs: ChunkedInputs, settings: Settings) -> Fit | None:
     )
     near = near_cuts.with_gutters(near._replace(init=guess))
     rare = judge.fit(near)
-    # A fit to a quirk of the noise would call much of the overview object.
-    if rare is None or judge.share(wide, rare) >= 2 * RARE:
+    if rare is None or judge.share(wide, rare) > MOST_RARE_SHARE:
         return common
-    return rare if pointed_at else judge.facing_foreground(near, rare)
+    if pointed_at:
+        return rare
+    inside = judge.mask(near, rare)
+    if not _hangs_together(inside):
+        return common
+    # The guess took the rare side for the object, as the border does, but `foreground` may name the other.
+    outside = near.counted() & ~inside
+    brightness = [near.image[:, side].mean(dtype=np.float64) for side in (inside, outside)]
+    opposed = "dark" if brightness[0] > brightness[1] else "bright"
+    return judge.fit(near._replace(init=outside)) if inputs.foreground == opposed else rare
+
+
+def _hangs_together(mask: HostArray) -> bool:
+    """Whether a mask is more than specks of one to three pixels, such as sparse shot noise leaves."""
+    lines = (np.moveaxis(mask, axis, 0) for axis in range(mask.ndim))
+    pairs = sum(np.count_nonzero(line[1:] & line[:-1]) for line in lines)
+    return 3 * pairs > 2 * np.count_nonzero(mask)
 
 
 def _check_marks(survey: Survey, inputs: ChunkedInputs) -> None:
@@ -80,20 +97,6 @@ class _Judge:
 
     def share(self, sample: Layers, fit: Fit) -> float:
         return float(self.mask(sample, fit).sum() / sample.counted().sum())
-
-    def facing_foreground(self, sample: Layers, fit: Fit) -> Fit | None:
-        """A fit that began at the rare side, turned round if ``foreground`` names the other."""
-        if self.inputs.foreground == "auto" or not (inside := self.mask(sample, fit)).any():
-            return fit
-        outside = sample.counted() & ~inside
-        is_bright = sample.image[:, inside].mean(dtype=np.float64) > sample.image[:, outside].mean(
-            dtype=np.float64
-        )
-        return (
-            fit
-            if is_bright == (self.inputs.foreground == "bright")
-            else self.fit(sample._replace(init=outside))
-        )
 
     def _checked(self, sample: Layers) -> Inputs:
         return check_inputs(

@@ -11,7 +11,7 @@ from ..backends.protocol import HostArray
 from ..checks import check_positive
 from ..ops import signed_distance
 from ..result import Result
-from .solving import map_with_halo
+from .halos import map_with_halo
 
 
 class ChunkedResult(Result):
@@ -42,7 +42,7 @@ class ChunkedResult(Result):
         check_positive("distance", distance)
         halo = tuple(math.ceil(distance / step) + 1 for step in self.spacing)
         clipped = partial(_clipped_distance, distance, self.spacing, self._backend)
-        return map_with_halo(clipped, [self.mask], halo, np.float32)
+        return map_with_halo(clipped, [self.mask], self.mask.chunksize, halo, np.float32)
 
     def contours(self) -> NoReturn:
         """Refused, since a curve may run through any number of blocks."""

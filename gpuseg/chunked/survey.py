@@ -18,9 +18,10 @@ EXTREME_TILES = 4
 """Kept at each end of each feature."""
 LEAST_COVERAGE = 0.25
 """A tile with a smaller share of counted pixels has no profile to speak of."""
-DEVIATIONS_IN_MAD = 1.4826
-BEYOND_CHANCE = 2.0
-"""How many deviations farther out a tile must be than the farthest that Gaussian noise would give."""
+FEWEST_TILES = 64
+"""Fewer do not show what is typical."""
+TAIL_DECAYS = (0.8, 2.7)
+"""In median offsets. A Gaussian gives 0.9 and an exponential 2.1; a longer tail is itself made of objects."""
 MERGED_AT_ONCE = 16
 
 
@@ -64,19 +65,25 @@ class Survey:
     def outliers(self) -> HostArray:
         """The corners of a few tiles that stand out in the same way, and by more than chance."""
         tiles = self.tiles
-        if not self.tile_count:
-            return tiles.corners
-        typical = tiles.profiles[tiles.typical()]
-        centre = np.median(typical, axis=0)
-        spread = DEVIATIONS_IN_MAD * np.median(np.abs(typical - centre), axis=0)
-        offsets = (tiles.profiles - centre) * np.sqrt(tiles.coverage)[:, None]
+        if self.tile_count < FEWEST_TILES:
+            return tiles.corners[:0]
+        offsets = tiles.profiles - np.median(tiles.profiles[tiles.typical()], axis=0)
+        offsets = np.hstack([offsets, -offsets]) * np.sqrt(tiles.coverage)[:, None]
+        reach = _reach_of_chance(offsets[tiles.typical()], self.tile_count * offsets.shape[1])
         # Where most tiles agree exactly, the features rank by their plain offsets.
-        least_spread = max(1e-3 * spread.max(), 1e-6 * np.abs(offsets).max(), np.finfo(float).tiny)
-        scores = np.hstack([offsets, -offsets]) / np.tile(np.maximum(spread, least_spread), 2)
+        least = max(1e-3 * reach.max(), 1e-6 * offsets.max(), np.finfo(float).tiny)
+        scores = offsets / np.maximum(reach, least)
         clearest = scores[:, scores.max(axis=0).argmax()]
-        by_chance = math.sqrt(2 * math.log(self.tile_count * scores.shape[1]))
         best = np.argsort(-clearest, kind="stable")[:EXTREME_TILES]
-        return tiles.corners[best[clearest[best] > by_chance + BEYOND_CHANCE]]
+        return tiles.corners[best[clearest[best] > 1]]
+
+
+def _reach_of_chance(offsets: HostArray, draws: int) -> HostArray:
+    """For each column, the greatest offset to expect in so many draws, if its tail is exponential."""
+    spread = np.median(np.abs(offsets), axis=0)
+    upper_quartile, upper_twentieth = np.quantile(offsets, [0.75, 0.95], axis=0)
+    decay = (upper_twentieth - upper_quartile) / math.log(0.25 / 0.05)
+    return spread + np.clip(decay, *np.outer(TAIL_DECAYS, spread)) * math.log(draws)
 
 
 def take_survey(blocks: Layers) -> Survey:

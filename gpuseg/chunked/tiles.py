@@ -43,7 +43,13 @@ def profiles(tiling: Tiling, image: HostArray, counted: HostArray) -> HostArray:
     The differences between channels are profiled too, since they show a change of correlation.
     """
     channels = np.where(counted, image.astype(exact_float(image.dtype), copy=False), np.nan)
-    return np.hstack([_band_means(tiling.cut(layer)) for layer in (*channels, *np.diff(channels, axis=0))])
+    features = []
+    for layer in *channels, *np.diff(channels, axis=0):
+        means = _band_means(tiling.cut(layer))
+        low, high = np.hsplit(means, 2)
+        # Opposite bands, taken together, show a change of spread or of skew sooner than either does.
+        features += [means, high - low[:, ::-1], np.diff(high + low[:, ::-1])]
+    return np.hstack(features)
 
 
 def _band_means(tiles: HostArray) -> HostArray:
