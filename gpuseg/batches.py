@@ -9,7 +9,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from .arrays import readable, returner, upload
+from .arrays import is_chunked, readable, returner, upload
 from .backends import select_backend
 from .backends.protocol import Backend
 from .inputs import Inputs, check_inputs
@@ -17,7 +17,7 @@ from .layout import find_channel_axis, spatial_shape
 from .models import Model, UserModel
 from .models.custom import Custom
 from .result import Result
-from .segmentation import solve
+from .segmentation import segment, solve
 from .settings import Settings, check_settings
 from .threads import thread_count
 
@@ -52,7 +52,7 @@ class Results(Sequence[Result]):
         masks = [result.mask for result in self]
         if len(shapes := {tuple(mask.shape) for mask in masks}) != 1:
             raise ValueError(f"masks of shapes {sorted(shapes)} cannot be stacked; read each result's mask")
-        if isinstance(masks[0], np.ndarray):
+        if isinstance(masks[0], np.ndarray) or is_chunked(masks[0]):
             return np.stack(masks)
         backend = select_backend(self._backend)
         with backend.device_of(masks[0]):
@@ -96,27 +96,39 @@ def segment_many(
     if not (images := list(images)):
         raise ValueError("images is empty")
     described = {name: options[name] for name in options.keys() & _IMAGE_OPTIONS}
-    inputs = [_check_image(images, index, settings.backend, described) for index in range(len(images))]
-
-    results = _solve_each(inputs, settings)
+    if any(map(is_chunked, images)):
+        results = _segment_each(images, model, options)
+    else:
+        inputs = [_check_image(images, index, settings.backend, described) for index in range(len(images))]
+        results = _solve_each(inputs, settings)
     if progress:
         from tqdm.auto import tqdm
 
-        results = tqdm(results, desc="segmenting", total=len(inputs), unit=" images")
+        results = tqdm(results, desc="segmenting", total=len(images), unit=" images")
     return Results(results, options.get("backend", "auto"))
 
 
 def _check_image(images: list[Any], index: int, backend: Backend, options: dict[str, Any]) -> Inputs:
     with _blaming(index):
-        shape = tuple(np.shape(images[index]))
-        ndim = len(spatial_shape(shape, find_channel_axis(shape, options.get("channel_axis", "auto"))))
-        own = dict(options)
-        for name, single in {"init": ndim, "seeds": ndim, "roi": ndim, "box": 1, "spacing": 1}.items():
-            if _depth(options.get(name)) > single:
-                if len(options[name]) != len(images):
-                    raise ValueError(f"{name} has {len(options[name])} entries for {len(images)} images")
-                own[name] = options[name][index]
-        return check_inputs(images[index], backend, **own)
+        return check_inputs(images[index], backend, **_own_options(images, index, options))
+
+
+def _segment_each(images: list[Any], model: Any, options: dict[str, Any]) -> Iterator[Result]:
+    for index, image in enumerate(images):
+        with _blaming(index):
+            yield segment(image, model, **_own_options(images, index, options))
+
+
+def _own_options(images: list[Any], index: int, options: dict[str, Any]) -> dict[str, Any]:
+    shape = tuple(np.shape(images[index]))
+    ndim = len(spatial_shape(shape, find_channel_axis(shape, options.get("channel_axis", "auto"))))
+    own = dict(options)
+    for name, single in {"init": ndim, "seeds": ndim, "roi": ndim, "box": 1, "spacing": 1}.items():
+        if _depth(options.get(name)) > single:
+            if len(options[name]) != len(images):
+                raise ValueError(f"{name} has {len(options[name])} entries for {len(images)} images")
+            own[name] = options[name][index]
+    return own
 
 
 def _depth(value: Any) -> float:

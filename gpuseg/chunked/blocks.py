@@ -1,4 +1,4 @@
-"""The size of the blocks that are solved, and of the halo around them."""
+"""The sizes of the pieces that are held in memory: blocks, their halos, and tiles."""
 
 import math
 
@@ -7,23 +7,44 @@ HALO = {2: 32, 3: 16}
 MOST_HALO_GROWTH = 4
 COARSEST_CELL = 4
 LEAST_SIDE_IN_HALOS = 4
-MOST_PIXELS = 1 << 22
+BLOCK_PIXELS = 1 << 22
+TILE_SIDE = {2: 32, 3: 16}
+USUAL_CHANNELS = 4
 
 
 def halo_depths(shape: tuple[int, ...], spacing: tuple[float, ...], smoothness: float) -> tuple[int, ...]:
     """Pixels of halo along each axis. A dearer boundary is felt from farther away."""
-    reach = HALO[len(shape)] * min(max(smoothness, 1), MOST_HALO_GROWTH) * min(spacing)
-    return tuple(COARSEST_CELL * math.ceil(reach / step / COARSEST_CELL) for step in spacing)
+    finest = min((step for step, size in zip(spacing, shape, strict=True) if size > 1), default=1)
+    reach = HALO[_dimensions(shape)] * min(max(smoothness, 1), MOST_HALO_GROWTH)
+    cells = (math.ceil(round(reach * finest / step, 3) / COARSEST_CELL) for step in spacing)
+    return tuple(COARSEST_CELL * max(count, 1) for count in cells)
 
 
 def block_sides(shape: tuple[int, ...], chunk: tuple[int, ...], halo: tuple[int, ...]) -> tuple[int, ...]:
-    """The chunk's sides, multiplied until the halo is a small part, or halved until a block is small."""
+    """The chunk's sides, multiplied until the halo is a small part, or halved until a block is small.
+
+    `shape` and `chunk` have channels first.
+    """
     least = [LEAST_SIDE_IN_HALOS * depth for depth in halo]
     sides = [
         min(side * math.ceil(floor / side), size)
-        for side, floor, size in zip(chunk, least, shape, strict=True)
+        for side, floor, size in zip(chunk[1:], least, shape[1:], strict=True)
     ]
-    while math.prod(sides) > MOST_PIXELS:
-        longest = max(range(len(sides)), key=lambda axis: sides[axis] / least[axis])
+    while math.prod(sides) > affordable(BLOCK_PIXELS, shape[0]):
+        longest = max(range(len(sides)), key=lambda axis: (sides[axis] - 1) / least[axis])
         sides[longest] = math.ceil(sides[longest] / 2)
     return tuple(sides)
+
+
+def tile_sides(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(min(TILE_SIDE[_dimensions(shape)], size) for size in shape)
+
+
+def affordable(pixels: int, channels: int) -> int:
+    """A budget of pixels, cut down for an image of many channels."""
+    return pixels // math.ceil(channels / USUAL_CHANNELS)
+
+
+def _dimensions(shape: tuple[int, ...]) -> int:
+    """A volume of one slice is a picture."""
+    return 3 if len(shape) == 3 and min(shape) > 1 else 2

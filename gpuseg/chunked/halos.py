@@ -74,6 +74,9 @@ def _read_again(array: da.Array) -> da.Array:
     tasks = convert_legacy_graph(dict(array.dask.cull(set(outputs))))
     # Chunks that a cluster has persisted are not among the tasks, and stay shared.
     renamed = {key: (f"{name}-task", number) for number, key in enumerate(sorted(tasks, key=str))}
-    graph = {renamed[key]: task.substitute(renamed, key=renamed[key]) for key, task in tasks.items()}
-    graph |= {(name, *key[1:]): Alias((name, *key[1:]), renamed.get(key, key)) for key in outputs}
-    return da.Array(HighLevelGraph.from_collections(name, graph, [array]), name, array.chunks, meta=array)
+    copies: dict[Any, Any] = {new: tasks[old].substitute(renamed, key=new) for old, new in renamed.items()}
+    copies |= {(name, *key[1:]): Alias((name, *key[1:]), renamed.get(key, key)) for key in outputs}
+    graph = HighLevelGraph(
+        {**array.dask.layers, name: copies}, {**array.dask.dependencies, name: {array.name}}
+    )
+    return da.Array(graph, name, array.chunks, meta=array)

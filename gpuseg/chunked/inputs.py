@@ -30,9 +30,6 @@ class ChunkedInputs:
     halo: tuple[int, ...]
     block: tuple[int, ...]
 
-    def in_blocks(self) -> Layers:
-        return self.layers.map(lambda layer: layer.rechunk((-1, *self.block)[-layer.ndim :]))
-
 
 def check_chunked_inputs(
     image: da.Array,
@@ -48,7 +45,7 @@ def check_chunked_inputs(
     shape, box = inputs.shape, inputs.box
     stack = image[None] if inputs.channel_axis is None else da.moveaxis(image, inputs.channel_axis, 0)
     halo = halo_depths(shape, inputs.spacing, settings.smoothness)
-    block = block_sides(shape, stack.chunksize[1:], halo)
+    block = block_sides(stack.shape, stack.chunksize, halo)
 
     layers = Layers(
         _with_nan_for_masked(stack).to_backend("numpy"),

@@ -31,11 +31,12 @@ class Layers(NamedTuple):
 
     def marks(self) -> dict[str, HostArray]:
         """The kinds of pixel that a sample must hold some of, if the image does."""
-        marks = {"counted": (allowed := self.counted())}
+        marks = dict.fromkeys(("counted", "allowed"), self.counted())
         if self.seeds is not None:
-            marks["object"] = allowed & (self.seeds == Label.OBJECT)
-            marks["background"] = allowed & (self.seeds == Label.BACKGROUND)
-            marks["allowed"] = allowed = allowed & ~marks["background"]
+            marks["object"] = marks["counted"] & (self.seeds == Label.OBJECT)
+            marks["background"] = marks["counted"] & (self.seeds == Label.BACKGROUND)
+            marks["allowed"] = marks["counted"] & ~marks["background"]
         if self.init is not None:
-            marks["init"] = allowed & self.init
+            marks["init"] = marks["allowed"] & self.init
+            marks["beyond init"] = marks["counted"] & ~marks["init"]
         return marks

@@ -77,6 +77,8 @@ def _read_axes(multiscale: Metadata) -> list[Axis]:
     axes = [
         Axis({**axis, "type": axis.get("type") or AXIS_TYPES.get(axis["name"], "channel")}) for axis in listed
     ]
+    if any(axis.kind == "time" for axis in axes[1:]):
+        raise ValueError("a time axis must come first")
     # The level's own transformations apply first, and then those that all levels share.
     for owner in multiscale["datasets"][0], multiscale:
         for step in owner.get("coordinateTransformations") or []:

@@ -12,10 +12,12 @@ import dask.array as da
 import numpy as np
 
 from ..backends.protocol import HostArray
+from .blocks import affordable
 from .layers import Layers
 
 SAMPLE_PIXELS = 1 << 21
 FEWEST_STRIPS = 4
+SHRINKING_STEP = 0.95
 GUTTER = 4
 """Ignored pixels at each cut, so that it does not pass for an edge."""
 
@@ -57,17 +59,17 @@ class Cuts:
         return sample if self.is_seamless else sample._replace(roi=sample.counted()).map(spaced)
 
 
-def overview(occupied: list[HostArray], sides: Sequence[int], corners: Sequence[Sequence[int]]) -> Cuts:
+def overview(
+    occupied: list[HostArray], sides: Sequence[int], corners: Sequence[Sequence[int]], channels: int
+) -> Cuts:
     """As many evenly spread strips as there is room for, and those through the tiles at `corners`."""
-    share = min(1.0, (SAMPLE_PIXELS / math.prod(map(len, occupied))) ** (1 / len(sides)))
-    while True:
-        counts = [
-            max(round(share * len(o) / side), FEWEST_STRIPS) for o, side in zip(occupied, sides, strict=True)
-        ]
-        cuts = Cuts(occupied) if share == 1 else _strips(occupied, sides, counts, corners, margin=0)
-        if cuts.pixels <= SAMPLE_PIXELS or max(counts) == FEWEST_STRIPS:
-            return cuts
-        share *= 0.95
+    room, lengths = affordable(SAMPLE_PIXELS, channels), np.array([len(indices) for indices in occupied])
+    cuts, counts, share = Cuts(occupied), np.ceil(lengths / sides), 1.0
+    while cuts.pixels > room and counts.max() > FEWEST_STRIPS:
+        share *= SHRINKING_STEP
+        counts = np.maximum(np.rint(share * lengths / sides), FEWEST_STRIPS).astype(int)
+        cuts = _strips(occupied, sides, counts.tolist(), corners, margin=0)
+    return cuts
 
 
 def close_up(occupied: list[HostArray], sides: Sequence[int], corners: Sequence[Sequence[int]]) -> Cuts:

@@ -63,12 +63,12 @@ def progress_bar(title: str, shown: bool) -> AbstractContextManager[object]:
     """Counts the tasks of Dask's local schedulers on standard error."""
     from tqdm.dask import TqdmCallback
 
-    return TqdmCallback(desc=title, unit=" tasks") if shown else nullcontext()
+    return TqdmCallback(desc=title, unit=" tasks", leave=False) if shown else nullcontext()
 
 
 def _check_by_blocks(settings: Settings) -> None:
     refused = {"connected=True": settings.connected, "callback": settings.callback is not None}
-    for argument in (argument for argument, given in refused.items() if given):
+    if argument := next((argument for argument, given in refused.items() if given), None):
         raise ValueError(
             f"{argument} needs the whole image at once, and this one is a Dask array; "
             "leave it out, or compute a part of the image and segment that"

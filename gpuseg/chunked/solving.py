@@ -29,7 +29,7 @@ def solve_blocks(inputs: ChunkedInputs, fit: Fit, options: dict[str, Any]) -> da
 def _solve(options: dict[str, Any], names: tuple[str, ...], *layers: HostArray) -> HostArray:
     block = Layers(**dict(zip(names, layers, strict=True)))
     marks = block.marks()
-    if not marks.get("allowed", marks["counted"]).any():
+    if not marks["allowed"].any():
         return np.zeros(block.shape, bool)
     solve = partial(segment, block.image, roi=block.roi, seeds=block.seeds, **options)
     if isinstance(options["solver"], Convex):

@@ -86,10 +86,10 @@ def _frames(
 ) -> tuple[list[da.Array], list[Axis], dict[str, Any]]:
     """The images to segment, the axes of their masks, and the options that describe them."""
     image, axes = da.from_zarr(stored.array), stored.axes
+    if not image.size or image.dtype.kind not in "buif":
+        raise ValueError(f"the input must hold real numbers, but it is {image.dtype} of shape {image.shape}")
     time = axes[:1] if axes and axes[0].kind == "time" else []
     frames, axes = list(image) if time else [image], axes[len(time) :]
-    if not frames:
-        raise ValueError(f"image is empty: its shape is {image.shape}")
 
     channel_axis = options.get("channel_axis", "auto")
     if axes and channel_axis == "auto":
@@ -104,10 +104,8 @@ def _frames(
 
 
 def _check_target(source: Path, target: Path, overwrite: bool) -> None:
-    # OME-Zarr keeps an image's label images in its group "labels".
-    within_source = target.is_relative_to(source) and target.parent != source / "labels"
-    if within_source or source.is_relative_to(target):
-        raise ValueError(f"the output {target} would overwrite the input {source}; choose another path")
+    if target.is_relative_to(source) or source.is_relative_to(target):
+        raise ValueError(f"the output {target} would overwrite the input {source}; choose a path outside it")
     if not target.exists():
         return
     if not overwrite:

@@ -6,18 +6,19 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from dask.array.core import normalize_chunks
 from dask.array.overlap import ensure_minimum_chunksize
 from dask.delayed import delayed
 
 from ..backends.protocol import HostArray
 from .layers import Layers
-from .tiles import Tiling, profiles, tile_sides
+from .tiles import Tiling, profiles
 
 TYPICAL_TILES = 512
-EXTREME_TILES = 4
+EXTREME_TILES = 3
 """Kept at each end of each feature."""
 LEAST_COVERAGE = 0.25
-"""A tile with a smaller share of counted pixels has no profile to speak of."""
+"""A tile with a smaller share of pixels that can be object has no profile to speak of."""
 FEWEST_TILES = 64
 """Fewer do not show what is typical."""
 TAIL_DECAYS = (0.8, 2.7)
@@ -86,11 +87,11 @@ def _reach_of_chance(offsets: HostArray, draws: int) -> HostArray:
     return spread + np.clip(decay, *np.outer(TAIL_DECAYS, spread)) * math.log(draws)
 
 
-def take_survey(blocks: Layers) -> Survey:
-    sides = tile_sides(blocks.shape)
+def take_survey(layers: Layers, block: tuple[int, ...], sides: tuple[int, ...]) -> Survey:
+    """Read the layers block by block, in tiles with these `sides`."""
     # A block at the far edge may be thinner than a tile, and then joins the one before.
-    chunks = tuple(map(ensure_minimum_chunksize, sides, blocks.image.chunks[1:]))
-    pieces = blocks.map(lambda layer: layer.rechunk((-1, *chunks)[-layer.ndim :]).to_delayed().ravel())
+    chunks = tuple(map(ensure_minimum_chunksize, sides, normalize_chunks(block, layers.shape)))
+    pieces = layers.map(lambda layer: layer.rechunk((-1, *chunks)[-layer.ndim :]).to_delayed().ravel())
     origins = itertools.product(*(np.cumsum((0, *lengths[:-1])).tolist() for lengths in chunks))
     surveys = [
         delayed(_survey_block)(origin, sides, *(None if all_ is None else all_[index] for all_ in pieces))
@@ -117,7 +118,8 @@ def _survey_block(origin: tuple[int, ...], sides: tuple[int, ...], *layers: Host
         for name, count in counts.items()
     }
     lots = np.random.default_rng(origin).random(len(corners))
-    tiles = Tiles(corners, profiles(tiling, block.image, counted), counts["counted"] / math.prod(sides), lots)
+    coverage = counts["allowed"] / math.prod(sides)
+    tiles = Tiles(corners, profiles(tiling, block.image, marks["allowed"]), coverage, lots)
     tiles = tiles.rows((tiles.coverage >= LEAST_COVERAGE) & np.isfinite(tiles.profiles).all(axis=1))
     return Survey(occupied, landmarks, tiles.pruned(), len(tiles.lots))
 

@@ -7,14 +7,9 @@ import numpy as np
 from ..arrays import exact_float
 from ..backends.protocol import HostArray
 
-TILE_SIDE = {2: 32, 3: 16}
 HOT_PIXELS = 2
 """So many of a tile's highest and lowest values are left out."""
 BAND_GROWTH = 4
-
-
-def tile_sides(shape: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(min(TILE_SIDE[len(shape)], size) for size in shape)
 
 
 class Tiling:

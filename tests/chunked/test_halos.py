@@ -1,0 +1,67 @@
+"""How often chunks are read, and how many are held."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+import gpuseg
+from tests.chunked.scenes import noise
+
+da = pytest.importorskip("dask.array")
+
+from dask.callbacks import Callback  # noqa: E402
+
+from gpuseg.chunked.halos import map_with_halo  # noqa: E402
+
+
+def counting(image, side):
+    reads = []
+
+    def read(block, block_id=None):
+        reads.append(block_id)
+        return block
+
+    return da.from_array(image, side).map_blocks(read, meta=image), reads
+
+
+@pytest.mark.parametrize(("shape", "block"), [((95, 83), (8, 9)), ((30, 9, 23), (3, 9, 4))])
+@pytest.mark.parametrize("halo", [2, 5])
+def test_a_filter_by_blocks_is_the_filter_of_the_whole(shape, block, halo):
+    def widest(values):
+        return ndimage.maximum_filter(values, 2 * halo + 1)
+
+    image = noise(shape)
+    lazy = da.from_array(image, 7).rechunk(block) + 1
+    found = map_with_halo(widest, [lazy], block, (halo,) * len(shape), np.float32)
+    np.testing.assert_array_equal(found, widest(image + 1))
+
+
+def test_the_chunks_held_do_not_grow_with_the_image():
+    def most_held(chunks):
+        held = []
+        image = da.random.default_rng(0).random((64 * chunks,) * 2, chunks=64)
+        total = map_with_halo(np.negative, [image], (64, 64), (2, 2), float).sum()
+        with Callback(posttask=lambda *event: held.append(sum(map(np.size, event[3]["cache"].values())))):
+            total.compute(scheduler="synchronous")
+        return max(held) / 64**2
+
+    assert most_held(16) < 1.5 * most_held(6)
+
+
+@pytest.mark.usefixtures("small_sample")
+def test_the_image_is_read_a_bounded_number_of_times():
+    image, reads = counting(gpuseg.datasets.noisy_object((640, 640))[0], 128)
+    result = gpuseg.segment(image)
+    assert max(Counter(reads).values()) == 2
+    reads.clear()
+    result.mask.compute()
+    assert len(set(reads)) == 25
+    assert len(reads) <= 2.25 * 25
+
+
+def test_only_the_surroundings_of_a_box_are_read():
+    image, reads = counting(gpuseg.datasets.noisy_object((640, 640))[0], 128)
+    gpuseg.segment(image, box=(150, 150, 350, 350)).mask.compute()
+    assert set(reads) == {(1, 1), (1, 2), (2, 1), (2, 2)}
