@@ -11,6 +11,14 @@ Metadata = dict[str, Any]
 
 AXIS_TYPES = {"t": "time", "c": "channel", "z": "space", "y": "space", "x": "space"}
 """Before version 0.4 an axis had only a name, and before 0.3 the axes were always these five."""
+NANOMETRES = {
+    "angstrom": 0.1,
+    "nanometer": 1,
+    "micrometer": 1e3,
+    "millimeter": 1e6,
+    "centimeter": 1e7,
+    "meter": 1e9,
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,13 @@ class Axis:
     @property
     def kind(self) -> str:
         return self.metadata["type"]
+
+    def in_unit(self, unit: str | None) -> "Axis":
+        """The same axis in another unit of length, if both units are known ones."""
+        if unit not in NANOMETRES or self.metadata.get("unit") not in NANOMETRES:
+            return self
+        factor = NANOMETRES[self.metadata["unit"]] / NANOMETRES[unit]
+        return Axis({**self.metadata, "unit": unit}, self.scale * factor, self.translation * factor)
 
 
 @dataclass(frozen=True)
@@ -87,7 +102,7 @@ def _read_axes(multiscale: Metadata) -> list[Axis]:
                 Axis(axis.metadata, axis.scale * scale, axis.translation * scale + shift)
                 for axis, scale, shift in zip(axes, scales, shifts, strict=True)
             ]
-    return axes
+    return [axis.in_unit(axes[-1].metadata.get("unit")) for axis in axes]
 
 
 def create_labels(

@@ -11,7 +11,7 @@ from ..models import Bhattacharyya, Fit
 from ..result import Reason
 from ..settings import Settings
 from .fitting import find_global_fit
-from .inputs import check_chunked_inputs
+from .inputs import ChunkedInputs, check_chunked_inputs
 from .result import ChunkedResult
 from .solving import solve_blocks
 
@@ -40,11 +40,8 @@ def segment_chunked(
         mask, reason = (inputs.layers.seeds == Label.OBJECT) & finite, "hint only"
     else:
         mask, reason = da.zeros(inputs.layers.shape, dtype=bool, chunks=inputs.block), "no object"
-    margins = [(side.start, size - side.stop) for side, size in zip(inputs.window, inputs.shape, strict=True)]
-    if any(map(any, margins)):
-        mask = da.pad(mask, margins)
     return ChunkedResult(
-        mask=mask.rechunk(inputs.block),
+        mask=_in_whole_image(mask, inputs),
         model=fit or settings.model or Bhattacharyya(),
         backend=settings.backend.name,
         history=(),
@@ -64,6 +61,17 @@ def progress_bar(title: str, shown: bool) -> AbstractContextManager[object]:
     from tqdm.dask import TqdmCallback
 
     return TqdmCallback(desc=title, unit=" tasks", leave=False) if shown else nullcontext()
+
+
+def _in_whole_image(mask: da.Array, inputs: ChunkedInputs) -> da.Array:
+    """The window's mask in its place. Dask's `pad` would use chunks as small as the window throughout."""
+    for axis, (side, size) in enumerate(zip(inputs.window, inputs.shape, strict=True)):
+        if mask.shape[axis] < size:
+            shape = (*mask.shape[:axis], size, *mask.shape[axis + 1 :])
+            zeros, leading = da.zeros(shape, dtype=bool, chunks=inputs.block), [slice(None)] * axis
+            before, after = zeros[(*leading, slice(side.start))], zeros[(*leading, slice(side.stop, None))]
+            mask = da.concatenate([before, mask, after], axis).rechunk(zeros.chunks)
+    return mask
 
 
 def _check_by_blocks(settings: Settings) -> None:

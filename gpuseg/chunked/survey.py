@@ -127,7 +127,15 @@ def _survey_block(origin: tuple[int, ...], sides: tuple[int, ...], *layers: Host
 def _merge(*surveys: Survey) -> Survey:
     return Survey(
         [np.unique(np.concatenate(parts)) for parts in zip(*(s.occupied for s in surveys), strict=True)],
-        {name: max(survey.landmarks[name] for survey in surveys) for name in surveys[0].landmarks},
+        {
+            name: min((s.landmarks[name] for s in surveys), key=_fullest_first)
+            for name in surveys[0].landmarks
+        },
         Tiles(*map(np.concatenate, zip(*(survey.tiles for survey in surveys), strict=True))).pruned(),
         sum(survey.tile_count for survey in surveys),
     )
+
+
+def _fullest_first(landmark: Landmark) -> tuple[int, tuple[int, ...]]:
+    """Ties go to the first tile, as they do within a block, so that the chunks do not decide."""
+    return -landmark.pixels, landmark.corner

@@ -112,6 +112,18 @@ def test_a_box_keeps_one_of_two_objects():
     assert dice(result.mask.compute(), balls(shape, 60, centre)) > 0.99
 
 
+def test_a_small_box_in_a_vast_image_takes_few_tasks(fit):
+    mask = gpuseg.segment(da.ones((40_000, 40_000), chunks=2000), fit, box=(0, 1990, 20, 2010)).mask
+    assert mask.chunks == ((2000,) * 20,) * 2
+    assert len(mask.dask) < 20 * mask.npartitions
+    assert mask[:100, :4000].sum().compute() == 400
+
+
+@pytest.mark.parametrize("dtype", [bool, "u1", ">i2", "f2"])
+def test_any_real_dtype_will_do(dtype):
+    assert dice(by_blocks(TRUTH.astype(dtype), chunks=-1), TRUTH) > 0.99
+
+
 def test_seeds_that_nothing_supports_are_the_whole_mask():
     seeds = balls((200, 200), 5, (128, 128))
     result = gpuseg.segment(da.ones((200, 200), chunks=128), seeds=seeds)

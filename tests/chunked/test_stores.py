@@ -14,9 +14,9 @@ IMAGE, TRUTH = gpuseg.datasets.noisy_object((160, 200))
 TYPES = {"t": "time", "c": "channel"}
 
 
-def write_ome(path, pixels, names, scale, version="0.5", **shared):
+def write_ome(path, pixels, names, scale, version="0.5", row_unit="micrometer", **shared):
     axes = [{"name": name, "type": TYPES.get(name, "space")} for name in names]
-    axes[-1]["unit"] = axes[-2]["unit"] = "micrometer"
+    axes[-2]["unit"], axes[-1]["unit"] = row_unit, "micrometer"
     level = {"path": "s0", "coordinateTransformations": [{"type": "scale", "scale": scale}]}
     multiscales = [{"axes": axes, "datasets": [level], **shared}]
     group = zarr.create_group(path, zarr_format=3 if version == "0.5" else 2)
@@ -81,6 +81,11 @@ def test_axes_and_scale_come_from_the_metadata(tmp_path, target, version):
     assert (names, scale["scale"], translation["translation"]) == ("zyx", [3, 0.5, 1], [0, 7, 0])
     assert result.spacing == (3, 0.5, 1)
     assert (labels[0] == TRUTH).mean() > 0.99
+
+
+def test_axes_in_different_units_are_brought_to_one(tmp_path, target):
+    source = write_ome(tmp_path / "in.zarr", IMAGE, "yx", [500, 0.5], row_unit="nanometer")
+    assert segment_zarr(source, target).spacing == (0.5, 0.5)
 
 
 def test_spacing_overrides_the_metadata(tmp_path, target):
