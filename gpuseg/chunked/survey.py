@@ -6,21 +6,23 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from dask.array.core import normalize_chunks
 from dask.array.overlap import ensure_minimum_chunksize
 from dask.delayed import delayed
 
 from ..backends.protocol import HostArray
 from .layers import Layers
-from .tiles import Tiling, profiles, tile_sides
+from .tiles import Tiling, profiles
 
 TYPICAL_TILES = 512
-EXTREME_TILES = 4
+EXTREME_TILES = 3
 """Kept at each end of each feature."""
 LEAST_COVERAGE = 0.25
-"""A tile with a smaller share of counted pixels has no profile to speak of."""
-DEVIATIONS_IN_MAD = 1.4826
-BEYOND_CHANCE = 2.0
-"""How many deviations farther out a tile must be than the farthest that Gaussian noise would give."""
+"""A tile with a smaller share of pixels that can be object has no profile to speak of."""
+FEWEST_TILES = 64
+"""Fewer do not show what is typical."""
+TAIL_DECAYS = (0.8, 2.7)
+"""In median offsets. A Gaussian gives 0.9 and an exponential 2.1; a longer tail is itself made of objects."""
 MERGED_AT_ONCE = 16
 
 
@@ -64,26 +66,32 @@ class Survey:
     def outliers(self) -> HostArray:
         """The corners of a few tiles that stand out in the same way, and by more than chance."""
         tiles = self.tiles
-        if not self.tile_count:
-            return tiles.corners
-        typical = tiles.profiles[tiles.typical()]
-        centre = np.median(typical, axis=0)
-        spread = DEVIATIONS_IN_MAD * np.median(np.abs(typical - centre), axis=0)
-        offsets = (tiles.profiles - centre) * np.sqrt(tiles.coverage)[:, None]
+        if self.tile_count < FEWEST_TILES:
+            return tiles.corners[:0]
+        offsets = tiles.profiles - np.median(tiles.profiles[tiles.typical()], axis=0)
+        offsets = np.hstack([offsets, -offsets]) * np.sqrt(tiles.coverage)[:, None]
+        reach = _reach_of_chance(offsets[tiles.typical()], self.tile_count * offsets.shape[1])
         # Where most tiles agree exactly, the features rank by their plain offsets.
-        least_spread = max(1e-3 * spread.max(), 1e-6 * np.abs(offsets).max(), np.finfo(float).tiny)
-        scores = np.hstack([offsets, -offsets]) / np.tile(np.maximum(spread, least_spread), 2)
+        least = max(1e-3 * reach.max(), 1e-6 * offsets.max(), np.finfo(float).tiny)
+        scores = offsets / np.maximum(reach, least)
         clearest = scores[:, scores.max(axis=0).argmax()]
-        by_chance = math.sqrt(2 * math.log(self.tile_count * scores.shape[1]))
         best = np.argsort(-clearest, kind="stable")[:EXTREME_TILES]
-        return tiles.corners[best[clearest[best] > by_chance + BEYOND_CHANCE]]
+        return tiles.corners[best[clearest[best] > 1]]
 
 
-def take_survey(blocks: Layers) -> Survey:
-    sides = tile_sides(blocks.shape)
+def _reach_of_chance(offsets: HostArray, draws: int) -> HostArray:
+    """For each column, the greatest offset to expect in so many draws, if its tail is exponential."""
+    spread = np.median(np.abs(offsets), axis=0)
+    upper_quartile, upper_twentieth = np.quantile(offsets, [0.75, 0.95], axis=0)
+    decay = (upper_twentieth - upper_quartile) / math.log(0.25 / 0.05)
+    return spread + np.clip(decay, *np.outer(TAIL_DECAYS, spread)) * math.log(draws)
+
+
+def take_survey(layers: Layers, block: tuple[int, ...], sides: tuple[int, ...]) -> Survey:
+    """Read the layers block by block, in tiles with these `sides`."""
     # A block at the far edge may be thinner than a tile, and then joins the one before.
-    chunks = tuple(map(ensure_minimum_chunksize, sides, blocks.image.chunks[1:]))
-    pieces = blocks.map(lambda layer: layer.rechunk((-1, *chunks)[-layer.ndim :]).to_delayed().ravel())
+    chunks = tuple(map(ensure_minimum_chunksize, sides, normalize_chunks(block, layers.shape)))
+    pieces = layers.map(lambda layer: layer.rechunk((-1, *chunks)[-layer.ndim :]).to_delayed().ravel())
     origins = itertools.product(*(np.cumsum((0, *lengths[:-1])).tolist() for lengths in chunks))
     surveys = [
         delayed(_survey_block)(origin, sides, *(None if all_ is None else all_[index] for all_ in pieces))
@@ -110,7 +118,8 @@ def _survey_block(origin: tuple[int, ...], sides: tuple[int, ...], *layers: Host
         for name, count in counts.items()
     }
     lots = np.random.default_rng(origin).random(len(corners))
-    tiles = Tiles(corners, profiles(tiling, block.image, counted), counts["counted"] / math.prod(sides), lots)
+    coverage = counts["allowed"] / math.prod(sides)
+    tiles = Tiles(corners, profiles(tiling, block.image, marks["allowed"]), coverage, lots)
     tiles = tiles.rows((tiles.coverage >= LEAST_COVERAGE) & np.isfinite(tiles.profiles).all(axis=1))
     return Survey(occupied, landmarks, tiles.pruned(), len(tiles.lots))
 
@@ -118,7 +127,15 @@ def _survey_block(origin: tuple[int, ...], sides: tuple[int, ...], *layers: Host
 def _merge(*surveys: Survey) -> Survey:
     return Survey(
         [np.unique(np.concatenate(parts)) for parts in zip(*(s.occupied for s in surveys), strict=True)],
-        {name: max(survey.landmarks[name] for survey in surveys) for name in surveys[0].landmarks},
+        {
+            name: min((s.landmarks[name] for s in surveys), key=_fullest_first)
+            for name in surveys[0].landmarks
+        },
         Tiles(*map(np.concatenate, zip(*(survey.tiles for survey in surveys), strict=True))).pruned(),
         sum(survey.tile_count for survey in surveys),
     )
+
+
+def _fullest_first(landmark: Landmark) -> tuple[int, tuple[int, ...]]:
+    """Ties go to the first tile, as they do within a block, so that the chunks do not decide."""
+    return -landmark.pixels, landmark.corner
