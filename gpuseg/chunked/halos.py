@@ -35,26 +35,61 @@ def map_with_halo(
 
     A layer may have channels in front of its spatial axes. The function's result has none.
     """
-    chunks = da.core.normalize_chunks(block, layers[0].shape[-len(block) :])
-    axes = tuple(range(1 + len(block)))
-    indexed = [item for layer in layers for item in (_with_halos(layer, block, halo), axes[-layer.ndim :])]
-    meta = np.empty((0,) * len(block), dtype)
-    padded = da.blockwise(function, axes[1:], *indexed, concatenate=True, meta=meta)
-    return padded.map_blocks(partial(_without_halo, block, halo), chunks=chunks, meta=meta)
+    ndim = len(block)
+    widest = np.max([layer.chunksize[-ndim:] for layer in layers], axis=0)
+    group = tuple(
+        CHUNKS_IN_GROUP * math.ceil(chunk / side) for chunk, side in zip(widest, block, strict=True)
+    )
+    windows = [_with_halos(layer, block, halo, group) for layer in layers]
+
+    # Dask would take blocks from all groups in turn. A gate that opens once a group is read makes
+    # all its blocks ready together, and Dask runs ready tasks before it reads more.
+    arrivals = _by_block(partial(_arrived, ndim), windows, (1,) * ndim, bool)
+    gates = arrivals.rechunk(group).rechunk(1)
+    results = _by_block(partial(_past_gate, function), [gates, *windows], block, dtype)
+    chunks = da.core.normalize_chunks(block, layers[0].shape[-ndim:])
+    return results.map_blocks(
+        partial(_without_halo, block, halo), chunks=chunks, meta=da.utils.meta_from_array(results)
+    )
 
 
-def _with_halos(layer: da.Array, block: tuple[int, ...], halo: tuple[int, ...]) -> da.Array:
+def _by_block(
+    function: Callable[..., HostArray], arrays: Sequence[da.Array], sides: tuple[int, ...], dtype: Any
+) -> da.Array:
+    """Like `map_blocks`, for arrays that have the same spatial blocks but may differ in all else."""
+    axes = tuple(range(1 + len(sides)))
+    return da.blockwise(
+        function,
+        axes[1:],
+        *(item for array in arrays for item in (array, axes[-array.ndim :])),
+        adjust_chunks=dict(zip(axes[1:], sides, strict=True)),
+        align_arrays=False,
+        concatenate=True,
+        meta=np.empty((0,) * len(sides), dtype),
+    )
+
+
+def _arrived(ndim: int, *windows: HostArray) -> HostArray:
+    return np.ones((1,) * ndim, bool)
+
+
+def _past_gate(function: Callable[..., HostArray], gate: HostArray, *windows: HostArray) -> HostArray:
+    return function(*windows)
+
+
+def _with_halos(
+    layer: da.Array, block: tuple[int, ...], halo: tuple[int, ...], group: tuple[int, ...]
+) -> da.Array:
     """An array in which each chunk is a block with its halo, as far as the image reaches."""
     first = layer.ndim - len(block)
     chunks: list[Any] = [-1] * first
-    for axis, (side, depth) in enumerate(zip(block, halo, strict=True), first):
-        size, group = layer.shape[axis], CHUNKS_IN_GROUP * side * math.ceil(layer.chunksize[axis] / side)
-        copies = [layer, _read_again(layer)] if size > group else [layer]
+    for axis, (side, depth, count) in enumerate(zip(block, halo, group, strict=True), first):
+        spans = [
+            slice(max(start - depth, 0), start + side + depth) for start in range(0, layer.shape[axis], side)
+        ]
+        copies = [layer, _read_again(layer)] if len(spans) > count else [layer]
         windows = [
-            copies[start // group % 2][
-                (*[slice(None)] * axis, slice(max(start - depth, 0), start + side + depth))
-            ]
-            for start in range(0, size, side)
+            copies[index // count % 2][(*[slice(None)] * axis, span)] for index, span in enumerate(spans)
         ]
         chunks.append(tuple(window.shape[axis] for window in windows))
         layer = da.concatenate(windows, axis)
@@ -70,10 +105,12 @@ def _without_halo(
 
 def _read_again(array: da.Array) -> da.Array:
     """The same values from tasks of their own. Dask's `clone` leaves `Task` objects tied to the originals."""
-    name, outputs = f"again-{tokenize(array)}", list(flatten(array.__dask_keys__()))
-    tasks = convert_legacy_graph(dict(array.dask.cull(set(outputs))))
+    token, outputs = tokenize(array), list(flatten(array.__dask_keys__()))
+    name, tasks = f"again-{token}", convert_legacy_graph(dict(array.dask.cull(set(outputs))))
     # Chunks that a cluster has persisted are not among the tasks, and stay shared.
-    renamed = {key: (f"{name}-task", number) for number, key in enumerate(sorted(tasks, key=str))}
+    renamed = {
+        key: (f"{key[0]}-{token}", *key[1:]) if isinstance(key, tuple) else f"{key}-{token}" for key in tasks
+    }
     copies: dict[Any, Any] = {new: tasks[old].substitute(renamed, key=new) for old, new in renamed.items()}
     copies |= {(name, *key[1:]): Alias((name, *key[1:]), renamed.get(key, key)) for key in outputs}
     graph = HighLevelGraph(

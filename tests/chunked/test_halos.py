@@ -9,6 +9,7 @@ from scipy import ndimage
 import gpuseg
 from tests.chunked.scenes import noise
 
+dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
 
 from dask.callbacks import Callback  # noqa: E402
@@ -38,16 +39,20 @@ def test_a_filter_by_blocks_is_the_filter_of_the_whole(shape, block, halo):
     np.testing.assert_array_equal(found, widest(image + 1))
 
 
-def test_the_chunks_held_do_not_grow_with_the_image():
-    def most_held(chunks):
-        held = []
-        image = da.random.default_rng(0).random((64 * chunks,) * 2, chunks=64)
-        total = map_with_halo(np.negative, [image], (64, 64), (2, 2), float).sum()
-        with Callback(posttask=lambda *event: held.append(sum(map(np.size, event[3]["cache"].values())))):
-            total.compute(scheduler="synchronous")
-        return max(held) / 64**2
+@pytest.mark.parametrize("consume", [da.Array.compute, lambda result: result.sum().compute()])
+def test_the_chunks_held_do_not_grow_with_the_image(consume):
+    held = []
 
-    assert most_held(16) < 1.5 * most_held(6)
+    def note(key, result, graph, state, worker):
+        held.append(
+            sum(value.size for value in state["cache"].values() if getattr(value, "dtype", None) == "f8")
+        )
+
+    image = da.random.default_rng(0).random((16 * 64,) * 2, chunks=64)
+    signs = map_with_halo(np.signbit, [image], (64, 64), (2, 2), bool)
+    with dask.config.set(scheduler="synchronous"), Callback(posttask=note):
+        consume(signs)
+    assert 4 < max(held) / 64**2 < 36  # Of 256 chunks. One group touches 36.
 
 
 @pytest.mark.usefixtures("small_sample")
