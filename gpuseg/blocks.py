@@ -24,6 +24,8 @@ MARGIN = 0.5
 """Added to the bound on the agreement of independent blocks. White noise then lies five deviations below."""
 FALSE_PEAKS = 1e-3
 """A bound on the chance that Gaussian blocks show an outstanding one."""
+ORDERED = 0.4
+"""Of `Surplus.order`. Stripes on an even ground give under 0.1, and nuclei or ink over 0.8."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +120,12 @@ def measure_blocks(problem: Problem, features: str, least_side: float = 0) -> Bl
     usual = min(BLOCK_SIDE[problem.dimensions], problem.mean_side / FEWEST_BLOCKS)
     side = int(np.round(np.clip(least_side, usual, max(usual, 2 * problem.mean_side / FEWEST_BLOCKS))))
     return _blocks(problem, features, problem.factors(side))
+
+
+def ordered_in_brightness(problem: Problem) -> bool:
+    """Whether regions differ by being brighter or darker, and not just more or less varied."""
+    blocks = measure_blocks(problem, "intensity" if len(problem.image) == 1 else "brightness")
+    return bool(blocks.surplus.order > ORDERED)
 
 
 @measured_once

@@ -42,5 +42,5 @@ def fit_quantiser(problem: Problem, features: str, count: int) -> Quantiser:
 @per_image
 def _colours(scale: Intensities, sample: Sample, features: str) -> HostArray:
     # The ranges' ends stand for a rare object that the sample may have missed.
-    colours = np.column_stack([scale.offset, scale.offset + scale.matrix.sum(1), sample.pixels])
+    colours = np.column_stack([scale.ends, sample.pixels])
     return scale.brightness_axis @ colours if features == "brightness" else colours

@@ -9,7 +9,6 @@ from .backends.protocol import Array, Backend, HostArray
 from .pixels import principal_axes
 from .summaries import Sample
 
-TAIL = 0.001
 MOST_CHANNELS = 8
 DUPLICATE_CORRELATION = 1 - 1e-6
 
@@ -31,6 +30,11 @@ class Intensities:
         return backend.mix(shares, self.matrix, self.offset)
 
     @property
+    def ends(self) -> HostArray:
+        """``(channels, 2)``: what `low` and `high` map to."""
+        return np.column_stack([self.offset, self.offset + self.matrix.sum(1)])
+
+    @property
     @per_image
     def brightness_axis(self) -> HostArray:
         """The first principal axis of the channels that are kept, as a matrix of one row."""
@@ -46,9 +50,7 @@ class Intensities:
 @per_image
 def fit_intensities(sample: Sample, supported: HostArray) -> Intensities:
     """From a sample of an image, and its `Backend.supported_extremes`."""
-    ranked = np.sort(sample.pixels)
-    tail = int(TAIL * ranked.shape[1])
-    ranges = zip(ranked[:, [tail, -1 - tail]], supported, strict=True)
+    ranges = zip(sample.percentiles, supported, strict=True)
     low, high = np.transpose([_reconcile(*pair) for pair in ranges])
     # The ranges' ends join the sample, which may have missed a rare object altogether.
     shares = _shares(np.column_stack([sample.pixels, low, high]), low, high)

@@ -1,7 +1,7 @@
 """Summary numbers of an image, for choosing a model and a start."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,9 @@ VISIBLE_EDGES = 3.0
 """Edges stand out when the mean squared slope is this many medians. Noise gives at most 1.6."""
 COHERENT_EDGES = 1.5
 """It must also exceed by this factor what independent pixels would give, as sparse photons would."""
+SHARP_STEPS = 10
+"""The mean squared step, in squared medians. Gaussian noise gives 2.2, however it is correlated."""
+COHERENT_GRAIN = 0.7
 EDGE_CELLS = (2, 4)
 """Edges are looked for among the means of such cells, in turn."""
 
@@ -33,6 +36,12 @@ def grain(problem: Problem) -> float:
 def noise(problem: Problem) -> float:
     """The deviation of each channel's noise, if that is white."""
     return _steps(problem).median / MEDIAN_NORMAL_DIFFERENCE / math.sqrt(len(problem.image))
+
+
+def has_sharp_steps(problem: Problem) -> bool:
+    """Whether flat patches meet in steps. This shows even in an image too small for cells or blocks."""
+    steps = _steps(problem)
+    return bool(steps.mean_square > SHARP_STEPS * steps.median**2 and grain(problem) < COHERENT_GRAIN)
 
 
 class Edges(NamedTuple):
@@ -53,7 +62,11 @@ def visible_edges(problem: Problem) -> Edges | None:
         brightness = backend.pool(problem.brightness, problem.labels, factors)[0]
         slopes = backend.slopes(brightness, grid.labels, grid.spacing)
         distribution = grid.distribution(slopes)
-        of_white_noise = grain(problem) / math.prod(factors) * sum(0.5 / step**2 for step in grid.spacing)
+        of_white_noise = (
+            grain(problem)
+            / math.prod(factors)
+            * sum(0.5 / step**2 for step, size in zip(grid.spacing, grid.shape, strict=True) if size > 1)
+        )
         if distribution.mean_square > np.maximum(
             VISIBLE_EDGES * distribution.median**2, COHERENT_EDGES * of_white_noise
         ):
@@ -64,6 +77,7 @@ def visible_edges(problem: Problem) -> Edges | None:
 class Figure(NamedTuple):
     """How a mask stands in its image."""
 
+    area: float
     thickness: float
     """Its area over its boundary's faces: 0.4 of a disc's radius, or half a line's width."""
     contrast: float
@@ -83,7 +97,8 @@ def _measure_figure(problem: Problem, mask: Array) -> Figure:
         backend.tally(mask, mask, None, faces, labels), backend.moments(problem.image, mask, labels)
     )
     contrast = np.sqrt(np.square(mean_difference(moments)).sum(axis=-1))
-    return Figure(moments[..., 0, 0, 0] / np.maximum(Tally(*tally.T).energy, 1), contrast)
+    area: Any = moments[..., 0, 0, 0]
+    return Figure(area, area / np.maximum(Tally(*tally.T).energy, 1), contrast)
 
 
 def mean_difference(moments: HostArray) -> HostArray:

@@ -7,6 +7,7 @@ import numpy as np
 from .backends.per_image import per_image
 from .backends.protocol import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, HostArray
 
+TAIL = 0.001
 ONE_MODE = 0.65
 """Otsu's split explains 2 / pi of a Gaussian's variance, and more where there really are two classes."""
 FAR_OUT = 5
@@ -87,6 +88,13 @@ class Sample(NamedTuple):
         """``(channels, n)``."""
         pixels = self.neighbourhoods[0]
         return pixels[:, ~np.isnan(pixels[0])]
+
+    @property
+    def percentiles(self) -> HostArray:
+        """``(channels, 2)``: the range of all but a `TAIL` at each end."""
+        ranked = np.sort(self.pixels)
+        tail = int(TAIL * ranked.shape[1])
+        return ranked[:, [tail, -1 - tail]]
 
     @property
     @per_image

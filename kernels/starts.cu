@@ -37,8 +37,9 @@ __global__ void edge_sums(const float* values, const float* slopes, const Byte* 
         tiling.for_each_pixel(cell, [&](Index i) {
             if (labels[i] == IGNORED) return;
             const float weight = edge_weight(slopes[i], least, floor);
+            if (weight == 0) return;
             weights += weight;
-            weighted += weight * values[i];
+            weighted += weight * midrange(Pixel<D>(shape, i), values, labels);
         });
         sums[cell] = weights;
         sums[cells + cell] = weighted;

@@ -30,6 +30,19 @@ PORTABLE float edge_weight(float slope, float least, float floor) {
     return slope >= least ? greater(square(slope) - floor, 0.0f) : 0.0f;
 }
 
+// Beside a thin line the slope peaks on the ground, so an edge's level is not the pixel's own value.
+template <int D>
+PORTABLE float midrange(Pixel<D> pixel, const float* values, const Byte* labels) {
+    float least = values[pixel.index], greatest = least;
+    for (int number = 0; number < 2 * D; ++number) {
+        const Index there = pixel.neighbour(number);
+        if (labels[there] == IGNORED) continue;
+        least = lesser(least, values[there]);
+        greatest = greater(greatest, values[there]);
+    }
+    return (least + greatest) / 2;
+}
+
 PORTABLE float squared_length(const float* pixel, Index channel_stride, int channels) {
     float sum = 0;
     for (int channel = 0; channel < channels; ++channel) sum += square(pixel[channel * channel_stride]);

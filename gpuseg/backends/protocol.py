@@ -268,9 +268,10 @@ class Backend(Protocol):
     def edge_sums(
         self, values: Array, slopes: Array, labels: Array, factors: Sequence[int], least: float, floor: float
     ) -> Array:
-        """A stack of two sums for each cell: of a weight, and of the weight times `values`.
+        """A stack of two sums for each cell: of a weight, and of the weight times the edge's level.
 
         The weight is what the squared slope exceeds `floor` by, where the slope is at least `least`.
+        The level is midway between the least and greatest `values` of a pixel and its face neighbours.
         """
 
     def blend(self, first: Array, second: Array, share: float) -> Array:

@@ -20,12 +20,14 @@ def choose_model(problem: Problem) -> Model:
     hints = problem.hints
     if hints.locate_object and grain(problem) < WHITE_GRAIN:
         return Guided()
-    if not hints.promise_object and edges_bound_brightness(problem):
-        start = threshold_start(problem) if hints.init is None else hints.init
-        wanted = RADIUS_IN_THICKNESSES * measure_figure(problem, start).thickness
-        radius = np.maximum(np.minimum(wanted, problem.mean_side / RADII_IN_SIDE), LEAST_RADIUS)
-        return ChanVese(radius=int(np.round(radius)))
-    return Bhattacharyya()
+    if hints.promise_object or not edges_bound_brightness(problem):
+        return Bhattacharyya()
+    figure = measure_figure(problem, threshold_start(problem))
+    # Local means can correct an outline, but cannot grow an object from a small mark.
+    if hints.init is not None and 2 * measure_figure(problem, hints.init).area < figure.area:
+        return Bhattacharyya()
+    radius = np.minimum(RADIUS_IN_THICKNESSES * figure.thickness, problem.mean_side / RADII_IN_SIDE)
+    return ChanVese(radius=int(np.round(np.maximum(radius, LEAST_RADIUS))))
 
 
 def choose_global_model(problem: Problem) -> Model:

@@ -59,7 +59,7 @@ class ChanVese(Model):
                 backend.local_mean_force(image, sums, moments, window.factors, SHRINKAGE, THRESHOLD)
             )
 
-        thickness, contrast = measure_figure(problem, start)
+        _, thickness, contrast = measure_figure(problem, start)
         # The force's unit is the contrast. The price outweighs the noise, and grows with the object.
         against_noise = NOISE_PRICE * noise(problem) / np.maximum(contrast, 1e-6) / (problem.dimensions - 1)
         price = np.maximum(np.maximum(against_noise, THICKNESS_PRICE * thickness), LEAST_PRICE)

@@ -3,10 +3,12 @@
 import numpy as np
 
 from ..backends.protocol import Array
-from ..blocks import measure_blocks
-from ..measures import grain, visible_edges
+from ..blocks import measure_blocks, ordered_in_brightness
+from ..measures import grain, has_sharp_steps, visible_edges
 from ..problem import Problem
+from ..shading import is_only_shading
 from ..sides import start_from_cells
+from .outliers import outlier_start
 
 BLOCK_IN_GRAINS = {"intensity": 4, "texture": 16}
 SPILL = 0.75
@@ -16,7 +18,7 @@ SPILL = 0.75
 def block_start(problem: Problem, features: str = "intensity") -> Array | None:
     """Split the blocks by their histograms. None if there is no object."""
     if not problem.hints.promise_object and not shows_object(problem, features):
-        return None
+        return outlier_start(problem)
     blocks = measure_blocks(problem, features)
     return start_from_cells(problem, blocks.split(), blocks.factors)
 
@@ -27,4 +29,9 @@ def shows_object(problem: Problem, features: str = "intensity") -> bool:
     fineness = np.clip(grain(problem), 1e-6, 1)
     blocks = measure_blocks(problem, features, BLOCK_IN_GRAINS[features] / np.sqrt(fineness))
     needed = 1 + SPILL * (1 - fineness)
-    return bool(blocks.surplus.agreement > needed or visible_edges(problem) or blocks.prominence > needed)
+    if blocks.surplus.agreement > needed:
+        # Light can only make blocks brighter or darker, and draws no edge.
+        return (
+            not ordered_in_brightness(problem) or bool(visible_edges(problem)) or not is_only_shading(problem)
+        )
+    return has_sharp_steps(problem) or bool(visible_edges(problem) or blocks.prominence > needed)

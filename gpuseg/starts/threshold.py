@@ -1,7 +1,7 @@
 """A start for uneven light: a threshold that follows the brightness found on nearby edges."""
 
 from ..backends.protocol import Array
-from ..blocks import measure_blocks
+from ..blocks import ordered_in_brightness
 from ..measures import visible_edges
 from ..problem import Problem, measured_once
 from ..sides import start_from_cells
@@ -13,14 +13,11 @@ RADII = (1 / 2, 1 / 4, 1 / 8, 1 / 16)
 WIDER_SHARE = 0.1
 """What each window counts for beside the next narrower one."""
 NOISE_MEDIANS = 4
-ORDERED = 0.4
-"""Of `Surplus.order`. Stripes on an even ground give about 0.1, and nuclei or ink over 0.7."""
 
 
 def edges_bound_brightness(problem: Problem) -> bool:
     """Whether the image shows edges between a brighter and a darker region."""
-    blocks = measure_blocks(problem, "intensity" if len(problem.image) == 1 else "brightness")
-    return bool(blocks.surplus.order > ORDERED) and visible_edges(problem) is not None
+    return ordered_in_brightness(problem) and visible_edges(problem) is not None
 
 
 @measured_once

@@ -46,7 +46,16 @@ def edge_sums(
 ) -> HostArray:
     weight = np.maximum(np.square(slopes) - np.float32(floor), 0)
     weight *= (slopes >= np.float32(least)) & (labels != Label.IGNORED)
-    return np.stack([cell_sums(weight, factors), cell_sums(weight * values, factors)])
+    return np.stack([cell_sums(weight, factors), cell_sums(weight * _midrange(values, labels), factors)])
+
+
+def _midrange(values: HostArray, labels: HostArray) -> HostArray:
+    counted, least, greatest = labels != Label.IGNORED, values.copy(), values.copy()
+    for _, before, after in face_pairs(values.ndim):
+        for here, there in (before, after), (after, before):
+            np.minimum(least[here], values[there], out=least[here], where=counted[there])
+            np.maximum(greatest[here], values[there], out=greatest[here], where=counted[there])
+    return (least + greatest) / 2
 
 
 def blend(first: HostArray, second: HostArray, share: float) -> HostArray:
