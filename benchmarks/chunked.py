@@ -22,7 +22,7 @@ from gpuseg.chunked import segment_zarr
 
 THREADS = 2
 CHUNK = 512
-SIDE, QUICK_SIDE = 2560, 600
+SIDE, QUICK_SIDE = 4096, 600
 GROWTH = 10
 PERIOD = 700
 """Of the pattern of objects, in pixels. It is the same at every size, so each pixel costs the same."""

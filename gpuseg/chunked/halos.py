@@ -1,8 +1,8 @@
 """Mapping a function over blocks with halos, in memory that does not grow with the image.
 
 Dask keeps a chunk until every block that overlaps it is done, so `map_overlap` holds a front that
-runs through the whole image: more than half of a volume of 9 chunks a side. Here neighbouring
-groups of blocks read their own copies of the chunks between them, and no front outgrows a group.
+runs through the whole image. Here neighbouring groups of blocks read their own copies of the chunks
+between them, and one group is finished before the next is read.
 """
 
 import math
