@@ -35,7 +35,8 @@ class Level:
             if energy.prior is None
             else backend.pool_force(energy.prior, labels, factors, self.gain, None)
         )
-        self.anchor = backend.pool_mask(anchor(problem), labels, factors, 0) if settings.connected else None
+        marks = anchor(problem) if settings.connected else None
+        self.anchor = None if marks is None else backend.pool_mask(marks, labels, factors, 0)
         self.cells = backend.pool_mask(mask, labels, factors, 0.5) if self.is_coarse else mask
         self.front = settings.solver.begin(grid, self.cells, self.faces if smooth else None, stage.refines)
 

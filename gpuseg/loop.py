@@ -17,7 +17,7 @@ from .models.custom import Custom
 from .problem import Problem
 from .result import Iteration, Reason, Result, State
 from .settings import Observer, Settings
-from .sides import oriented
+from .sides import anchor, nearest_box_centre, oriented
 from .starts import hinted_start
 
 FEWEST_CELLS = 8
@@ -50,12 +50,17 @@ class Run:
             energy = self.model.energy(problem, start)
             mask, reason = self._descend(energy, start, relaxation)
             if reason != "no object":
-                # Sides can trade places on the way, unless something holds them.
-                held = problem.hints.bind_pixels or self.settings.connected or not energy.refits
-                return mask if held else oriented(problem, mask), reason
+                return self._finished(mask, energy), reason
         if problem.hints.promise_object:
             return hinted_start(problem), "hint only"
         return problem.backend.xp.zeros(problem.shape, bool), "no object"
+
+    def _finished(self, mask: Array, energy: Energy) -> Array:
+        problem = self.problem
+        if self.settings.connected:
+            return nearest_box_centre(problem, mask) if anchor(problem) is None else mask
+        # Sides can trade places on the way, unless something holds them.
+        return mask if problem.bound or not energy.refits else oriented(problem, mask)
 
     def _attempts(self) -> Iterator[tuple[Array, float]]:
         problem, hints = self.problem, self.problem.hints

@@ -1,5 +1,7 @@
 """Which of two regions is the object, and which parts of it the hints touch."""
 
+import numpy as np
+
 from .backends.protocol import Array
 from .measures import mean_difference
 from .problem import Problem
@@ -40,19 +42,22 @@ def _has_higher_mean(problem: Problem, values: Array, mask: Array) -> bool:
     return bool(mean_difference(moments)[..., 0] >= 0)
 
 
-def anchor(problem: Problem) -> Array:
-    """The pixels that a connected result must touch."""
-    hints = problem.hints
-    if hints.init is not None:
-        return hints.init
-    if hints.object_seeds is not None:
-        return hints.object_seeds
-    centre = problem.backend.xp.zeros(problem.shape, bool)
-    if hints.box is not None:
-        centre[
-            tuple(
-                slice((side.start + side.stop - 1) // 2, (side.start + side.stop) // 2 + 1)
-                for side in hints.box
-            )
-        ] = True
-    return centre
+def anchor(problem: Problem) -> Array | None:
+    """The marked pixels that a connected result must touch."""
+    return problem.hints.object_seeds if problem.hints.init is None else problem.hints.init
+
+
+def nearest_box_centre(problem: Problem, mask: Array) -> Array:
+    """The component of `mask` at the centre of the box, or the nearest one if that is a hole."""
+    xp = problem.backend.xp
+    distance = xp.where(mask, squared_box_radius(problem), np.inf)
+    return problem.backend.keep_touched(mask, distance == distance.min())
+
+
+def squared_box_radius(problem: Problem) -> Array:
+    """For each pixel: 0 at the centre of the box, and 1 on the ellipse that fills it."""
+    offsets = (
+        (2 * np.arange(size, dtype=np.float32) + 1 - side.start - side.stop) / (side.stop - side.start)
+        for side, size in zip(problem.hints.box or (), problem.shape, strict=True)
+    )
+    return sum(problem.backend.asarray(offset**2) for offset in np.ix_(*offsets))

@@ -10,7 +10,7 @@ from ..checks import check_number
 from ..energy import Energy, Evidence
 from ..pixels import principal_axes
 from ..problem import Problem
-from ..starts import threshold_start
+from ..starts import edged_start
 from ..windows import SlidingWindow
 from .base import Model
 from .gaussians import RIDGE, shaded_energy
@@ -39,7 +39,7 @@ class LocalGaussian(Model):
             check_number("radius", self.radius, 1)
 
     def find_start(self, problem: Problem) -> Array | None:
-        return threshold_start(problem)
+        return edged_start(problem)
 
     def energy(self, problem: Problem, start: Array) -> Energy:
         backend = problem.backend

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ..backends.protocol import Backend, Flow
 from ..checks import check_integer, check_number, check_positive, check_spacing
 from .operands import operands
@@ -17,9 +19,7 @@ def heaviside(phi: Any, epsilon: float = 1.5, *, backend: str | Backend = "auto"
     >>> heaviside([-2, 0, 2]).tolist()
     [0.0, 0.5, 1.0]
     """
-    check_positive("epsilon", epsilon)
-    with operands(phi, backend) as call:
-        return call.give_back(call.backend.heaviside(call.values("phi", phi), epsilon))
+    return _elementwise("heaviside", phi, epsilon, backend)
 
 
 def delta(phi: Any, epsilon: float = 1.5, *, backend: str | Backend = "auto") -> Any:
@@ -30,9 +30,15 @@ def delta(phi: Any, epsilon: float = 1.5, *, backend: str | Backend = "auto") ->
     >>> delta([-2, 0, 2], epsilon=2).tolist()
     [0.0, 0.5, 0.0]
     """
+    return _elementwise("delta", phi, epsilon, backend)
+
+
+def _elementwise(operation: str, phi: Any, epsilon: float, backend: str | Backend) -> Any:
     check_positive("epsilon", epsilon)
     with operands(phi, backend) as call:
-        return call.give_back(call.backend.delta(call.values("phi", phi), epsilon))
+        values = call.values("phi", phi)
+        mapped = getattr(call.backend, operation)(values, epsilon) if values.size else values
+        return call.give_back(mapped.reshape(np.shape(phi)))
 
 
 def curvature(phi: Any, *, spacing: Sequence[float] | None = None, backend: str | Backend = "auto") -> Any:

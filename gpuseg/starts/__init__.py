@@ -2,6 +2,6 @@
 
 from .blocks import block_start
 from .hinted import hinted_start
-from .threshold import threshold_start
+from .threshold import edged_start, threshold_start
 
-__all__ = ["block_start", "hinted_start", "threshold_start"]
+__all__ = ["block_start", "edged_start", "hinted_start", "threshold_start"]

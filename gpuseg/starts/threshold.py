@@ -1,5 +1,7 @@
 """A start for uneven light: a threshold that follows the brightness found on nearby edges."""
 
+import numpy as np
+
 from ..backends.protocol import Array
 from ..blocks import ordered_in_brightness
 from ..measures import visible_edges
@@ -41,3 +43,14 @@ def threshold_start(problem: Problem) -> Array | None:
         near = backend.blend(window.smooth(sums), near, WIDER_SHARE)
     cells = backend.above_local_mean(edges.brightness, near, widest.factors)
     return start_from_cells(problem, cells, edges.factors)
+
+
+def edged_start(problem: Problem) -> Array | None:
+    """`threshold_start`, less the parts that no edge bounds, where strong light has crossed the threshold."""
+    start = threshold_start(problem)
+    if not edges_bound_brightness(problem) or (edges := visible_edges(problem)) is None:
+        return start
+    backend, least = problem.backend, np.expand_dims(edges.distribution.otsu_threshold, -1)
+    shortfall = backend.mix(edges.slopes[None], -np.eye(1), least)[0]
+    strong = backend.sign_step(shortfall, None, problem.pooled(edges.factors).labels)
+    return backend.keep_touched(start, backend.expand(strong, problem.labels, edges.factors))

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from scipy import ndimage
+from skimage import data
+
+import gpuseg
+from gpuseg import datasets
+from tests.support import ball, dice, rough_outline, with_noise
+
+TRUTH = datasets.silhouette((128, 128))
+
+
+@pytest.mark.parametrize(
+    ("scene", "hint", "expected"),
+    [
+        (datasets.invisible_object, {}, gpuseg.Bhattacharyya),
+        (datasets.striped_object, {}, gpuseg.Bhattacharyya),
+        (datasets.invisible_object, {"init": rough_outline(TRUTH)}, gpuseg.Bhattacharyya),
+        (datasets.shaded_object, {}, gpuseg.ChanVese),
+        (datasets.shaded_object, {"box": (8, 20, 120, 115)}, gpuseg.Guided),
+        (datasets.shaded_object, {"init": rough_outline(TRUTH)}, gpuseg.Guided),
+    ],
+)
+def test_the_choice_is_reported_and_reproduces_the_mask(scene, hint, expected):
+    image, truth = scene(TRUTH.shape)
+    result = gpuseg.segment(image, **hint)
+    assert isinstance(result.model, expected)
+    assert dice(result.mask, truth) > 0.9
+    np.testing.assert_array_equal(gpuseg.segment(image, result.model, **hint).mask, result.mask)
+
+
+def test_finds_all_24_coins_under_uneven_light():
+    components, _ = ndimage.label(gpuseg.segment(data.coins()).mask)
+    areas = np.bincount(components.ravel())[1:]
+    assert ((areas > 900) & (areas < 3500)).sum() == 24
+    assert areas[areas <= 900].sum() < 50
+
+
+def test_keeps_lines_one_pixel_wide():
+    truth = np.zeros((200, 200), bool)
+    truth[100, 20:180] = truth[20:180, 51] = True
+    assert dice(gpuseg.segment(with_noise(truth, 0.03)).mask, truth) > 0.99
+
+
+def test_keeps_beads_that_fill_a_thousandth_of_a_stack():
+    shape = 32, 100, 100
+    truth = ball(shape, (10, 30, 60), 3.4) | ball(shape, (22, 70, 25), 3.4)
+    assert dice(gpuseg.segment(np.random.default_rng(0).poisson(20 + 50 * truth)).mask, truth) > 0.95
+
+
+@pytest.mark.parametrize("radius", [2, 6])
+def test_a_small_mark_grows_to_the_object(radius):
+    image = with_noise(TRUTH, 0.35)
+    assert dice(gpuseg.segment(image, init=ball(TRUTH.shape, (83, 56), radius)).mask, TRUTH) > 0.98
+
+
+def test_a_box_cuts_an_object_from_clutter_of_the_same_brightness():
+    rng = np.random.default_rng(0)
+    clutter = rng.uniform(0, 1, (6, 3))[rng.integers(0, 6, (16, 16))].repeat(8, 0).repeat(8, 1)
+    image = with_noise(np.where(TRUTH[..., None], [0.9, 0.1, 0.5], clutter), 0.03)
+    assert dice(gpuseg.segment(image, box=(10, 20, 118, 114)).mask, TRUTH) > 0.95
+
+
+def test_guided_needs_a_hint():
+    with pytest.raises(ValueError, match="needs a hint"):
+        gpuseg.segment(with_noise(TRUTH, 0.1), "guided")
