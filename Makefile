@@ -16,6 +16,15 @@ lint: .venv/installed
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 
+benchmark: .venv/installed
+	.venv/bin/pip install --quiet --group benchmark
+	.venv/bin/python -m benchmarks.report
+
+smoke: .venv/installed
+	.venv/bin/pytest benchmarks --quick --quiet --benchmark-disable
+	.venv/bin/python -m benchmarks.report --quick
+	$(if $(filter Linux,$(shell uname)),.venv/bin/python -m benchmarks.chunked --quick)
+
 .venv-demo/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo
 	.venv-demo/bin/pip install --quiet --editable .

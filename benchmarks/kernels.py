@@ -1,0 +1,153 @@
+"""A call of each backend operation, on data like that of a real run."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gpuseg import datasets
+from gpuseg.backends.protocol import Array, Backend, Faces, Flow, Label, Smoothing, SpeedForm, SpeedRule
+
+from .scenes import Shape
+
+BINS, CELL, UNIT = 64, (4, 4), (1.0, 1.0)
+RULE = SpeedRule(SpeedForm.AREA_WEIGHTED, leak=0.01, floor=1e-5, limit=3.0)
+RIDGE = 1e-4
+
+
+class Operands:
+    """A noisy grey object halfway through its segmentation, on a backend."""
+
+    def __init__(self, backend: Backend, shape: Shape) -> None:
+        image, truth = datasets.noisy_object(shape)
+        put = backend.asarray
+        self.backend = backend
+        self.values, self.image, self.force = put(image), put(image[None]), put(0.5 - image)
+        self.mask, self.previous = put(truth), put(np.roll(truth, 1, axis=0))
+        self.labels = put(np.full(shape, Label.FREE, np.uint8))
+        self.sources = put(np.where(truth, np.float32(0), np.float32(np.inf)))
+        self.positions = put(np.arange(0, truth.size // 2, shape[1]))
+        self.distances = put(abs(np.subtract.outer(np.arange(BINS, dtype=float), np.arange(BINS))))
+
+        self.sides = self.image, self.mask, self.labels
+        self.bins = backend.quantise(self.values, -1.5, 2.5, BINS)
+        self.histograms = backend.histograms(self.bins, self.mask, self.labels, BINS)
+        self.moments = backend.moments(*self.sides)
+        self.gaussians = backend.fit_gaussians(self.moments, RIDGE, False)
+        self.ambiguous = backend.ambiguous_region(self.image, self.labels, self.gaussians, 0.5)
+        self.phi = backend.signed_distance(self.mask, UNIT)
+        self.faces = backend.face_weights(self.labels, UNIT)
+        self.slopes = backend.slopes(self.values, self.labels, UNIT)
+
+    def edges(self) -> tuple[Any, ...]:
+        return self.values, self.slopes, self.labels, CELL, 0.1, 0.0
+
+    def windows(self, order: int) -> tuple[Any, ...]:
+        sums = self.backend.box_filter(self.backend.side_sums(*self.sides, CELL, order), (4, 4), 3)
+        return self.image, sums, self.moments, CELL
+
+
+FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
+    "images": {
+        "ignore_non_finite": lambda o: (o.image, o.labels),
+        "gather": lambda o: (o.image, o.labels, o.positions),
+        "supported_extremes": lambda o: (o.image, o.labels),
+        "rescale": lambda o: (o.image, o.labels, np.array([-1.5]), np.array([2.5])),
+        "mix": lambda o: (o.image, np.array([[2.0]]), np.array([-1.0])),
+        "correlate": lambda o: (o.image, np.full(9, 1 / 9), 1),
+        "box_filter": lambda o: (o.image, (8, 8), 1),
+    },
+    "grids": {
+        "pool": lambda o: (o.image, o.labels, CELL),
+        "pool_force": lambda o: (o.force, o.labels, CELL, 2.0, None),
+        "pool_mask": lambda o: (o.mask, o.labels, CELL, 0.5),
+        "pool_labels": lambda o: (o.labels, CELL),
+        "expand": lambda o: (o.backend.pool_mask(o.mask, o.labels, CELL, 0.5), o.labels, CELL),
+        "face_weights": lambda o: (o.labels, UNIT),
+        "squared_steps": lambda o: (o.image, o.labels),
+    },
+    "densities": {
+        "quantise": lambda o: (o.values, -1.5, 2.5, BINS),
+        "nearest_word": lambda o: (o.image, np.linspace(-1.5, 2.5, BINS)[:, None]),
+        "histograms": lambda o: (o.bins, o.mask, o.labels, BINS),
+        "update_histograms": lambda o: (o.histograms.copy(), o.bins, o.mask, o.previous, o.labels),
+        "block_histograms": lambda o: (o.bins, o.labels, (8, 8), BINS),
+        "speeds": lambda o: (o.histograms, o.distances, Smoothing(width=2.0), RULE),
+    },
+    "forces": {
+        "moments": lambda o: o.sides,
+        "force_noise": lambda o: (o.values, o.mask, o.labels, o.moments, CELL, 0.2),
+        "bias_force": lambda o: (o.force, None, o.mask, 0.2),
+    },
+    "starts": {
+        "slopes": lambda o: (o.values, o.labels, UNIT),
+        "float_histogram": lambda o: (o.values, o.labels),
+        "edge_sums": Operands.edges,
+        "blend": lambda o: (o.values, o.force, 0.5),
+        "longest_pixel": lambda o: (o.image,),
+        "above_local_mean": lambda o: (o.values, o.backend.edge_sums(*o.edges()), CELL),
+        "away_from_border": lambda o: (o.mask, o.labels),
+    },
+    "solvers": {
+        "sign_step": lambda o: (o.force, o.mask, o.labels),
+        "relax": lambda o: (o.mask,),
+        "confine": lambda o: (o.mask, o.force, o.labels, 1.0),
+        "primal_dual": lambda o: (*o.backend.relax(o.mask), o.force, Faces(UNIT), o.labels, 10, 1.4),
+        "tally": lambda o: (o.mask, o.previous, o.force, Faces(UNIT), o.labels),
+    },
+    "level sets": {
+        "heaviside": lambda o: (o.phi, 2.0),
+        "delta": lambda o: (o.phi, 2.0),
+        "curvature": lambda o: (o.phi, o.faces, UNIT),
+        "level_set_step": lambda o: (o.phi, o.force, o.faces, o.labels, UNIT, Flow(0.44, 2.0, 2.5, 2.0)),
+        "reinitialise": lambda o: (o.phi, UNIT, 3, 3.0),
+        "signed_distance": lambda o: (o.mask, UNIT),
+    },
+    "components": {"keep_touched": lambda o: (o.ambiguous, o.mask)},
+    "gaussians": {
+        "fit_gaussians": lambda o: (o.moments, RIDGE, False),
+        "log_likelihood": lambda o: (o.image, o.gaussians[0]),
+        "log_ratio": lambda o: (o.image, o.gaussians, 6.0),
+        "ambiguous_region": lambda o: (o.image, o.labels, o.gaussians, 0.5),
+        "component_log_ratio": lambda o: (o.image, o.mask, o.ambiguous, o.force, RIDGE, 5),
+    },
+    "windows": {
+        "side_sums": lambda o: (*o.sides, CELL, 2),
+        "local_mean_force": lambda o: (*o.windows(order=1), 0.05, 0.45),
+        "local_log_ratio": lambda o: (*o.windows(order=2), 1e-3, RIDGE),
+    },
+    "geodesics": {"geodesic_sweeps": lambda o: (o.sources, o.image, o.labels, UNIT, 0.5, 0.1, 1)},
+}
+FAMILY_OF = {operation: family for family, operations in FAMILIES.items() for operation in operations}
+
+NOT_STREAMING = {"gather", "update_histograms", "speeds", "force_noise", "fit_gaussians"}
+"""These read little of an image or none, so they have a time but no bandwidth."""
+
+
+class Call(NamedTuple):
+    run: Callable[[], Any]
+    arguments: tuple[Any, ...]
+
+    def traffic(self, result: Any) -> int:
+        """The bytes moved if each argument is read once and each result is written once."""
+        return sum(array.size * array.dtype.itemsize for array in arrays_in((self.arguments, result)))
+
+
+def call_of(operation: str, operands: Operands) -> Call:
+    arguments = FAMILIES[FAMILY_OF[operation]][operation](operands)
+    return Call(partial(getattr(operands.backend, operation), *arguments), arguments)
+
+
+def copy_of(operands: Operands) -> Call:
+    """The yardstick: a float32 image copied into memory that is there already."""
+    arguments = operands.values.copy(), operands.values
+    return Call(partial(operands.backend.xp.copyto, *arguments), arguments)
+
+
+def arrays_in(value: Any) -> Iterator[Array]:
+    if isinstance(value, tuple):
+        for part in value:
+            yield from arrays_in(part)
+    elif hasattr(value, "dtype"):
+        yield value
