@@ -59,8 +59,9 @@ class Run:
         problem = self.problem
         if self.settings.connected:
             return nearest_box_centre(problem, mask) if anchor(problem) is None else mask
-        # Sides can trade places on the way, unless something holds them.
-        return mask if problem.bound or not energy.refits else oriented(problem, mask)
+        # Sides can trade places on the way, unless hints, a fit or the user's own force say which is which.
+        held = problem.bound or not energy.refits or isinstance(self.model, Custom)
+        return mask if held else oriented(problem, mask)
 
     def _attempts(self) -> Iterator[tuple[Array, float]]:
         problem, hints = self.problem, self.problem.hints

@@ -45,7 +45,7 @@ def test_it_gets_the_callers_values_with_channels_last():
 
 def test_its_force_says_which_side_is_the_object():
     model = Returning(lambda image, mask, xp: image - 0.5)
-    assert dice(gpuseg.segment(with_noise(TRUTH, 0.1), model, foreground="dark").mask, ~TRUTH) > 0.99
+    assert dice(gpuseg.segment(with_noise(TRUTH, 0.1), model).mask, ~TRUTH) > 0.99
 
 
 def test_nan_pixels_do_not_reach_it():
