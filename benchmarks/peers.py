@@ -46,6 +46,10 @@ def _is_unseeded_plane(case: Case) -> bool:
     return _is_unseeded(case) and case.truth.ndim == 2
 
 
+def _is_grey_plane(case: Case) -> bool:
+    return _is_unseeded_plane(case) and not case.is_colour
+
+
 # cuCIM mirrors scikit-image, so `package` may name either.
 
 
@@ -134,7 +138,7 @@ def _cucim(name: str, segment: Callable[..., Array], dimensions: tuple[int, ...]
 
 
 CHAN_VESE = _scikit_image("chan_vese", _chan_vese, _is_unseeded_plane)
-TUNED_CHAN_VESE = _scikit_image("chan_vese, mu 0.1", partial(_chan_vese, mu=0.1), _is_unseeded_plane)
+TUNED_CHAN_VESE = _scikit_image("chan_vese, mu 0.1", partial(_chan_vese, mu=0.1), _is_grey_plane)
 BRIEF_MORPHOLOGICAL = _scikit_image("morphological, 2 steps", partial(_morphological, steps=2), _is_unseeded)
 MORPHOLOGICAL = _scikit_image("morphological", partial(_morphological, steps=10), _is_unseeded)
 CUCIM_CHAN_VESE = _cucim("chan_vese", _chan_vese, dimensions=(2,))

@@ -33,7 +33,7 @@ RACES = {
     "noisy": Race("Noisy object", scenes.noisy, _squares(256, 1024, 2048, 4096, 8192)),
     "volume": Race("Noisy volume", scenes.noisy, [(side,) * 3 for side in (128, 256, 512)]),
     "invisible": Race("Invisible object", scenes.invisible, _squares(256, 2048)),
-    "collage": Race("Colour collage, from a box", scenes.collage, _squares(256, 1024, 2048)),
+    "collage": Race("Colour collage, from a box", scenes.collage, _squares(256, 512, 2048)),
 }
 QUICK_SHAPES = {2: _squares(128), 3: [(32, 32, 32)]}
 
@@ -41,7 +41,7 @@ PEERS = {
     peers.CHAN_VESE: 1024**2,
     peers.TUNED_CHAN_VESE: 1024**2,
     peers.BRIEF_MORPHOLOGICAL: 2048**2,
-    peers.GRABCUT: 1024**2,
+    peers.GRABCUT: 512**2,
     peers.ITK_OTSU: 4096**2,
     peers.CUCIM_CHAN_VESE: 4096**2,
     peers.CUCIM_MORPHOLOGICAL: 4096**2,

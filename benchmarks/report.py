@@ -1,6 +1,7 @@
 """Compare the speed of gpuseg's backends with one another and with other libraries."""
 
 import argparse
+import sys
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -51,7 +52,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         print(pages[-1], flush=True)
 
     methods, skipped = runnable([*map(gpuseg_on, backends), *races.PEERS])
-    absent = [f"Skipped gpuseg {name}: it cannot run here." for name, why in backend_faults().items() if why]
+    faults = {name: fault for name, fault in backend_faults().items() if fault}
+    for name, fault in faults.items():
+        print(f"{name}: {fault}\n", file=sys.stderr)  # It may name local paths, so it stays out of the page.
+    absent = [f"Skipped gpuseg {name}: it cannot run here." for name in faults]
     command = "python -m benchmarks.report" + " --quick" * options.quick + " --docs" * options.docs
     publish("provenance", "Setting", markdown.provenance(command, methods, [*absent, *skipped]))
 

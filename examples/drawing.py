@@ -1,7 +1,7 @@
 """What the examples share: their command line, a starting curve, and panels that show masks."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from PIL import Image
 import gpuseg
 
 Array = NDArray[Any]
+Shape = tuple[int, int]
 
 OBJECT, GROUND, AMBIGUOUS = "#ff5a1f", "#1f8fff", "#2fbf71"
 PANEL_INCHES = 2.0
@@ -26,17 +27,18 @@ SPECKLED = 0.03
 """A mask that changes side between more of its pixels than this would drown in its own outline."""
 
 
-def parse(description: str | None, arguments: Sequence[str] | None) -> tuple[Path, tuple[int, int]]:
-    """The folder for the pictures, and the shape of the generated images."""
-    parser = argparse.ArgumentParser(description=description)
+def publish(drawings: Mapping[str, Callable[[Shape], Figure]], arguments: Sequence[str] | None) -> None:
+    """An example's command line: save each drawing under its name."""
+    parser = argparse.ArgumentParser(description=f"Draw {', '.join(drawings)}.")
     parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "docs" / "images")
     parser.add_argument("--side", type=int, default=256, help="of the generated images, in pixels")
     options = parser.parse_args(arguments)
     options.output.mkdir(parents=True, exist_ok=True)
-    return options.output, (options.side, options.side)
+    for name, draw in drawings.items():
+        _save(draw((options.side, options.side)), options.output / f"{name}.png")
 
 
-def disc(shape: Sequence[int], radius: float = 0.3) -> Array:
+def disc(shape: Shape, radius: float = 0.3) -> Array:
     """A start near the middle. The radius is a share of the image's side."""
     row, column = np.indices(shape)
     return np.hypot(row / shape[0] - 0.55, column / shape[1] - 0.45) < radius
@@ -90,7 +92,7 @@ def densities(image: Array, mask: Array) -> tuple[Array, Array, Array]:
     return (edges[1:] + edges[:-1]) / 2, inside, outside
 
 
-def save(figure: Figure, path: Path) -> None:
+def _save(figure: Figure, path: Path) -> None:
     """As a PNG with a palette, a fraction of the size of a full-colour one."""
     canvas = FigureCanvasAgg(figure)
     canvas.draw()

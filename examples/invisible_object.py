@@ -8,13 +8,13 @@ from matplotlib.figure import Figure
 
 import gpuseg
 
-from .drawing import GROUND, OBJECT, Array, densities, parse, save, show_image, tint
+from .drawing import GROUND, OBJECT, Array, Shape, densities, publish, show_image, tint
 
 PAPER, INK = "#0d1117", "#e6edf3"
 STYLE = {"figure.facecolor": PAPER, "axes.facecolor": PAPER, "text.color": INK, "font.size": 15}
 
 
-def draw(shape: tuple[int, int]) -> Figure:
+def draw(shape: Shape) -> Figure:
     image, _ = gpuseg.datasets.invisible_object(shape)
     result = gpuseg.segment(image)
 
@@ -52,9 +52,8 @@ def draw_densities(ax: Axes, image: Array, mask: Array) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    folder, shape = parse(__doc__, arguments)
     with matplotlib.rc_context(STYLE):
-        save(draw(shape), folder / "invisible-object.png")
+        publish({"invisible-object": draw}, arguments)
 
 
 if __name__ == "__main__":

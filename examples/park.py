@@ -11,7 +11,7 @@ from skimage import data, transform
 import gpuseg
 from gpuseg import datasets
 
-from .drawing import AMBIGUOUS, GROUND, OBJECT, Array, disc, panels, parse, save, show, tint, trace
+from .drawing import AMBIGUOUS, GROUND, OBJECT, Array, Shape, disc, panels, publish, show, tint, trace
 
 AS_PRINTED = {"model": "ambiguous_regions", "smoothness": 0}
 """The paper's steps a) to f)."""
@@ -29,7 +29,7 @@ SCENES = {
 }
 
 
-def evolution(shape: tuple[int, int]) -> Figure:
+def evolution(shape: Shape) -> Figure:
     """Figures 2 to 4: the contour and the ambiguous region, and the Gaussians that define it."""
     image, truth = datasets.shaded_object(shape)
     start = disc(shape)
@@ -52,12 +52,12 @@ def evolution(shape: tuple[int, int]) -> Figure:
     return figure
 
 
-def models(shape: tuple[int, int]) -> Figure:
+def models(shape: Shape) -> Figure:
     """Figure 5, and then under conditions that the paper does not try."""
     return side_by_side({name: scene(shape) for name, scene in SCENES.items()}, disc(shape))
 
 
-def samples(shape: tuple[int, int]) -> Figure:
+def samples(shape: Shape) -> Figure:
     """Unevenly lit photographs in the place of figures 6 and 7, from the automatic start."""
     photos = {"page": data.page()[:, :191], "coins": data.coins()[:, :303]}
     return side_by_side(
@@ -75,9 +75,7 @@ def side_by_side(images: Mapping[str, tuple[Array, Array | None]], start: Array 
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    folder, shape = parse(__doc__, arguments)
-    for draw in evolution, models, samples:
-        save(draw(shape), folder / f"park-{draw.__name__}.png")
+    publish({"park-evolution": evolution, "park-models": models, "park-samples": samples}, arguments)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from skimage import data, transform
 import gpuseg
 from gpuseg import datasets
 
-from .drawing import GROUND, OBJECT, Array, densities, disc, panels, parse, save, show, trace
+from .drawing import GROUND, OBJECT, Array, Shape, densities, disc, panels, publish, show, trace
 
 
 def as_printed(bandwidth: float) -> dict[str, Any]:
@@ -35,7 +35,7 @@ SCENES = {
 }
 
 
-def evolution(shape: tuple[int, int]) -> Figure:
+def evolution(shape: Shape) -> Figure:
     """Figures 1, 3, 5 and 6: the contour on its way, and the densities at its end."""
     figure, axes = panels(len(SCENES), 4)
     start = disc(shape)
@@ -60,7 +60,7 @@ def compare_densities(ax: Axes, image: Array, mask: Array, truth: Array) -> None
     ax.set_yticks([])
 
 
-def variants(shape: tuple[int, int]) -> Figure:
+def variants(shape: Shape) -> Figure:
     """The printed flow beside its rivals, from a generous start and from a small one."""
     image, truth = datasets.invisible_object(shape)
     figure, axes = panels(2, len(VARIANTS))
@@ -72,7 +72,7 @@ def variants(shape: tuple[int, int]) -> Figure:
     return figure
 
 
-def samples(shape: tuple[int, int]) -> Figure:
+def samples(shape: Shape) -> Figure:
     """Photographed textures, and a micrograph in the place of figure 2's scan."""
     truth = datasets.silhouette(shape)
     brick, grass, gravel = (
@@ -101,9 +101,7 @@ def samples(shape: tuple[int, int]) -> Figure:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    folder, shape = parse(__doc__, arguments)
-    for draw in evolution, variants, samples:
-        save(draw(shape), folder / f"rathi-{draw.__name__}.png")
+    publish({"rathi-evolution": evolution, "rathi-variants": variants, "rathi-samples": samples}, arguments)
 
 
 if __name__ == "__main__":
