@@ -77,7 +77,7 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
     },
     "forces": {
         "moments": lambda o: o.sides,
-        "force_noise": lambda o: (o.values, o.mask, o.labels, o.moments, CELL, 0.2),
+        "force_noise": lambda o: (o.values, o.mask, o.labels, o.moments, CELL, 0.2, 0.0),
         "bias_force": lambda o: (o.force, None, o.mask, 0.2),
     },
     "starts": {

@@ -1,13 +1,18 @@
 """What a model hands to the loop: a force, the price of a boundary, and the grids to solve on."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, cast
 
 from .backends.protocol import Array, Force, Lookup
 from .criteria import Criterion
 from .pixels import Pixels
 
+NOISE_PRICE = 1.5
+"""Just enough that noise alone cannot pay for a boundary; 1.2 and 2.0 each lose some faint objects."""
+SPECK = 0.9
+"""The most of its own boundary's price that a lone pixel can pay, so that long tails leave no dust."""
 NOISE_FLOOR = 0.2
 """A force's least noise, as a share of the gap between the sides, so that clean images are smoothed."""
 
@@ -38,6 +43,8 @@ class Stage:
     """Solver steps in each of them."""
     tolerance: float = 0.05
     """The boundary rests when no more cells change than this share of its faces."""
+    least_noise: float = 0.0
+    """If the force's unit is its noise, the least that this is taken to be."""
     refines: bool = False
     """Whether the mask is already about right, so that a solver may keep near its boundary."""
 
@@ -65,7 +72,7 @@ def written_out(force: Force) -> Array:
     return force.table[force.bins] if isinstance(force, Lookup) else force
 
 
-def force_unit(energy: Energy, pixels: Pixels, evidence: Evidence, mask: Array) -> Array | None:
+def force_unit(energy: Energy, stage: Stage, pixels: Pixels, evidence: Evidence, mask: Array) -> Array | None:
     """The force's noise, on the backend, if that is its unit."""
     if energy.noise_block is None:
         return None
@@ -73,7 +80,7 @@ def force_unit(energy: Energy, pixels: Pixels, evidence: Evidence, mask: Array) 
     force, moments = evidence.force, evidence.moments
     if moments is None:
         moments = backend.moments(cast(Array, force)[None], mask, pixels.labels)
-    return backend.force_noise(force, mask, pixels.labels, moments, block, NOISE_FLOOR)
+    return backend.force_noise(force, mask, pixels.labels, moments, block, NOISE_FLOOR, stage.least_noise)
 
 
 def coarse_to_fine(coarsest: int, weight: float) -> tuple[Stage, ...]:
@@ -85,8 +92,14 @@ def coarse_to_fine(coarsest: int, weight: float) -> tuple[Stage, ...]:
     )
 
 
-def self_scaling(evidence: Callable[[Array], Evidence], dimensions: int, noise_block: int = 4) -> Energy:
-    """An energy whose boundary is priced by the force's noise, so that the force's scale does not matter."""
-    # Just enough that noise alone cannot pay for a boundary; 1.2 and 2.0 each lose some faint objects.
-    weight = 1.5 / (dimensions - 1)
-    return Energy(evidence, coarse_to_fine(4, weight), noise_block)
+def self_scaling(
+    evidence: Callable[[Array], Evidence], dimensions: int, noise_block: int = 4, stray: float = 0.0
+) -> Energy:
+    """An energy whose boundary is priced by the force's noise, so that the force's scale does not matter.
+
+    `stray` is how hard a pixel in the tail of its own side may pull toward the other, if that is known.
+    """
+    *coarse, finest = coarse_to_fine(4, NOISE_PRICE / (dimensions - 1))
+    speck_boundary = dimensions + math.sqrt(dimensions)
+    finest = replace(finest, least_noise=stray / (SPECK * speck_boundary * finest.weight))
+    return Energy(evidence, (*coarse, finest), noise_block)

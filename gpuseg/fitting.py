@@ -81,5 +81,6 @@ def find_fit(inputs: Inputs, settings: Settings) -> Fit | None:
     with settings.backend.device_of(inputs.original):
         problem = pose(inputs, settings.backend)
         model = settings.model or choose_global_model(problem)
-        mask, reason = Run(problem, model, settings).solve()
-        return None if reason in ("no object", "hint only") else freeze(model, problem, mask)
+        run = Run(problem, model, settings)
+        mask, reason = run.solve()
+        return None if reason in ("no object", "hint only") else freeze(model, problem, mask, run.relaxation)

@@ -18,7 +18,7 @@ class Level:
         self, problem: Problem, energy: Energy, stage: Stage, settings: Settings, mask: Array
     ) -> None:
         backend, labels, smooth = problem.backend, problem.labels, settings.smoothness > 0
-        self.problem, self.energy, self.steps = problem, energy, stage.steps
+        self.problem, self.energy, self.stage = problem, energy, stage
         self.factors = factors = problem.factors(stage.cell)
         self.grid = grid = problem.pooled(factors)
         self.is_coarse = grid is not problem
@@ -46,13 +46,13 @@ class Level:
         In a batch, images that are `resting` keep their mask while the others go on.
         """
         backend, labels = self.problem.backend, self.problem.labels
-        unit = force_unit(self.energy, self.problem, evidence, mask)
+        unit = force_unit(self.energy, self.stage, self.problem, evidence, mask)
         # The force is pooled and not the image, since means of pixels all look Gaussian.
         force = backend.pool_force(evidence.force, labels, self.factors, self.gain, unit)
         if self.prior is not None or self.inertia:
             force = backend.bias_force(force, self.prior, self.cells, self.inertia)
 
-        previous, self.cells = self.cells, self.front.advance(force, self.steps)
+        previous, self.cells = self.cells, self.front.advance(force, self.stage.steps)
         if self.anchor is not None:
             self.cells = backend.keep_touched(self.cells, self.anchor)
         if np.asarray(resting).any():

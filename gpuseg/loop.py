@@ -42,13 +42,16 @@ class Run:
     settings: Settings
     observers: Sequence[Observer] = ()
     history: list[_Record] = field(default_factory=list)
+    relaxation: float = 1.0
+    """The share of the boundary's price in the present attempt."""
 
     def solve(self) -> tuple[Array, Reason]:
         """Try one start after another until an object survives."""
         problem = self.problem
         for start, relaxation in self._attempts():
+            self.relaxation = relaxation
             energy = self.model.energy(problem, start)
-            mask, reason = self._descend(energy, start, relaxation)
+            mask, reason = self._descend(energy, start)
             if reason != "no object":
                 return self._finished(mask, energy), reason
         if problem.hints.promise_object:
@@ -79,7 +82,7 @@ class Run:
         if self.settings.smoothness > 0:
             yield from ((start, relaxation) for relaxation in RELAXATIONS)
 
-    def _descend(self, energy: Energy, mask: Array, relaxation: float) -> tuple[Array, Reason]:
+    def _descend(self, energy: Energy, mask: Array) -> tuple[Array, Reason]:
         """Solve from coarse to fine."""
         reason: Reason = "rested"
         stages = self.settings.solver.plan(energy.stages, self.settings.smoothness)
@@ -90,7 +93,7 @@ class Run:
                 reason = "no object"
                 continue
             refined = replace(
-                stage, weight=stage.weight * relaxation, refines=stage.refines and reason != "no object"
+                stage, weight=stage.weight * self.relaxation, refines=stage.refines and reason != "no object"
             )
             mask, reason = self._settle(energy, refined, mask)
             if reason == "callback":

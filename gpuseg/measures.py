@@ -1,7 +1,7 @@
 """Summary numbers of an image, for choosing a model and a start."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -77,7 +77,6 @@ def visible_edges(problem: Problem) -> Edges | None:
 class Figure(NamedTuple):
     """How a mask stands in its image."""
 
-    area: float
     thickness: float
     """Its area over its boundary's faces: 0.4 of a disc's radius, or half a line's width."""
     contrast: float
@@ -97,8 +96,8 @@ def _measure_figure(problem: Problem, mask: Array) -> Figure:
         backend.tally(mask, mask, None, faces, labels), backend.moments(problem.image, mask, labels)
     )
     contrast = np.sqrt(np.square(mean_difference(moments)).sum(axis=-1))
-    area: Any = moments[..., 0, 0, 0]
-    return Figure(area, area / np.maximum(Tally(*tally.T).energy, 1), contrast)
+    area = moments[..., 0, 0, 0]
+    return Figure(area / np.maximum(Tally(*tally.T).energy, 1), contrast)
 
 
 def mean_difference(moments: HostArray) -> HostArray:

@@ -22,7 +22,7 @@ BOX_STRENGTH, BOX_TOLL = 2.0, 0.05
 GREY_DEPTH = 1.3
 """Grey values often fail to tell the sides apart, so there the deepest pixels also lean to the object."""
 SEEDS_STRENGTH, SEEDS_TOLL, BORDER_HANDICAP = 3.0, 0.3, 1 / 16
-INIT_STRENGTH, INIT_BLUR = 1.25, 0.75
+INIT_STRENGTH, INIT_BLUR = 1.5, 0.5
 
 
 class Prior(NamedTuple):

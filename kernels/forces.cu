@@ -91,7 +91,8 @@ __device__ inline float upper_median(const volatile float* values, int count) {
 template <int D>
 __global__ void force_noise(const float* values, const Byte* bins, const bool* mask, const Byte* labels,
                             const double* moments, float* noise, float* differences, Index* scratch,
-                            Index entries, Shape<D> shape, Shape<D> factors, Shape<D> sampled, float floor) {
+                            Index entries, Shape<D> shape, Shape<D> factors, Shape<D> sampled, float floor,
+                            float least) {
     const int pairs = int(ceiling_quotient(sampled.size(), 2));
     select_image(entries, values);
     select_image(shape.size(), bins, mask, labels);
@@ -107,7 +108,7 @@ __global__ void force_noise(const float* values, const Byte* bins, const bool* m
     if (!is_last_block(scratch)) return;
 
     const float median = upper_median(found, D * pairs);
-    if (threadIdx.x == 0) *noise = noise_deviation(median, factors.size(), floor * fabsf(gap));
+    if (threadIdx.x == 0) *noise = noise_deviation(median, factors.size(), greater(floor * fabsf(gap), least));
 }
 
 __global__ void bias_force(const float* force, const float* prior, const bool* mask, float* result,

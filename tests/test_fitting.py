@@ -82,3 +82,9 @@ def test_local_models_cannot_be_fitted(model):
 def test_an_image_with_no_object_cannot_be_fitted():
     with pytest.raises(ValueError, match="no object"):
         gpuseg.fit(np.random.default_rng(0).random((96, 96)))
+
+
+def test_a_fit_gives_the_level_set_solver_its_start():
+    image, truth = gpuseg.datasets.invisible_object()
+    mask = gpuseg.segment(image, gpuseg.fit(image), solver="level_set").mask
+    assert (mask == truth).mean() > 0.97

@@ -243,12 +243,19 @@ class Backend(Protocol):
         """
 
     def force_noise(
-        self, force: Force, mask: Array, labels: Array, moments: Array, factors: Sequence[int], floor: float
+        self,
+        force: Force,
+        mask: Array,
+        labels: Array,
+        moments: Array,
+        factors: Sequence[int],
+        floor: float,
+        least: float,
     ) -> Array:
         """The deviation of white noise that would vary between adjacent blocks as much as `force` does.
 
-        It is at least `floor` times the gap between the sides' mean forces, which the force's
-        `moments` give. The result is float32 ``(1,)``, and positive.
+        It is at least `least`, and `floor` times the gap between the sides' mean forces, which the
+        force's `moments` give. The result is float32 ``(1,)``, and positive.
         """
 
     def bias_force(self, force: Array, prior: Array | None, mask: Array, inertia: float) -> Array:

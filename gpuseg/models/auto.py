@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..backends.protocol import Array
 from ..measures import WHITE_GRAIN, grain, measure_figure
 from ..problem import Problem
 from ..starts import threshold_start
@@ -12,22 +13,29 @@ from .chan_vese import ChanVese
 from .guided import Guided
 
 RADIUS_IN_THICKNESSES, RADII_IN_SIDE, LEAST_RADIUS = 4, 16, 3
+AGREEMENT = 0.6
 
 
 def choose_model(problem: Problem) -> Model:
     if problem.is_constant:
         return Bhattacharyya()
-    hints = problem.hints
-    if hints.locate_object and grain(problem) < WHITE_GRAIN:
-        return Guided()
-    if hints.promise_object or not edges_bound_brightness(problem):
-        return Bhattacharyya()
-    figure = measure_figure(problem, threshold_start(problem))
-    # Local means can correct an outline, but cannot grow an object from a small mark.
-    if hints.init is not None and 2 * measure_figure(problem, hints.init).area < figure.area:
-        return Bhattacharyya()
-    radius = np.minimum(RADIUS_IN_THICKNESSES * figure.thickness, problem.mean_side / RADII_IN_SIDE)
-    return ChanVese(radius=int(np.round(np.maximum(radius, LEAST_RADIUS))))
+    if _suits_local_means(problem):
+        thickness = measure_figure(problem, threshold_start(problem)).thickness
+        radius = np.minimum(RADIUS_IN_THICKNESSES * thickness, problem.mean_side / RADII_IN_SIDE)
+        return ChanVese(radius=int(np.round(np.maximum(radius, LEAST_RADIUS))))
+    return Guided() if problem.hints.locate_object and grain(problem) < WHITE_GRAIN else Bhattacharyya()
+
+
+def _suits_local_means(problem: Problem) -> bool:
+    """Whether a threshold that follows the light finds the object: the one that `init` outlines, if given."""
+    if problem.hints.promise_object or not edges_bound_brightness(problem):
+        return False
+    init = problem.hints.init
+    return init is None or _dice(init, threshold_start(problem)) > AGREEMENT
+
+
+def _dice(first: Array, second: Array) -> float:
+    return float(2 * (first & second).sum() / (first.sum() + second.sum()))
 
 
 def choose_global_model(problem: Problem) -> Model:

@@ -8,6 +8,7 @@ from ..backends.protocol import Array
 from ..checks import check_number
 from ..energy import Energy, Evidence, coarse_to_fine, self_scaling
 from ..measures import measure_figure, noise
+from ..priors import hint_prior
 from ..problem import Problem
 from ..starts import block_start, threshold_start
 from ..windows import SlidingWindow
@@ -18,6 +19,8 @@ SHRINKAGE = 0.05
 THRESHOLD = 0.45
 """Of the way from the background's mean to the object's. Blur dims thin objects, hence not a half."""
 NOISE_PRICE, THICKNESS_PRICE, LEAST_PRICE = 1.5, 0.015, 0.05
+OUTLINE_TRUST = 0.2
+"""Contrasts for each nat of an `init`'s prior. It holds patches whose edge the light has washed out."""
 CELLS_IN_THICKNESS = 2
 """An object that is at least this thick on a coarser grid is solved there first."""
 
@@ -59,9 +62,10 @@ class ChanVese(Model):
                 backend.local_mean_force(image, sums, moments, window.factors, SHRINKAGE, THRESHOLD)
             )
 
-        _, thickness, contrast = measure_figure(problem, start)
+        thickness, contrast = measure_figure(problem, start)
         # The force's unit is the contrast. The price outweighs the noise, and grows with the object.
         against_noise = NOISE_PRICE * noise(problem) / np.maximum(contrast, 1e-6) / (problem.dimensions - 1)
         price = np.maximum(np.maximum(against_noise, THICKNESS_PRICE * thickness), LEAST_PRICE)
         coarsest = 4 if thickness > 4 * CELLS_IN_THICKNESS else 2 if thickness > 2 * CELLS_IN_THICKNESS else 1
-        return Energy(evidence, coarse_to_fine(coarsest, price))
+        prior = None if problem.hints.init is None else OUTLINE_TRUST * hint_prior(problem).force
+        return Energy(evidence, coarse_to_fine(coarsest, price), prior=prior)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from ..backends.protocol import Array
+from ..backends.protocol import Array, Force
 from ..criteria import Criterion
 from ..energy import Energy, Evidence, Stage, force_unit
 from ..intensities import Intensities
-from ..problem import Problem
+from ..problem import Problem, measured_once
 from .base import Model
 
 
@@ -29,19 +29,31 @@ class Fit(Model):
     stages: tuple[Stage, ...] = field(repr=False)
 
     def find_start(self, problem: Problem) -> Array:
-        return problem.backend.xp.zeros(problem.shape, bool)
+        backend, factors = problem.backend, problem.factors(self.stages[0].cell)
+        force = backend.pool_force(_force(problem, self.criterion), problem.labels, factors, 1.0, None)
+        return backend.expand(
+            backend.sign_step(force, None, problem.pooled(factors).labels), problem.labels, factors
+        )
 
     def energy(self, problem: Problem, start: Array) -> Energy:
-        evidence = Evidence(self.criterion.force(problem))
+        evidence = Evidence(_force(problem, self.criterion))
         return Energy(lambda mask: evidence, self.stages, refits=False)
 
 
-def freeze(model: Model, problem: Problem, mask: Array) -> Fit:
-    """The statistics that a global model gives the two sides of `mask`."""
+@measured_once
+def _force(problem: Problem, criterion: Criterion) -> Force:
+    return criterion.force(problem)
+
+
+def freeze(model: Model, problem: Problem, mask: Array, relaxation: float) -> Fit:
+    """The statistics that a global model gives the two sides of `mask`, found at this share of the price."""
     energy = model.energy(problem, mask)
     evidence = energy.evidence(mask)
     assert evidence.criterion is not None
-    noise = force_unit(energy, problem, evidence, mask)
-    unit = 1.0 if noise is None else float(noise[0])
-    stages = tuple(replace(stage, weight=stage.weight * unit) for stage in energy.stages)
-    return Fit(model, problem.intensities, evidence.criterion(), stages)
+    stages = []
+    for stage in energy.stages:
+        noise = force_unit(energy, stage, problem, evidence, mask)
+        stages.append(
+            replace(stage, weight=stage.weight * relaxation * (1 if noise is None else float(noise[0])))
+        )
+    return Fit(model, problem.intensities, evidence.criterion(), tuple(stages))

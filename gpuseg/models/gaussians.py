@@ -14,7 +14,8 @@ RIDGE = 1e-4
 """Added to each variance, of an image whose total variance is one, so that none is singular."""
 SHADED_PRICE = 4.0
 """Of boundary away from edges, in nats."""
-SHADED_INERTIA = 0.2
+SHADED_INERTIA = 0.6
+"""In nats. It keeps a patch whose two Gaussians are barely different from changing side wholesale."""
 
 
 def global_evidence(

@@ -8,7 +8,7 @@ from ..problem import Problem
 from .base import Model
 from .gaussians import global_evidence
 
-LIMIT = 6.0
+LIMIT = 3.0
 """In nats. Beyond it a narrow Gaussian's tail would let single pixels outvote their neighbourhood."""
 
 
@@ -21,4 +21,5 @@ class RegionCompetition(Model):
         return True
 
     def energy(self, problem: Problem, start: Array) -> Energy:
-        return self_scaling(global_evidence(problem, means_only=False, limit=LIMIT), problem.dimensions)
+        evidence = global_evidence(problem, means_only=False, limit=LIMIT)
+        return self_scaling(evidence, problem.dimensions, stray=LIMIT)

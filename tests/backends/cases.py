@@ -80,9 +80,9 @@ class Scene:
     def lookup(self):
         return Lookup(self.rng.standard_normal(200, np.float32), self.bins(200))
 
-    def noise_of(self, force, factors, floor):
+    def noise_of(self, force, factors, floor, least=0.0):
         values = force.table[force.bins] if isinstance(force, Lookup) else force
-        return force, self.mask, self.labels, self.moments(values[None]), factors, floor
+        return force, self.mask, self.labels, self.moments(values[None]), factors, floor, least
 
     def relaxation(self, labels, shares, steps):
         dual = self.uniform(len(self.shape)) - 0.5
@@ -167,6 +167,7 @@ CASES = {
     "moments-many channels and no mask": lambda s: (s.image(4), None, s.labels),
     "force_noise": lambda s: s.noise_of(s.force, s.factors, 0.2),
     "force_noise-sampled lookup": lambda s: s.noise_of(s.lookup(), s.ones, 0.0),
+    "force_noise-least": lambda s: s.noise_of(s.force, s.factors, 0.2, 99.0),
     "force_noise-floor": lambda s: s.noise_of(s.phi, s.factors, 50.0),
     "bias_force": lambda s: (s.force, s.noise(), s.mask, 0.2),
     "bias_force-no prior": lambda s: (s.force, None, s.mask, 0.2),

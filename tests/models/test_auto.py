@@ -18,7 +18,8 @@ TRUTH = datasets.silhouette((128, 128))
         (datasets.invisible_object, {"init": rough_outline(TRUTH)}, gpuseg.Bhattacharyya),
         (datasets.shaded_object, {}, gpuseg.ChanVese),
         (datasets.shaded_object, {"box": (8, 20, 120, 115)}, gpuseg.Guided),
-        (datasets.shaded_object, {"init": rough_outline(TRUTH)}, gpuseg.Guided),
+        (datasets.shaded_object, {"init": rough_outline(TRUTH)}, gpuseg.ChanVese),
+        (datasets.correlated_colour, {"box": (8, 20, 120, 115)}, gpuseg.Bhattacharyya),
     ],
 )
 def test_the_choice_is_reported_and_reproduces_the_mask(scene, hint, expected):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import ndimage
 from skimage import data
 
 import gpuseg
@@ -62,3 +63,12 @@ def test_texture_tells_apart_regions_with_one_histogram():
 def test_bad_settings_are_named(setting):
     with pytest.raises(ValueError, match=next(iter(setting))):
         gpuseg.Bhattacharyya(**setting)
+
+
+@pytest.mark.parametrize("model", ["auto", "region_competition"])
+@pytest.mark.parametrize(("shape", "radius"), [((400, 400), 25), ((56, 56, 56), 12)])
+def test_long_tails_around_a_small_object_leave_no_dust(model, shape, radius):
+    truth = ball(shape, (28,) * len(shape), radius)
+    mask = gpuseg.segment(np.random.default_rng(0).normal(scale=1 + 0.6 * truth), model).mask
+    assert dice(mask, truth) > 0.85
+    assert ndimage.label(mask)[1] < 10

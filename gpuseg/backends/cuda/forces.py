@@ -35,7 +35,14 @@ class ForceKernels(Family):
         return moments
 
     def force_noise(
-        self, force: Force, mask: Array, labels: Array, moments: Array, factors: Sequence[int], floor: float
+        self,
+        force: Force,
+        mask: Array,
+        labels: Array,
+        moments: Array,
+        factors: Sequence[int],
+        floor: float,
+        least: float,
     ) -> Array:
         sampled = [
             max(2 * min(length // (2 * factor), SAMPLED_PAIRS[mask.ndim]), 1)
@@ -47,7 +54,7 @@ class ForceKernels(Family):
             self._empty(mask, (mask.ndim, -(-math.prod(sampled) // 2))),
         )
         arrays = values, bins, mask, labels, moments, noise, differences, self._scratch(mask)
-        settings = values.size, mask.shape, factors, sampled, floor
+        settings = values.size, mask.shape, factors, sampled, floor, least
         self.launch("force_noise", *arrays, *settings, threads=differences.size)
         return noise
 

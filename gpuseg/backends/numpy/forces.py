@@ -31,7 +31,13 @@ def moments(stack: HostArray, mask: HostArray | None, labels: HostArray) -> Host
 
 
 def force_noise(
-    force: Force, mask: HostArray, labels: HostArray, moments: HostArray, factors: Sequence[int], floor: float
+    force: Force,
+    mask: HostArray,
+    labels: HostArray,
+    moments: HostArray,
+    factors: Sequence[int],
+    floor: float,
+    least: float,
 ) -> HostArray:
     mean_in, mean_out = moments[:, 0, 1] / np.maximum(moments[:, 0, 0], 1)
     gap = np.float32(mean_out - mean_in)
@@ -55,7 +61,7 @@ def force_noise(
     differences = np.sort(differences[~np.isnan(differences)])
     upper_median = differences[len(differences) // 2] if len(differences) else 0.0
     noise = math.sqrt(volume) * upper_median / MEDIAN_NORMAL_DIFFERENCE
-    return np.array([max(noise, floor * abs(gap), LEAST_NOISE)], np.float32)
+    return np.array([max(noise, floor * abs(gap), least, LEAST_NOISE)], np.float32)
 
 
 def _sampled_lines(size: int, factor: int, most: int) -> HostArray:
