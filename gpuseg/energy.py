@@ -9,8 +9,11 @@ from .backends.protocol import Array, Force, Lookup
 from .criteria import Criterion
 from .pixels import Pixels
 
-NOISE_PRICE = 1.5
-"""Just enough that noise alone cannot pay for a boundary; 1.2 and 2.0 each lose some faint objects."""
+NOISE_PRICES = {2: (1.5, 1.5, 1.5), 3: (0.35, 0.5, 0.7)}
+"""On cells of side 4, 2 and 1: just enough that noise alone cannot pay for a boundary.
+
+In 3D a cell averages more noise away, and a higher price erases faint objects.
+"""
 SPECK = 0.9
 """The most of its own boundary's price that a lone pixel can pay, so that long tails leave no dust."""
 NOISE_FLOOR = 0.2
@@ -47,6 +50,10 @@ class Stage:
     """If the force's unit is its noise, the least that this is taken to be."""
     refines: bool = False
     """Whether the mask is already about right, so that a solver may keep near its boundary."""
+
+    def relaxed(self, share: float) -> "Stage":
+        """At a share of the price, though no less than what keeps dust away."""
+        return replace(self, weight=self.weight * share, least_noise=self.least_noise / share)
 
 
 @dataclass(frozen=True)
@@ -99,7 +106,8 @@ def self_scaling(
 
     `stray` is how hard a pixel in the tail of its own side may pull toward the other, if that is known.
     """
-    *coarse, finest = coarse_to_fine(4, NOISE_PRICE / (dimensions - 1))
+    prices = zip(coarse_to_fine(4, 1.0), NOISE_PRICES[dimensions], strict=True)
+    *coarse, finest = (replace(stage, weight=price) for stage, price in prices)
     speck_boundary = dimensions + math.sqrt(dimensions)
     finest = replace(finest, least_noise=stray / (SPECK * speck_boundary * finest.weight))
     return Energy(evidence, (*coarse, finest), noise_block)

@@ -22,6 +22,8 @@ from .starts import hinted_start
 
 FEWEST_CELLS = 8
 """A coarse grid is skipped if its mean side is shorter."""
+REMNANT = 0.5
+"""A refined object that dwindles to this share is lost: statistics of what is left would fit the noise."""
 RELAXATIONS = (0.5, 0.25)
 """When the boundary's price erases an object that is known to be there, these shares of it are tried."""
 
@@ -44,6 +46,8 @@ class Run:
     history: list[_Record] = field(default_factory=list)
     relaxation: float = 1.0
     """The share of the boundary's price in the present attempt."""
+    coarse_answer: Array | None = None
+    """An object that a coarse grid held, but that was too faint to pay for a fine boundary."""
 
     def solve(self) -> tuple[Array, Reason]:
         """Try one start after another until an object survives."""
@@ -54,6 +58,8 @@ class Run:
             mask, reason = self._descend(energy, start)
             if reason != "no object":
                 return self._finished(mask, energy), reason
+        if self.coarse_answer is not None:
+            return self._finished(self.coarse_answer, energy), "rested"
         if problem.hints.promise_object:
             return hinted_start(problem), "hint only"
         return problem.backend.xp.zeros(problem.shape, bool), "no object"
@@ -92,26 +98,29 @@ class Run:
             if stage.cell > 1 and self.problem.mean_side < FEWEST_CELLS * stage.cell:
                 reason = "no object"
                 continue
-            refined = replace(
-                stage, weight=stage.weight * self.relaxation, refines=stage.refines and reason != "no object"
-            )
-            mask, reason = self._settle(energy, refined, mask)
+            if reason == "no object":
+                stage = replace(stage, refines=False)
+            mask, reason = self._settle(energy, stage.relaxed(self.relaxation), mask)
             if reason == "callback":
                 break
+            if reason == "no object" and stage.refines:
+                self.coarse_answer = mask
         return mask, reason
 
     def _settle(self, energy: Energy, stage: Stage, mask: Array) -> tuple[Array, Reason]:
-        """Iterate on one grid. If the object is lost, return the last mask that had it."""
+        """Iterate on one grid. If the object is lost, return the best mask that had it."""
         level = Level(self.problem, energy, stage, self.settings, mask)
-        fingerprints, resting = [0.0], np.False_
+        start, fingerprints, resting, largest = mask, [0.0], np.False_, 0.0
         for _ in range(stage.rounds):
             evidence = energy.evidence(mask)
             moved, tally = level.advance(evidence, mask, resting)
             self.history.append(_Record(stage.cell, tally, resting))
             if self._told_to_stop(moved, evidence):
                 return moved, "callback"
-            if energy.refits and (tally.inside == 0 or tally.outside == 0):
-                return mask, "no object"
+            smaller_side = np.minimum(tally.inside, tally.outside)
+            largest = np.maximum(largest, smaller_side)
+            if energy.refits and smaller_side <= stage.refines * REMNANT * largest:
+                return start if stage.refines else mask, "no object"
             mask = moved
             resting = np.less_equal(tally.changed, stage.tolerance * tally.boundary)
             if np.asarray(resting).all() or len(self.history) == self.settings.max_iter:

@@ -39,6 +39,12 @@ def test_uneven_light_on_an_empty_field_is_no_object(light):
     assert not gpuseg.segment(with_noise(light, 0.05)).mask.any()
 
 
+def test_noise_has_no_texture_to_find():
+    assert not gpuseg.segment(
+        with_noise(np.zeros((400, 400)), 1), gpuseg.Bhattacharyya(features="texture")
+    ).mask.any()
+
+
 def test_a_faint_half_is_not_taken_for_uneven_light():
     truth = np.indices((200, 200))[1] > 120
     assert dice(gpuseg.segment(with_noise(truth, 2)).mask, truth) > 0.97

@@ -17,7 +17,7 @@ BANDWIDTH_FACTOR = 0.5
 """Of Scott's rule, which is meant for one smooth mode."""
 TAIL_WIDTH = 0.15
 """Of the kernel's wide part, as a share of the greatest distance between bins."""
-STRAY_PULL = 2.0
+STRAY_PULL = {2: 2.0, 3: 1.6}
 """A stronger force comes only from values that the other side all but lacks, which make no specks."""
 NOISE_BLOCK = {"intensity": 4, "texture": 16}
 """Filter responses are correlated over several pixels, so their noise shows only in wider blocks."""
@@ -53,7 +53,9 @@ class DensityModel(Model):
 
     def _self_scaling(self, problem: Problem, form: SpeedForm) -> Energy:
         evidence = self._evidence(problem, Recipe(form), self.bins)
-        return self_scaling(evidence, problem.dimensions, NOISE_BLOCK[self.features], STRAY_PULL)
+        return self_scaling(
+            evidence, problem.dimensions, NOISE_BLOCK[self.features], STRAY_PULL[problem.dimensions]
+        )
 
     def _evidence(self, problem: Problem, recipe: Recipe, count: int) -> Callable[[Array], Evidence]:
         backend = problem.backend

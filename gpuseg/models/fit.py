@@ -51,9 +51,7 @@ def freeze(model: Model, problem: Problem, mask: Array, relaxation: float) -> Fi
     evidence = energy.evidence(mask)
     assert evidence.criterion is not None
     stages = []
-    for stage in energy.stages:
+    for stage in (stage.relaxed(relaxation) for stage in energy.stages):
         noise = force_unit(energy, stage, problem, evidence, mask)
-        stages.append(
-            replace(stage, weight=stage.weight * relaxation * (1 if noise is None else float(noise[0])))
-        )
+        stages.append(replace(stage, weight=stage.weight * (1 if noise is None else float(noise[0]))))
     return Fit(model, problem.intensities, evidence.criterion(), tuple(stages))

@@ -10,7 +10,9 @@ from ..shading import is_only_shading
 from ..sides import start_from_cells
 from .outliers import outlier_start
 
-BLOCK_IN_GRAINS = {"intensity": 4, "texture": 16}
+BLOCK_IN_GRAINS = 4
+COARSENING = {"intensity": 1, "texture": 6}
+"""By how much the features' filters coarsen the image's grain."""
 SPILL = 0.75
 """The most that correlated noise adds to the blocks' agreement, by spilling from one to the next."""
 
@@ -26,8 +28,8 @@ def block_start(problem: Problem, features: str = "intensity") -> Array | None:
 def shows_object(problem: Problem, features: str = "intensity") -> bool:
     """Whether the image is more than noise, white or correlated."""
     # Blocks much wider than the grain are all but independent, unless an object ties them together.
-    fineness = np.clip(grain(problem), 1e-6, 1)
-    blocks = measure_blocks(problem, features, BLOCK_IN_GRAINS[features] / np.sqrt(fineness))
+    fineness = np.clip(grain(problem), 1e-6, 1) / COARSENING[features]
+    blocks = measure_blocks(problem, features, BLOCK_IN_GRAINS / np.sqrt(fineness))
     needed = 1 + SPILL * (1 - fineness)
     if blocks.surplus.agreement > needed:
         # Light can only make blocks brighter or darker, and draws no edge.
