@@ -75,7 +75,7 @@ def segment(
         Gets a `State` after each outer iteration. A true return value stops the run.
     progress : bool
         Count the outer iterations on standard error.
-    backend : {"auto", "cuda", "numpy"}
+    backend : {"auto", "cuda", "native", "numpy"}
         ``"auto"`` takes ``GPUSEG_BACKEND`` if that is set, and else the fastest that works.
 
     Returns

@@ -19,21 +19,16 @@ __global__ void nearest_word(const float* stack, const float* codebook, Byte* bi
     select_image(channels * size, stack);
     select_image(words * channels, codebook);
     select_image(size, bins);
-    for (Index i : grid_share(size)) bins[i] = nearest_word_to(stack + i, size, channels, codebook, words);
-}
-
-template <int D>
-__global__ void histograms(const Byte* bins, const bool* mask, const Byte* labels, Index* totals,
-                           Index* scratch, Shape<D> shape, int count) {
-    select_image(shape.size(), bins, mask, labels);
-    select_image(GROUPS * count, totals);
-    count_keys(totals, GROUPS * count, scratch, [&](Counter counter) {
-        const auto enter = [&](Index i, Byte bin, Byte label) {
-            if (label == IGNORED) return;
-            counter.add(group_of(Pixel<D>(shape, i), mask, labels) * count + valid_bin(bin, count));
-        };
-        for_each_pixel(shape.size(), enter, bins, labels);
+    specialise<3>(channels, [&](int count) {
+        for (Index batch : grid_share(size / ABREAST)) {
+            const Index i = batch * ABREAST;
+            find_nearest_words<ABREAST>(stack + i, size, count, codebook, words, bins + i);
+        }
     });
+    for (Index left : grid_share(size % ABREAST)) {
+        const Index i = size - 1 - left;
+        find_nearest_words<1>(stack + i, size, channels, codebook, words, bins + i);
+    }
 }
 
 // Bins and labels are read only around the pixels that changed.
@@ -49,10 +44,8 @@ __global__ void update_histograms(Index* totals, const Byte* bins, const bool* m
             counter.add(group_of(pixel, previous, labels) * count + bin, -1);
             counter.add(group_of(pixel, mask, labels) * count + bin);
         };
-        const auto compare = [&](Index i, bool inside, bool was_inside) {
-            if (inside != was_inside) for_each_in_charge_of(Pixel<D>(shape, i), mask, previous, regroup);
-        };
-        for_each_pixel(shape.size(), compare, mask, previous);
+        const auto around_change = [&](Index i) { for_each_in_charge_of(Pixel<D>(shape, i), mask, previous, regroup); };
+        for_each_difference(shape.size(), around_change, mask, previous);
     });
 }
 

@@ -10,29 +10,31 @@ constexpr double TINY = 1e-30;
 
 enum SpeedForm { PRINTED, AREA_WEIGHTED, LOG_RATIO };  // As in protocol.py.
 
-// fmaxf drops a NaN, which therefore lands in bin 0.
+// A NaN is not greater than 0, and therefore lands in bin 0.
 PORTABLE Byte bin_of(float value, float low, float bins_per_unit, int count) {
-    return Byte(fminf(fmaxf((value - low) * bins_per_unit, 0.0f), float(count - 1)));
+    return Byte(int(lesser(greater(0.0f, (value - low) * bins_per_unit), float(count - 1))));
 }
 
 // A stray index must not reach past a table.
 PORTABLE int valid_bin(Byte bin, int count) { return lesser(int(bin), count - 1); }
 
-PORTABLE Byte nearest_word_to(const float* pixel, Index channel_stride, int channels, const float* codebook,
-                              int words) {
-    int nearest = 0;
-    float least = infinity();
-    for (int word = 0; word < words; ++word) {
-        float squared = 0;
-        for (int channel = 0; channel < channels; ++channel) {
-            squared += square(pixel[channel * channel_stride] - codebook[word * channels + channel]);
-        }
-        if (squared < least) {
-            least = squared;
-            nearest = word;
+// Finds the nearest words of N pixels that lie side by side in a stack.
+template <int N>
+PORTABLE void find_nearest_words(const float* pixels, Index channel_stride, int channels, const float* codebook,
+                                 int words, Byte* bins) {
+    int nearest[N] = {};
+    float least[N];
+    for (int k = 0; k < N; ++k) least[k] = infinity();
+    for (int word = 0; word < words; ++word, codebook += channels) {
+        INDEPENDENT for (int k = 0; k < N; ++k) {
+            float squared = 0;
+            for (int channel = 0; channel < channels; ++channel)
+                squared += square(pixels[channel * channel_stride + k] - codebook[channel]);
+            nearest[k] = squared < least[k] ? word : nearest[k];
+            least[k] = lesser(least[k], squared);
         }
     }
-    return Byte(nearest);
+    for (int k = 0; k < N; ++k) bins[k] = Byte(nearest[k]);
 }
 
 template <int D>
@@ -41,7 +43,7 @@ PORTABLE int group_of(Pixel<D> pixel, const bool* mask, const Byte* labels) {
     bool touches = false;
     for (int number = 0; number < 2 * D; ++number) {
         const Index neighbour = pixel.neighbour(number);
-        touches |= mask[neighbour] != inside && labels[neighbour] != IGNORED;
+        touches |= (mask[neighbour] != inside) & (labels[neighbour] != IGNORED);
     }
     return 2 * side_of(inside) + touches;
 }
@@ -87,12 +89,12 @@ PORTABLE void fill_kernel_column(double* column, const double* distances, int co
                                  double tail, double tail_width) {
     double core_sum = 0, tail_sum = 0;
     ROLLED for (int at = 0; at < count * count; at += count) {
-        core_sum += bell(distances[at], width);
-        tail_sum += bell(distances[at], tail_width);
+        core_sum += column[at] = bell(distances[at], width);
+        if (tail) tail_sum += bell(distances[at], tail_width);
     }
     ROLLED for (int at = 0; at < count * count; at += count) {
-        column[at] = (1 - tail) * bell(distances[at], width) / core_sum +
-                     tail * bell(distances[at], tail_width) / tail_sum;
+        column[at] *= (1 - tail) / core_sum;
+        if (tail) column[at] += tail * bell(distances[at], tail_width) / tail_sum;
     }
 }
 

@@ -26,9 +26,9 @@ struct NoiseSample {
         for (int axis = 0; axis < D; ++axis)
             cell[axis] = cell_along(axis, cell[axis] * (axis == along ? 2 : 1));
         const Index first = tiling.cells.index(cell);
-        const CellMean here = mean_of(first), there = mean_of(first + tiling.cells.stride(along));
-        const bool is_usable = 2 * lesser(here.pixels, there.pixels) > tiling.factors.size();
-        return is_usable ? fabsf(here.value - there.value) : infinity();
+        const MeanTerms here = sums_of(first), there = sums_of(first + tiling.cells.stride(along));
+        const bool is_usable = 2 * lesser(here[1], there[1]) > float(tiling.factors.size());
+        return is_usable ? fabsf(mean_of(here) - mean_of(there)) : infinity();
     }
 
     PORTABLE Index cell_along(int axis, Index number) const {
@@ -37,8 +37,8 @@ struct NoiseSample {
     }
 
     // With the gap closed, the boundary does not count as noise.
-    PORTABLE CellMean mean_of(Index cell) const {
-        return cell_mean(tiling, cell, labels, [&](Index i) { return mask[i] ? force(i) + gap : force(i); });
+    PORTABLE MeanTerms sums_of(Index cell) const {
+        return tiling.sum(cell, [&](Index i) { return mean_terms(force(i) + (mask[i] ? gap : 0.0f), labels[i]); });
     }
 };
 

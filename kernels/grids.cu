@@ -1,5 +1,11 @@
-#include "grids.cuh"
-#include "streams.cuh"
+#include "cells.cuh"
+
+// Calls deliver(cell, mean) with the mean of value_at(pixel) over each cell of a group.
+template <int D, class ValueAt, class Deliver>
+__device__ void average(const CellGroup<D>& group, const Byte* labels, ValueAt value_at, Deliver deliver) {
+    group.sum([&](Index i) { return mean_terms(value_at(i), labels[i]); },
+              [&](Index cell, MeanTerms sums) { deliver(cell, mean_of(sums)); });
+}
 
 template <int D>
 __global__ void pool(const float* stack, const Byte* labels, float* pooled, Shape<D> shape, Shape<D> factors,
@@ -9,11 +15,10 @@ __global__ void pool(const float* stack, const Byte* labels, float* pooled, Shap
     select_image(channels * size, stack);
     select_image(size, labels);
     select_image(channels * cells, pooled);
-    for (Index job : grid_share(channels * cells)) {
-        const Index channel = quotient(job, cells);
+    for_each_cell_group(tiling, channels, [&](int channel, const CellGroup<D>& group) {
         const auto value_at = [&](Index i) { return stack[channel * size + i]; };
-        pooled[job] = cell_mean(tiling, job - channel * cells, labels, value_at).value;
-    }
+        average(group, labels, value_at, [&](Index cell, float mean) { pooled[channel * cells + cell] = mean; });
+    });
 }
 
 template <int D>
@@ -22,7 +27,7 @@ __global__ void pool_force(const float* values, const Byte* bins, const Byte* la
                            const double* gains) {
     const Tiling<D> tiling(shape, factors);
     const Index size = shape.size(), cells = tiling.cells.size();
-    select_image(entries, values);
+    select_image(bins ? entries : size, values);
     select_image(size, bins, labels);
     select_image(1, unit);
     select_image(cells, pooled);
@@ -30,14 +35,16 @@ __global__ void pool_force(const float* values, const Byte* bins, const Byte* la
     if (unit) gain /= *unit;
     const Force force = {values, bins, entries};
     if (cells == size) {
-        const auto scaled = [&](Index, float value, Byte bin, Byte label) {
-            return label == IGNORED ? 0.0f : gain * (bins ? force.of_bin(bin) : value);
-        };
-        map_pixels(size, pooled, scaled, bins ? nullptr : values, bins, labels);
-    } else {
-        for (Index cell : grid_share(cells))
-            pooled[cell] = gain * cell_mean(tiling, cell, labels, force).value;
+        const auto scaled = [&](Index, float value, Byte label) { return label == IGNORED ? 0.0f : gain * value; };
+        const auto looked_up = [&](Index i, Byte bin, Byte label) { return scaled(i, force.of_bin(bin), label); };
+        return bins ? map_pixels(size, pooled, looked_up, bins, labels)
+                    : map_pixels(size, pooled, scaled, values, labels);
     }
+    force.resolve([&](auto force_at) {
+        for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& group) {
+            average(group, labels, force_at, [&](Index cell, float mean) { pooled[cell] = gain * mean; });
+        });
+    });
 }
 
 template <int D>
@@ -46,9 +53,10 @@ __global__ void pool_mask(const bool* mask, const Byte* labels, bool* pooled, Sh
     const Tiling<D> tiling(shape, factors);
     select_image(shape.size(), mask, labels);
     select_image(tiling.cells.size(), pooled);
-    for (Index cell : grid_share(tiling.cells.size())) {
-        pooled[cell] = cell_mean(tiling, cell, labels, [&](Index i) { return float(mask[i]); }).value > share;
-    }
+    for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& group) {
+        const auto value_at = [&](Index i) { return float(mask[i]); };
+        average(group, labels, value_at, [&](Index cell, float mean) { pooled[cell] = mean > share; });
+    });
 }
 
 template <int D>
@@ -56,7 +64,10 @@ __global__ void pool_labels(const Byte* labels, Byte* pooled, Shape<D> shape, Sh
     const Tiling<D> tiling(shape, factors);
     select_image(shape.size(), labels);
     select_image(tiling.cells.size(), pooled);
-    for (Index cell : grid_share(tiling.cells.size())) pooled[cell] = pooled_label(tiling, cell, labels);
+    for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& group) {
+        group.sum([&](Index i) { return label_counts(labels[i]); },
+                  [&](Index cell, LabelCounts counts) { pooled[cell] = pooled_label(counts); });
+    });
 }
 
 template <int D>
@@ -64,20 +75,20 @@ __global__ void expand(const bool* cells, const Byte* labels, bool* mask, Shape<
     const Tiling<D> tiling(shape, factors);
     select_image(tiling.cells.size(), cells);
     select_image(shape.size(), labels, mask);
-    const auto side = [&](Index i, Byte label) { return obey(cells[tiling.cell_of(i)], label); };
-    map_pixels(shape.size(), mask, side, labels);
+    const auto side_of_cell = [&](Index cell) { return Vector<Byte, 1>{cells[cell]}; };
+    const auto side = [](Index, Vector<Byte, 1> inside, Byte label) { return obey(inside[0], label); };
+    map_pixels_in_cells(tiling, mask, side_of_cell, side, labels);
 }
 
 template <int D>
 __global__ void face_weights(const Byte* labels, float* faces, Shape<D> shape, PerAxis<D> weights) {
     select_image(shape.size(), labels);
     select_image(D * shape.size(), faces);
-    for (Index i : grid_share(shape.size())) {
-        const Pixel<D> pixel(shape, i);
+    for_each_stencil(shape, [&](Pixel<D> pixel) {
         for (int axis = 0; axis < D; ++axis) {
             faces[pixel.face_after(axis)] = has_open_face(pixel, axis, labels) ? weights[axis] : 0.0f;
         }
-    }
+    });
 }
 
 template <int D>
@@ -86,12 +97,11 @@ __global__ void squared_steps(const float* image, const Byte* labels, float* ste
     select_image(channels * shape.size(), image);
     select_image(shape.size(), labels);
     select_image(D * shape.size(), steps);
-    for (Index i : grid_share(shape.size())) {
-        const Pixel<D> pixel(shape, i);
+    for_each_stencil(shape, [&](Pixel<D> pixel) {
         for (int axis = 0; axis < D; ++axis) {
             const bool is_open = has_open_face(pixel, axis, labels);
             steps[pixel.face_after(axis)] =
-                is_open ? squared_step(image, shape.size(), channels, i, pixel.next(axis)) : 0.0f;
+                is_open ? squared_step(image, shape.size(), channels, pixel.index, pixel.next(axis)) : 0.0f;
         }
-    }
+    });
 }

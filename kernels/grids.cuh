@@ -19,55 +19,63 @@ struct Tiling {
         return cells.index(point);
     }
 
+    // Calls visit(first pixel, length) for each of a cell's rows.
     template <class Visit>
-    PORTABLE void for_each_pixel(Index cell, Visit visit) const {
+    PORTABLE void for_each_row(Index cell, Visit visit) const {
         Point<D> corner = cells.point(cell);
         Shape<D> extent;
         for (int axis = 0; axis < D; ++axis) {
             corner[axis] *= factors[axis];
             extent[axis] = lesser(factors[axis], pixels[axis] - corner[axis]);
         }
-        ROLLED for (Index row = 0; row < extent.size(); row += extent[D - 1]) {
-            const Index start = pixels.index(corner) + pixels.index(extent.point(row));
-            for (Index column = 0; column < extent[D - 1]; ++column) visit(start + column);
+        ROLLED for (Index plane = 0; plane < (D == 3 ? extent[0] : 1); ++plane) {
+            const Index start = pixels.index(corner) + plane * pixels.stride(0);
+            ROLLED for (Index row = 0; row < extent[D - 2]; ++row)
+                visit(start + row * pixels[D - 1], extent[D - 1]);
         }
+    }
+
+    template <class Visit>
+    PORTABLE void for_each_pixel(Index cell, Visit visit) const {
+        for_each_row(cell, [&](Index start, Index length) {
+            for (Index column = 0; column < length; ++column) visit(start + column);
+        });
+    }
+
+    // The sum of the Vector terms_at(pixel) over a cell.
+    template <class TermsAt>
+    PORTABLE auto sum(Index cell, TermsAt terms_at) const {
+        decltype(terms_at(cell)) sums = {};
+        for_each_pixel(cell, [&](Index i) { sums = sums + terms_at(i); });
+        return sums;
     }
 };
 
-struct CellMean {
-    float value;  // 0 if there is no pixel
-    Index pixels;
-};
+// A sum of values, and the number of pixels in it.
+using MeanTerms = Vector<float, 2>;
 
-// The mean of value_at(pixel) over a cell's pixels that are not ignored.
-template <int D, class ValueAt>
-PORTABLE CellMean cell_mean(Tiling<D> tiling, Index cell, const Byte* labels, ValueAt value_at) {
-    float sum = 0;
-    Index pixels = 0;
-    tiling.for_each_pixel(cell, [&](Index i) {
-        if (labels[i] == IGNORED) return;
-        sum += value_at(i);
-        ++pixels;
-    });
-    return {sum / float(greater(pixels, Index(1))), pixels};
+PORTABLE MeanTerms mean_terms(float value, Byte label) {
+    return {label == IGNORED ? 0.0f : value, label == IGNORED ? 0.0f : 1.0f};
 }
 
-template <int D>
-PORTABLE Byte pooled_label(Tiling<D> tiling, Index cell, const Byte* labels) {
-    bool has_free = false, has_object = false, has_background = false;
-    tiling.for_each_pixel(cell, [&](Index i) {
-        has_free |= labels[i] == FREE;
-        has_object |= labels[i] == OBJECT;
-        has_background |= labels[i] == BACKGROUND;
-    });
+// 0 if there is no pixel.
+PORTABLE float mean_of(MeanTerms sums) { return sums[0] / greater(sums[1], 1.0f); }
+
+// How many pixels have each label but IGNORED.
+using LabelCounts = Vector<unsigned, 3>;
+
+PORTABLE LabelCounts label_counts(Byte label) { return {label == FREE, label == OBJECT, label == BACKGROUND}; }
+
+PORTABLE Byte pooled_label(LabelCounts counts) {
+    const bool has_free = counts[FREE], has_object = counts[OBJECT], has_background = counts[BACKGROUND];
     if (has_object != has_background) return has_object ? OBJECT : BACKGROUND;
-    return has_free || has_object ? FREE : IGNORED;
+    return has_free | has_object ? FREE : IGNORED;
 }
 
 // Whether there is a next pixel, and neither it nor this one is ignored.
 template <int D>
 PORTABLE bool has_open_face(Pixel<D> pixel, int axis, const Byte* labels) {
-    return pixel.has_next(axis) && labels[pixel.index] != IGNORED && labels[pixel.next(axis)] != IGNORED;
+    return pixel.has_next(axis) & (labels[pixel.index] != IGNORED) & (labels[pixel.next(axis)] != IGNORED);
 }
 
 // What a boundary costs at each face, as in protocol.py. `shares` may be null.
@@ -78,13 +86,15 @@ struct Faces {
     const Byte* labels;
 
     PORTABLE float after(Pixel<D> pixel, int axis) const {
-        return has_open_face(pixel, axis, labels) ? weight_of(pixel.face_after(axis), axis) : 0.0f;
+        const float weight = weight_of(pixel.face_after(axis), axis);
+        return has_open_face(pixel, axis, labels) ? weight : 0.0f;
     }
 
     PORTABLE float before(Pixel<D> pixel, int axis) const {
-        const bool is_open = pixel.has_previous(axis) && labels[pixel.index] != IGNORED &&
-                             labels[pixel.previous(axis)] != IGNORED;
-        return is_open ? weight_of(pixel.face_before(axis), axis) : 0.0f;
+        const bool is_open = pixel.has_previous(axis) & (labels[pixel.index] != IGNORED) &
+                             (labels[pixel.previous(axis)] != IGNORED);
+        const float weight = weight_of(pixel.face_before(axis), axis);
+        return is_open ? weight : 0.0f;
     }
 
     PORTABLE float weight_of(Index face, int axis) const {
@@ -98,8 +108,15 @@ struct Force {
     const Byte* bins;
     Index entries;
 
-    PORTABLE float of_bin(Byte bin) const { return values[lesser(Index(bin), entries - 1)]; }
+    PORTABLE float of_bin(Byte bin) const { return values[lesser(int(bin), int(entries) - 1)]; }
     PORTABLE float operator()(Index i) const { return bins ? of_bin(bins[i]) : values[i]; }
+
+    // Calls run(force_at), so that a loop within need not ask at each pixel which kind of force this is.
+    template <class Run>
+    PORTABLE void resolve(Run run) const {
+        if (bins) return run([&](Index i) { return of_bin(bins[i]); });
+        run([&](Index i) { return values[i]; });
+    }
 };
 
 // The squared distance between two pixels' values.

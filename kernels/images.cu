@@ -9,14 +9,15 @@ __global__ void ignore_non_finite(const Real* raw, Byte* labels, double* usable,
     select_image(size, labels);
     select_image(1, usable);
     Index count = 0;
-    const auto check = [&](Index i, Real first, Byte label) {
-        bool is_usable = is_finite(first);
-        ROLLED for (int channel = 1; channel < channels; ++channel) is_usable &=
-            is_finite(raw[channel * size + i]);
-        if (!is_usable) labels[i] = IGNORED;
-        count += is_usable && label != IGNORED;
-    };
-    for_each_pixel(size, check, raw, labels);
+    ROLLED for (int channel = 0; channel < channels; ++channel) {
+        count = 0;
+        const auto check = [&](Index, Real value, Byte label) {
+            const Byte checked = is_finite(value) ? label : Byte(IGNORED);
+            count += checked != IGNORED;
+            return checked;
+        };
+        map_pixels(size, labels, check, raw + channel * size, labels);
+    }
     sum_over_grid(count, usable, room, scratch);
 }
 
@@ -76,7 +77,8 @@ __global__ void rescale(const Real* raw, const Byte* labels, const double* lows,
     ROLLED for (int channel = 0; channel < channels; ++channel) {
         const UnitScale scale(lows[channel], highs[channel]);
         const auto value = [&](Index, Real given, Byte label) {
-            return label == IGNORED ? 0.0f : scale(given);
+            const float within = scale(given);
+            return label == IGNORED ? 0.0f : within;
         };
         map_pixels(size, scaled + channel * size, value, raw + channel * size, labels);
     }
@@ -88,12 +90,14 @@ __global__ void mix(const float* stack, const float* matrix, const float* offset
     select_image(rows * channels, matrix);
     select_image(rows, offset);
     select_image(rows * size, mixed);
-    for (Index i : grid_share(size)) {
-        for (int row = 0; row < rows; ++row) {
-            mixed[row * size + i] =
-                weighted_channels(stack + i, size, matrix + row * channels, channels) + offset[row];
+    specialise<1, 3>(channels, [&](int count) {
+        ROLLED for (int row = 0; row < rows; ++row) {
+            const auto mixture = [&](Index i) {
+                return weighted_channels(stack + i, size, matrix + row * count, count) + offset[row];
+            };
+            map_pixels(size, mixed + row * size, mixture);
         }
-    }
+    });
 }
 
 __global__ void correlate(const float* stack, const float* taps, float* filtered, Lines lines,
@@ -101,13 +105,4 @@ __global__ void correlate(const float* stack, const float* taps, float* filtered
     select_image(lines.size(), stack, filtered);
     select_image(tap_count, taps);
     for (Index i : grid_share(lines.size())) filtered[i] = correlated(stack, lines, i, taps, tap_count);
-}
-
-// One pass, for lines too long for boxes.cu. Each thread slides the box along one segment of one line.
-__global__ void box_pass(const float* stack, float* means, Lines lines, Index radius, Index segment) {
-    select_image(lines.size(), stack, means);
-    for (Index job : grid_share(lines.count() * ceiling_quotient(lines.length, segment))) {
-        const Index start = lines.start(job % lines.count()), first = job / lines.count() * segment;
-        slide_box(stack + start, means + start, lines, first, lesser(first + segment, lines.length), radius);
-    }
 }

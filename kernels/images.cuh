@@ -21,18 +21,16 @@ PORTABLE Real supported_value(Pixel<D> pixel, const Real* channel, const Byte* l
 
 template <class Real>
 PORTABLE bool is_finite(Real value) {
-    return value > -infinity() && value < infinity();
+    return (value > -infinity()) & (value < infinity());
 }
 
 // Maps low..high to 0..1. In double, so that a large offset costs no precision.
 struct UnitScale {
     double low, high, gain;
 
-    PORTABLE UnitScale(double low, double high) : low(low), high(high), gain(1 / (high - low)) {}
+    PORTABLE UnitScale(double low, double high) : low(low), high(high), gain(high > low ? 1 / (high - low) : 0) {}
 
-    PORTABLE float operator()(double value) const {
-        return high > low ? float((clamp(value, low, high) - low) * gain) : 0.0f;
-    }
+    PORTABLE float operator()(double value) const { return float((clamp(value, low, high) - low) * gain); }
 };
 
 PORTABLE float weighted_channels(const float* pixel, Index channel_stride, const float* weights,
@@ -61,16 +59,19 @@ PORTABLE float correlated(const float* stack, Lines lines, Index index, const fl
     return sum;
 }
 
-// Box means for positions first to stop of one line. The running sum is a double so that it does not drift.
+// Box means for positions first to stop of N lines that lie side by side. The running sums are doubles so that
+// they do not drift.
+template <int N = 1>
 PORTABLE void slide_box(const float* line, float* means, Lines lines, Index first, Index stop, Index radius) {
     const double weight = 1.0 / double(2 * radius + 1);
-    double sum = 0;
-    for (Index at = greater(first - radius, Index(0)); at < lesser(first + radius, lines.length); ++at) {
-        sum += line[at * lines.inner];
-    }
+    double sums[N] = {};
+    const auto add = [&](Index at, double sign) {
+        INDEPENDENT for (int k = 0; k < N; ++k) sums[k] += sign * line[at * lines.inner + k];
+    };
+    for (Index at = greater(first - radius, Index(0)); at < lesser(first + radius, lines.length); ++at) add(at, 1);
     for (Index at = first; at < stop; ++at) {
-        if (at + radius < lines.length) sum += line[(at + radius) * lines.inner];
-        means[at * lines.inner] = float(sum * weight);
-        if (at >= radius) sum -= line[(at - radius) * lines.inner];
+        if (at + radius < lines.length) add(at + radius, 1);
+        INDEPENDENT for (int k = 0; k < N; ++k) means[at * lines.inner + k] = float(sums[k] * weight);
+        if (at >= radius) add(at - radius, -1);
     }
 }

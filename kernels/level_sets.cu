@@ -17,8 +17,7 @@ __global__ void curvature(const float* phi, const float* faces, float* result, S
                           PerAxis<D> spacing) {
     select_image(shape.size(), phi, result);
     select_image(D * shape.size(), faces);
-    for (Index i : grid_share(shape.size()))
-        result[i] = curvature_at(Pixel<D>(shape, i), phi, faces, spacing);
+    for_each_stencil(shape, [&](Pixel<D> pixel) { result[pixel.index] = curvature_at(pixel, phi, faces, spacing); });
 }
 
 template <int D>
@@ -28,31 +27,34 @@ __global__ void level_set_step(const float* phi, const float* force, const float
     select_image(shape.size(), phi, force, labels, moved);
     select_image(D * shape.size(), faces);
     const Flow flow = {dt, epsilon, force_limit, curvature_limit};
-    for (Index i : grid_share(shape.size())) {
-        moved[i] = flowed(Pixel<D>(shape, i), phi, force[i], faces, labels[i], spacing, flow);
-    }
+    for_each_stencil(shape, [&](Pixel<D> pixel) {
+        const Index i = pixel.index;
+        moved[i] = flowed(pixel, phi, force[i], faces, labels[i], spacing, flow);
+    });
 }
 
 template <int D>
 __global__ void measure_front(const float* phi, float* distance, bool* front, Shape<D> shape,
                               PerAxis<D> spacing, float limit) {
     select_image(shape.size(), phi, distance, front);
-    for (Index i : grid_share(shape.size())) {
-        const FrontDistance found = front_distance(Pixel<D>(shape, i), phi, spacing);
+    for_each_stencil(shape, [&](Pixel<D> pixel) {
+        const Index i = pixel.index;
+        const FrontDistance found = front_distance(pixel, phi, spacing);
         const float magnitude = found.is_at_front ? lesser(found.distance, limit) : limit;
         distance[i] = phi[i] < 0 ? -magnitude : magnitude;
         front[i] = found.is_at_front;
-    }
+    });
 }
 
 template <int D>
 __global__ void sweep_from_front(const float* distance, const bool* front, float* swept, Shape<D> shape,
                                  PerAxis<D> spacing) {
     select_image(shape.size(), distance, front, swept);
-    for (Index i : grid_share(shape.size())) {
+    for_each_stencil(shape, [&](Pixel<D> pixel) {
+        const Index i = pixel.index;
         swept[i] = front[i] ? distance[i]
-                            : copysignf(upwind_distance(Pixel<D>(shape, i), distance, spacing), distance[i]);
-    }
+                            : copysignf(upwind_distance(pixel, distance, spacing), distance[i]);
+    });
 }
 
 // A thread for each line.

@@ -1,15 +1,24 @@
 // What per-pixel maths needs in order to compile both as CUDA and as plain C++. NVRTC has no std headers.
+// That maths reads its inputs before it chooses between them, and has & and | for && and ||, wherever a branch
+// would keep a CPU from vectorising the loop around it.
 #pragma once
 
 // ROLLED goes before a loop that would gain nothing from unrolling but compile time and registers.
+// INDEPENDENT goes before one whose iterations do not depend on each other, and that a CPU should vectorise.
 #ifdef __CUDACC__
 #define PORTABLE __host__ __device__ inline
 #define ROLLED _Pragma("unroll 1")
+#define INDEPENDENT
 #else
 #include <math.h>
 #include <string.h>
 #define PORTABLE inline
 #define ROLLED
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
+#endif
 #endif
 
 using Byte = unsigned char;

@@ -18,7 +18,7 @@ struct Maximum {
     }
 };
 
-constexpr int WARP = 32, WARPS = THREADS / WARP;
+constexpr int WARPS = THREADS / WARP;
 
 // The warp's first thread gets the result.
 template <class T, class Combine>
@@ -44,7 +44,7 @@ __device__ T block_reduce(T value, Combine combine) {
 
 // An image's scratch is a count of the blocks that have ended, then a total for each key. It is zero before
 // and after every kernel.
-constexpr int MAX_KEYS = 1024, SCRATCH_LENGTH = 1 + MAX_KEYS;  // As in scratch.py.
+constexpr int MAX_KEYS = 1024, SCRATCH_LENGTH = 1 + MAX_KEYS;  // As in family.py.
 
 // True in one block of each image, which then sees what all the others stored through volatile pointers.
 __device__ inline bool is_last_block(Index* scratch) {

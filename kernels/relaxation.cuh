@@ -14,7 +14,10 @@ PORTABLE bool steers(Pixel<D> pixel, const Byte* labels) {
     return touches_free;
 }
 
-PORTABLE float held_to_side(float u, Byte label) { return label == FREE ? u : float(label == OBJECT); }
+PORTABLE float held_to_side(float u, Byte label) {
+    const float bound = label == OBJECT ? 1.0f : 0.0f;
+    return label == FREE ? u : bound;
+}
 
 PORTABLE bool is_inside(float u) { return u > 0.5f; }
 
@@ -23,6 +26,13 @@ template <int D>
 struct Relaxed {
     float u, force, primal_step, dual_step;
     PerAxis<D> dual, weights;
+
+    PORTABLE static Relaxed load(Pixel<D> pixel, const float* u, const float* dual, const Byte* labels) {
+        Relaxed state = {};
+        state.u = held_to_side(u[pixel.index], labels[pixel.index]);
+        for (int axis = 0; axis < D; ++axis) state.dual[axis] = dual[pixel.face_after(axis)];
+        return state;
+    }
 
     // Pock and Chambolle's diagonal steps. A pixel's faces share one, as they share one projection.
     PORTABLE void prepare(Pixel<D> pixel, const float* forces, Faces<D> faces, float balance) {
@@ -33,7 +43,8 @@ struct Relaxed {
             greatest_weight = greater(greatest_weight, weights[axis]);
         }
         const bool is_free = faces.labels[pixel.index] == FREE;
-        force = is_free ? forces[pixel.index] : 0.0f;
+        const float given = forces[pixel.index];
+        force = is_free ? given : 0.0f;
         primal_step = is_free ? balance / greater(weight_around, LEAST_WEIGHT) : 0.0f;
         dual_step = steers(pixel, faces.labels) ? 1 / (2 * balance * greatest_weight) : 0.0f;
     }
@@ -79,7 +90,7 @@ PORTABLE bool is_astir(Pixel<D> pixel, const bool* mask, const float* force, con
     const float mean_force = block_sum<D>(pixel, force) / (1 << D);
     bool stirs = (inside ? mean_force : -mean_force) > strong;
     for (int axis = 0; axis < D; ++axis) {
-        stirs |= mask[pixel.next(axis)] != inside && has_open_face(pixel, axis, labels);
+        stirs |= (mask[pixel.next(axis)] != inside) & has_open_face(pixel, axis, labels);
     }
     return stirs;
 }

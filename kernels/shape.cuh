@@ -5,10 +5,18 @@
 
 template <class T, int N>
 struct Vector {
+    using Item = T;
+    static constexpr int LENGTH = N;
+
     T values[N];
 
     PORTABLE T& operator[](int i) { return values[i]; }
     PORTABLE T operator[](int i) const { return values[i]; }
+
+    PORTABLE Vector operator+(Vector other) const {
+        for (int i = 0; i < N; ++i) other[i] += values[i];
+        return other;
+    }
 };
 
 template <int D>
@@ -67,17 +75,21 @@ template <int D>
 struct Pixel {
     Shape<D> shape;
     Index index;
-    Point<D> point;
+    Vector<bool, D> is_first, is_last;
 
-    PORTABLE Pixel(Shape<D> shape, Index index) : shape(shape), index(index), point(shape.point(index)) {}
-    PORTABLE Pixel(Shape<D> shape, Point<D> point) : shape(shape), index(shape.index(point)), point(point) {}
-
-    PORTABLE bool has_previous(int axis) const { return point[axis] > 0; }
-    PORTABLE bool has_next(int axis) const { return point[axis] + 1 < shape[axis]; }
-    PORTABLE Index previous(int axis) const {
-        return has_previous(axis) ? index - shape.stride(axis) : index;
+    PORTABLE Pixel(Shape<D> shape, Index index) : Pixel(shape, index, shape.point(index)) {}
+    PORTABLE Pixel(Shape<D> shape, Point<D> point) : Pixel(shape, shape.index(point), point) {}
+    PORTABLE Pixel(Shape<D> shape, Index index, Point<D> point) : shape(shape), index(index) {
+        for (int axis = 0; axis < D; ++axis) {
+            is_first[axis] = point[axis] == 0;
+            is_last[axis] = point[axis] + 1 == shape[axis];
+        }
     }
-    PORTABLE Index next(int axis) const { return has_next(axis) ? index + shape.stride(axis) : index; }
+
+    PORTABLE bool has_previous(int axis) const { return !is_first[axis]; }
+    PORTABLE bool has_next(int axis) const { return !is_last[axis]; }
+    PORTABLE Index previous(int axis) const { return index - has_previous(axis) * shape.stride(axis); }
+    PORTABLE Index next(int axis) const { return index + has_next(axis) * shape.stride(axis); }
 
     // Neighbours 0 to 2 D - 1 are the previous and the next along each axis in turn.
     PORTABLE Index neighbour(int number) const {
@@ -86,7 +98,7 @@ struct Pixel {
 
     // Where the faces after and before this pixel are, in an array of faces.
     PORTABLE Index face_after(int axis) const { return axis * shape.size() + index; }
-    PORTABLE Index face_before(int axis) const { return face_after(axis) - shape.stride(axis); }
+    PORTABLE Index face_before(int axis) const { return axis * shape.size() + previous(axis); }
 
     // Calls visit(index, offset) for this pixel and for each that shares a corner with it.
     template <class Visit>

@@ -4,7 +4,7 @@
 #include "grids.cuh"
 
 PORTABLE bool side_by_sign(float force, bool inside, Byte label) {
-    return obey(force < 0 || (force == 0 && inside), label);
+    return obey((force < 0) | ((force == 0) & inside), label);
 }
 
 // As in protocol.py.
@@ -16,29 +16,29 @@ PORTABLE unsigned hash_of(Index index) {
     return hash * hash;
 }
 
-struct Tally {
-    Index changed = 0, inside = 0, outside = 0, boundary = 0;
+template <class Count>
+struct SideCounts {
+    Count inside = 0, outside = 0;
+
+    PORTABLE void add_side(bool is_inside, Byte label) {
+        inside += is_inside & (label == FREE);
+        outside += !is_inside & (label != IGNORED);
+    }
+};
+
+struct Tally : SideCounts<Index> {
+    Index changed = 0, boundary = 0;
     double energy = 0;
     unsigned fingerprint = 0;
 
-    PORTABLE void add_pixel(Index i, bool is_inside, bool was_inside, float force, Byte label) {
-        inside += is_inside && label == FREE;
-        outside += !is_inside && label != IGNORED;
-        if (is_inside) energy += force;
-        if (is_inside == was_inside) return;
+    PORTABLE void add_change(Index i, bool is_inside) {
         ++changed;
         fingerprint += is_inside ? hash_of(i) : 0u - hash_of(i);
     }
 
-    // Finding a pixel's position takes a division, so it is left until a face might be cut.
-    template <int D>
-    PORTABLE void add_faces(Shape<D> shape, Index i, const bool* mask, Faces<D> faces) {
-        for (int axis = 0; axis < D; ++axis) {
-            const Index next = i + shape.stride(axis);
-            if (next >= shape.size() || mask[next] == mask[i]) continue;
-            const float weight = faces.after(Pixel<D>(shape, i), axis);
-            boundary += weight != 0;
-            energy += weight;
-        }
+    // For a face between the two sides.
+    PORTABLE void add_cut(float weight) {
+        boundary += weight != 0;
+        energy += weight;
     }
 };

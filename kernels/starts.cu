@@ -1,13 +1,12 @@
+#include "cells.cuh"
 #include "reductions.cuh"
 #include "starts.cuh"
-#include "streams.cuh"
 
 template <int D>
 __global__ void slopes(const float* values, const Byte* labels, float* lengths, Shape<D> shape,
                        PerAxis<D> spacing) {
     select_image(shape.size(), values, labels, lengths);
-    for (Index i : grid_share(shape.size()))
-        lengths[i] = slope_at(Pixel<D>(shape, i), values, labels, spacing);
+    for_each_stencil(shape, [&](Pixel<D> pixel) { lengths[pixel.index] = slope_at(pixel, values, labels, spacing); });
 }
 
 __global__ void float_histogram(const float* values, const Byte* labels, Index* counts, Index* scratch,
@@ -32,17 +31,16 @@ __global__ void edge_sums(const float* values, const float* slopes, const Byte* 
     select_image(2 * cells, sums);
     select_setting(least, leasts);
     select_setting(floor, floors);
-    for (Index cell : grid_share(cells)) {
-        float weights = 0, weighted = 0;
-        tiling.for_each_pixel(cell, [&](Index i) {
-            if (labels[i] == IGNORED) return;
-            const float weight = edge_weight(slopes[i], least, floor);
-            weights += weight;
-            weighted += weight * values[i];
+    const auto terms_at = [&](Index i) {
+        const float weight = edge_weight(slopes[i], least, floor), weighted = weight * values[i];
+        return Vector<float, 2>{labels[i] == IGNORED ? 0.0f : weight, labels[i] == IGNORED ? 0.0f : weighted};
+    };
+    for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& group) {
+        group.sum(terms_at, [&](Index cell, Vector<float, 2> totals) {
+            sums[cell] = totals[0];
+            sums[cells + cell] = totals[1];
         });
-        sums[cell] = weights;
-        sums[cells + cell] = weighted;
-    }
+    });
 }
 
 __global__ void blend(const float* first, const float* second, float* blended, Index size, float share) {
@@ -91,11 +89,9 @@ __global__ void above_local_mean(const float* values, const float* sums, bool* m
     const Index cells = tiling.cells.size();
     select_image(shape.size(), values, mask);
     select_image(2 * cells, sums);
-    const auto is_above = [&](Index i, float value) {
-        const Index cell = tiling.cell_of(i);
-        return value * sums[cell] > sums[cells + cell];
-    };
-    map_pixels(shape.size(), mask, is_above, values);
+    const auto totals_of = [&](Index cell) { return Vector<float, 2>{sums[cell], sums[cells + cell]}; };
+    const auto is_above = [](Index, Vector<float, 2> totals, float value) { return value * totals[0] > totals[1]; };
+    map_pixels_in_cells(tiling, mask, totals_of, is_above, values);
 }
 
 // How many more of the border's pixels are inside than outside.
@@ -119,6 +115,6 @@ __global__ void away_from_border(const bool* mask, const Byte* labels, const dou
     select_image(size, mask, labels, away);
     select_image(1, lead);
     const bool flips = *lead > 0;
-    const auto is_away = [&](Index, bool inside, Byte label) { return inside != flips && label != IGNORED; };
+    const auto is_away = [&](Index, bool inside, Byte label) { return (inside != flips) & (label != IGNORED); };
     map_pixels(size, away, is_away, mask, labels);
 }

@@ -8,14 +8,16 @@ constexpr int BINS_OF_A_SIGN = OCTAVES * OCTAVE_BINS;
 
 template <int D>
 PORTABLE float slope_at(Pixel<D> pixel, const float* values, const Byte* labels, PerAxis<D> spacing) {
-    if (labels[pixel.index] == IGNORED) return 0;
-    const auto value_at = [&](Index i) { return values[labels[i] == IGNORED ? pixel.index : i]; };
+    const auto value_at = [&](Index i) {
+        const float own = values[pixel.index], other = values[i];
+        return labels[i] == IGNORED ? own : other;
+    };
     float squared = 0;
     for (int axis = 0; axis < D; ++axis) {
         squared +=
             square((value_at(pixel.next(axis)) - value_at(pixel.previous(axis))) * (0.5f / spacing[axis]));
     }
-    return sqrtf(squared);
+    return labels[pixel.index] == IGNORED ? 0.0f : sqrtf(squared);
 }
 
 // A float's bits, read as an integer, count octaves and then equal parts of one.

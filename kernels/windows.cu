@@ -1,4 +1,4 @@
-#include "threads.cuh"
+#include "cells.cuh"
 #include "windows.cuh"
 
 template <int D>
@@ -9,11 +9,14 @@ __global__ void side_sums(const float* image, const bool* mask, const Byte* labe
     select_image(channels * shape.size(), image);
     select_image(shape.size(), mask, labels);
     select_image(2 * terms * cells, sums);
-    for (Index job : grid_share(2 * terms * cells)) {
-        const int plane = int(quotient(job, cells));
-        sums[job] = side_sum(tiling, job - plane * cells, image, mask, labels, channels, plane / terms,
-                             plane % terms);
-    }
+    for_each_cell_group(tiling, terms, [&](int term, const CellGroup<D>& group) {
+        const auto store = [&](Index cell, Vector<float, 2> sides) {
+            sums[term * cells + cell] = sides[0];
+            sums[(terms + term) * cells + cell] = sides[1];
+        };
+        const Product product(image, shape.size(), entry_of(term, channels));
+        group.sum([&](Index i) { return on_its_side(product(i), mask[i], labels[i]); }, store);
+    });
 }
 
 constexpr int MAX_CHANNELS = 1024;  // As in windows.py.
@@ -38,10 +41,15 @@ __global__ void local_mean_force(const float* image, const float* sums, const do
     select_image(2 * (1 + channels) * cells, sums);
     select_image(size, force);
     const float* contrast = contrast_for_block(moments, channels);
-    for (Index i : grid_share(size)) {
-        const Window window(sums + tiling.cell_of(i), cells, 1 + channels);
-        force[i] = threshold - progress_inward({image + i, size, channels}, window, contrast, shrinkage);
-    }
+    specialise<1, 3>(channels, [&](int count) {
+        const auto ramp_of = [&](Index cell) {
+            return local_ramp(Window(sums + cell, cells, 1 + count), contrast, count, shrinkage);
+        };
+        const auto pull = [&](Index i, Ramp ramp) {
+            return threshold - progress_inward({image + i, size, count}, ramp, contrast);
+        };
+        map_pixels_in_cells(tiling, force, ramp_of, pull);
+    });
 }
 
 __global__ void fit_windows(const float* sums, const double* moments, double* pairs, Index cells,
@@ -65,9 +73,9 @@ __global__ void local_log_ratio(const float* image, const double* pairs, const d
     select_image(tiling.cells.size() * pair_length, pairs);
     select_image(size, force);
     const float* contrast = contrast_for_block(moments, channels);
-    for (Index i : grid_share(size)) {
-        const double* pair = pairs + tiling.cell_of(i) * pair_length;
-        force[i] =
-            is_upright(pair, contrast, channels) ? Sample{image + i, size, channels}.log_ratio(pair) : 0.0f;
-    }
+    const auto pair_of = [&](Index cell) { return Vector<const double*, 1>{pairs + cell * pair_length}; };
+    const auto ratio = [&](Index i, Vector<const double*, 1> pair) {
+        return is_upright(pair[0], contrast, channels) ? Sample{image + i, size, channels}.log_ratio(pair[0]) : 0.0f;
+    };
+    map_pixels_in_cells(tiling, force, pair_of, ratio);
 }

@@ -4,20 +4,25 @@
 
 #include "gaussians.cuh"
 #include "grids.cuh"
+#include "images.cuh"
 
 constexpr float LEAST_COUNT = 1e-6f;
 
-template <int D>
-PORTABLE float side_sum(Tiling<D> tiling, Index cell, const float* image, const bool* mask,
-                        const Byte* labels, int channels, int side, int term) {
-    const Entry entry = entry_of(term, channels);
-    double sum = 0;
-    tiling.for_each_pixel(cell, [&](Index i) {
-        if (labels[i] != IGNORED && side_of(mask[i]) == side)
-            sum += moment_term(image + i, tiling.pixels.size(), entry.row, entry.column);
-    });
-    return float(sum);
-}
+// One entry of each pixel's moments.
+struct Product {
+    Entry entry;
+    const float *rows, *columns;
+
+    PORTABLE Product(const float* image, Index size, Entry entry)
+        : entry(entry),
+          rows(image + greater(entry.row - 1, 0) * size),
+          columns(image + greater(entry.column - 1, 0) * size) {}
+
+    PORTABLE float operator()(Index i) const {
+        const float row = rows[i], column = columns[i];
+        return (entry.row ? row : 1.0f) * (entry.column ? column : 1.0f);
+    }
+};
 
 // One cell of a stack of sums.
 struct Window {
@@ -35,14 +40,15 @@ struct Window {
     PORTABLE float share(int side, int term) const { return sums[(side * terms + term) * stride] / pixels; }
 };
 
-// How far a pixel lies from the window's outside mean toward its inside mean, along the contrast.
-PORTABLE float progress_inward(Sample pixel, Window window, const float* contrast, float shrinkage) {
-    float squared_gap = 0, sum_in = 0, sum_out = 0, value = 0;
-    ROLLED for (int channel = 0; channel < pixel.channels; ++channel) {
+// A window's outside mean, and the step from there to its inside mean, as dot products with the contrast.
+using Ramp = Vector<float, 2>;
+
+PORTABLE Ramp local_ramp(Window window, const float* contrast, int channels, float shrinkage) {
+    float squared_gap = 0, sum_in = 0, sum_out = 0;
+    ROLLED for (int channel = 0; channel < channels; ++channel) {
         squared_gap += square(contrast[channel]);
         sum_in += contrast[channel] * window.share(0, 1 + channel);
         sum_out += contrast[channel] * window.share(1, 1 + channel);
-        value += contrast[channel] * pixel.values[channel * pixel.stride];
     }
     const float gap = greater(sqrtf(squared_gap), LEAST_COUNT);
     const float share_in = window.share(0, 0), share_out = window.share(1, 0);
@@ -50,7 +56,12 @@ PORTABLE float progress_inward(Sample pixel, Window window, const float* contras
     const float background = (sum_in + sum_out) / gap - gap * share_in;
     const float mean_in = (sum_in / gap + shrinkage * (background + gap)) / (share_in + shrinkage);
     const float mean_out = (sum_out / gap + shrinkage * background) / (share_out + shrinkage);
-    return (value / gap - mean_out) / greater(mean_in - mean_out, gap / 2);
+    return {gap * mean_out, gap * greater(mean_in - mean_out, gap / 2)};
+}
+
+// How far a pixel lies from the window's outside mean toward its inside mean, along the contrast.
+PORTABLE float progress_inward(Sample pixel, Ramp ramp, const float* contrast) {
+    return (weighted_channels(pixel.values, pixel.stride, contrast, pixel.channels) - ramp[0]) / ramp[1];
 }
 
 // Fits both sides' Gaussians to the window plus `shrinkage` of the whole image's moments.

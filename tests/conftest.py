@@ -1,5 +1,7 @@
 """Backends as fixtures. Tests on a real device are marked ``gpu``, and skip where there is none."""
 
+import shutil
+
 import pytest
 
 from gpuseg.backends import backend_faults, select_backend
@@ -8,7 +10,7 @@ from tests.emulator import EmulatedBackend, missing_requirement
 REAL_CUDA = pytest.param("gpu", marks=pytest.mark.gpu)
 
 
-@pytest.fixture(params=["numpy", "emulated", REAL_CUDA])
+@pytest.fixture(params=["numpy", "native", "emulated", REAL_CUDA])
 def backend(request):
     """Each backend in turn."""
     return request.getfixturevalue(f"{request.param}_backend")
@@ -18,6 +20,20 @@ def backend(request):
 def cuda_backend(request):
     """The CUDA backend, emulated and then on a GPU."""
     return request.getfixturevalue(f"{request.param}_backend")
+
+
+@pytest.fixture(params=["native", "emulated", REAL_CUDA])
+def compiled_backend(request):
+    """Each backend that runs the kernels."""
+    return request.getfixturevalue(f"{request.param}_backend")
+
+
+@pytest.fixture
+def native_backend():
+    """Where there is a compiler, an extension that is missing or stale fails the test."""
+    if (fault := backend_faults()["native"]) and not shutil.which("c++"):
+        pytest.skip(fault)
+    return select_backend("native")
 
 
 @pytest.fixture

@@ -13,13 +13,23 @@ def _load_cuda() -> Backend:
     return cuda.load()
 
 
+def _load_native() -> Backend:
+    from . import native
+
+    return native.load()
+
+
 def _load_numpy() -> Backend:
     from . import numpy
 
     return numpy
 
 
-_LOADERS: dict[str, Callable[[], Backend]] = {"cuda": _load_cuda, "numpy": _load_numpy}
+_LOADERS: dict[str, Callable[[], Backend]] = {
+    "cuda": _load_cuda,
+    "native": _load_native,
+    "numpy": _load_numpy,
+}
 """Fastest first."""
 
 

@@ -244,3 +244,26 @@ def _place(backend, values):
 
 def _joined(arrays):
     return arrays[0] if len(arrays) == 1 else np.stack(arrays).view(PerImage)
+
+
+TOLERANCES = {np.dtype(np.float32): 1e-4, np.dtype(np.float64): 1e-10}
+
+
+def on_host(backend, case, scene):
+    return [backend.to_host(array) for array in run(backend, case, scene)]
+
+
+def assert_matches_reference(backend, case, shape):
+    for actual, expected in zip(
+        on_host(backend, case, Scene(shape)), run(reference, case, Scene(shape)), strict=True
+    ):
+        tolerance = TOLERANCES.get(expected.dtype, 0)
+        np.testing.assert_allclose(
+            actual,
+            expected,
+            rtol=tolerance,
+            atol=tolerance / 5,
+            equal_nan=case == "gather",
+            strict=True,
+            err_msg=f"shape {shape}",
+        )

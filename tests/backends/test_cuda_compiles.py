@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from gpuseg.backends.cuda.sources import shipped_modules
+from gpuseg.backends.compiled.sources import shipped_modules
 
 ARCHITECTURES = ["sm_75", "sm_80", "sm_90", "sm_100", "sm_120"]
 LOGS = Path(__file__).parents[2] / "build" / "nvrtc"
@@ -28,7 +28,7 @@ def compiler_log(module, architecture):
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
-@pytest.mark.parametrize("module", shipped_modules(), ids=lambda module: module.name)
+@pytest.mark.parametrize("module", shipped_modules("gpu"), ids=lambda module: module.name)
 def test_compiles_without_warnings_or_spills(module, architecture):
     log = compiler_log(module, architecture)
     assert "warning" not in log
@@ -36,11 +36,11 @@ def test_compiles_without_warnings_or_spills(module, architecture):
     assert set(re.findall(r"(\d+) bytes spill", log)) == {"0"}, log
 
 
-@pytest.mark.parametrize("module", shipped_modules(), ids=lambda module: module.name)
+@pytest.mark.parametrize("module", shipped_modules("gpu"), ids=lambda module: module.name)
 def test_every_kernel_in_the_source_is_found(module):
     assert len(module.kernels) == module.source.count("__global__")
 
 
 def test_kernel_names_are_unique():
-    names = [kernel.name for module in shipped_modules() for kernel in module.kernels]
+    names = [kernel.name for module in shipped_modules("gpu") for kernel in module.kernels]
     assert len(names) == len(set(names))

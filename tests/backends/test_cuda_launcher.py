@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from gpuseg.backends.compiled.sources import Module
 from gpuseg.backends.cuda.launcher import MAX_BATCH, MAX_BLOCKS, THREADS, Launcher
-from gpuseg.backends.cuda.sources import Module
 
 MODULE = Module.parse(
     "echo.cu",
@@ -33,7 +33,7 @@ template <int D>
 __global__ void locate(Index* out, Shape<D> shape, Shape<D> factors, Lines lines, Index index) {
     if (threadIdx.x) return;
     const Pixel<D> pixel(shape, index);
-    for (int axis = 0; axis < D; ++axis) *out++ = pixel.point[axis];
+    for (int axis = 0; axis < D; ++axis) *out++ = shape.point(index)[axis];
     *out++ = pixel.previous(0);
     *out++ = pixel.face_after(D - 1);
     *out++ = Tiling<D>(shape, factors).cell_of(index);

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from gpuseg.backends import cuda
+from gpuseg.backends.compiled.sources import shipped_modules
 from tests.emulator.driver import EmulatedDriver
 
 ROOT = Path(__file__).parents[2]
@@ -32,8 +33,8 @@ def test_import_leaves_cupy_alone():
 def test_kernels_are_found_where_a_wheel_puts_them(tmp_path):
     shutil.copytree(ROOT / "gpuseg", tmp_path / "gpuseg")
     shutil.copytree(ROOT / "kernels", tmp_path / "gpuseg" / "kernels")
-    code = "from gpuseg.backends.cuda.sources import shipped_modules; print(len(shipped_modules()))"
-    assert int(python_output(code, tmp_path)) == len(list((ROOT / "kernels").glob("*.cu")))
+    code = "from gpuseg.backends.compiled.sources import shipped_modules; print(len(shipped_modules('gpu')))"
+    assert int(python_output(code, tmp_path)) == len(shipped_modules("gpu")) > 0
 
 
 def test_missing_cupy_is_explained(monkeypatch):

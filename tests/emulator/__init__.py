@@ -4,9 +4,9 @@ import importlib.util
 import shutil
 import sys
 
+from gpuseg.backends.compiled.sources import shipped_modules
 from gpuseg.backends.cuda import CudaBackend
 from gpuseg.backends.cuda.launcher import Launcher
-from gpuseg.backends.cuda.sources import shipped_modules
 from tests.emulator.driver import EmulatedDriver, Order
 
 
@@ -15,7 +15,7 @@ class EmulatedBackend(CudaBackend):
 
     def __init__(self, order=Order.FORWARD):
         driver = EmulatedDriver(order)
-        super().__init__(Launcher(driver, shipped_modules()))
+        super().__init__(Launcher(driver, shipped_modules("gpu")))
         self.traffic = driver.traffic
 
 

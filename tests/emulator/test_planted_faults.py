@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from gpuseg.backends.compiled.sources import Module
 from gpuseg.backends.cuda.launcher import THREADS, Launcher
-from gpuseg.backends.cuda.sources import Module
 from tests.emulator.driver import EmulatedDriver, KernelFault, Order
 
 pytestmark = pytest.mark.usefixtures("emulator")

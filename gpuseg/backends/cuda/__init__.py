@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..compiled.sources import shipped_modules
 from .backend import CudaBackend
 from .driver import CupyDriver
 from .launcher import Launcher
-from .sources import shipped_modules
 
 __all__ = ["CudaBackend", "load"]
 
@@ -18,7 +18,7 @@ def load() -> CudaBackend:
         driver = CupyDriver()
     except ImportError as error:
         raise RuntimeError(f"CuPy cannot be imported ({error}). Install it with {_INSTALL}") from error
-    launch = Launcher(driver, shipped_modules())
+    launch = Launcher(driver, shipped_modules("gpu"))
     try:
         _probe(launch)
     except Exception as error:  # The driver, the runtime and NVRTC each have exceptions of their own.

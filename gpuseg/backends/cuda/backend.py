@@ -1,43 +1,30 @@
 """The families of operations as one backend, and the transfers to and from it."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
 
+from ..compiled import SharedKernels
 from ..protocol import Array, BatchBackend, HostArray
-from .densities import DensityKernels
-from .forces import ForceKernels
-from .gaussians import GaussianKernels
-from .geodesics import GeodesicKernels
-from .grids import GridKernels
-from .images import ImageKernels
-from .launcher import MAX_BATCH
-from .level_sets import LevelSetKernels
+from .boxes import BoxKernels
+from .launcher import MAX_BATCH, DeviceLaunch, block_count
+from .moments import MomentKernels
 from .relaxation import RelaxationKernels
-from .solvers import SolverKernels
-from .starts import StartKernels
-from .windows import WindowKernels
 
 DLPACK_CUDA_DEVICES = (2, 13)  # kDLCUDA and kDLCUDAManaged
 
 
-class CudaBackend(
-    ImageKernels,
-    GridKernels,
-    DensityKernels,
-    ForceKernels,
-    StartKernels,
-    SolverKernels,
-    RelaxationKernels,
-    LevelSetKernels,
-    GaussianKernels,
-    WindowKernels,
-    GeodesicKernels,
-):
+class CudaBackend(SharedKernels, BoxKernels, MomentKernels, RelaxationKernels):
     """Implements `gpuseg.backends.protocol.Backend`, on each array's own device and the current stream."""
 
     name = "cuda"
+    launch: DeviceLaunch
+
+    def __init__(self, launch: DeviceLaunch) -> None:
+        self.launch = launch
 
     @property
     def xp(self) -> Any:
@@ -63,6 +50,24 @@ class CudaBackend(
     def to_host(self, array: Array) -> HostArray:
         host: HostArray = self.xp.asnumpy(array)
         return host
+
+    def _empty(self, beside: Array, shape: Sequence[int], dtype: DTypeLike = np.float32) -> Array:
+        with self.launch.driver.device(beside.device.id):
+            return self.launch.xp.empty(tuple(shape), dtype)
+
+    def _zeros(self, beside: Array, shape: Sequence[int], dtype: DTypeLike) -> Array:
+        with self.launch.driver.device(beside.device.id):
+            return self.launch.xp.zeros(tuple(shape), dtype)
+
+    def _upload(self, beside: Array, host: ArrayLike, dtype: DTypeLike = np.float32) -> Array:
+        with self.launch.driver.device(beside.device.id):
+            return self.launch.xp.asarray(np.ascontiguousarray(host, dtype))
+
+    def _scratch(self, beside: Array) -> Array:
+        return self.launch.scratch(beside.device.id)
+
+    def _block_count(self, threads: int) -> int:
+        return block_count(threads)
 
 
 def _cuda_device_id(array: Any) -> int | None:

@@ -11,11 +11,11 @@ from ..per_image import PerImage
 from ..protocol import Array, HostArray
 from .backend import CudaBackend
 from .batch_arrays import BatchArray, BatchNamespace
-from .launcher import Launch
+from .launcher import DeviceLaunch
 
 
 class _BatchLauncher:
-    def __init__(self, launch: Launch, count: int) -> None:
+    def __init__(self, launch: DeviceLaunch, count: int) -> None:
         self.driver, self.xp, self.scratch = launch.driver, launch.xp, launch.scratch
         self._launch, self._count = launch, count
 

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from types import ModuleType
 from typing import Any, Protocol
 
-from .sources import Module
+from ..compiled.sources import Module
 
 CompiledKernel = Callable[[tuple[int, ...], tuple[int, ...], tuple[Any, ...]], None]
 """Takes the grid, the block and the arguments, as ``cupy.RawKernel`` does."""

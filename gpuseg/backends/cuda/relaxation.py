@@ -1,14 +1,14 @@
-"""Launches of relaxation.cu."""
+"""Launches of gpu/relaxation.cu."""
 
 import math
 
 import numpy as np
 
+from ..compiled.family import Family, cell_shape
 from ..protocol import TILE, Array, Faces
-from .family import Family, cell_shape
 from .launcher import THREADS
 
-# For 2 and 3 axes, as in relaxation.cu.
+# For 2 and 3 axes, as in gpu/relaxation.cu.
 STEPS_IN_A_LAUNCH = {2: 10, 3: 2}
 CORE_IN_PIXELS = {2: (28, 44), 3: (8, 12, 12)}
 CORE_IN_TILES = {2: (14, 14), 3: (6, 6, 6)}

@@ -4,10 +4,10 @@ import threading
 
 import numpy as np
 
+from ..compiled.family import SCRATCH_LENGTH
 from ..protocol import Array
 from .driver import Driver
 
-SCRATCH_LENGTH = 1025
 REMEMBERED_STREAMS = 32
 
 

@@ -5,8 +5,12 @@ import itertools
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
+
+Target = Literal["gpu", "cpu"]
+"""The folder of the kernels and headers that only one kind of processor has."""
 
 TEMPLATE_ARGUMENTS = {"D": ("2", "3"), "Real": ("float", "double")}
 """What each template parameter can be."""
@@ -67,7 +71,7 @@ class Module:
     kernels: tuple[Kernel, ...]
 
     @classmethod
-    def parse(cls, name: str, source: str) -> "Module":
+    def parse(cls, name: str, source: str, target: Target = "gpu") -> "Module":
         kernels = tuple(
             Kernel(
                 kernel,
@@ -76,7 +80,7 @@ class Module:
             )
             for template, kernel, parameters in _KERNEL.findall(source)
         )
-        return cls(name, _inline_headers(source, set()), kernels)
+        return cls(name, _inline_headers(source, target, set()), kernels)
 
     @property
     def instantiations(self) -> tuple[str, ...]:
@@ -91,25 +95,28 @@ class Module:
 
 
 @functools.cache
-def shipped_modules() -> tuple[Module, ...]:
-    """Every ``.cu`` file of the library."""
-    paths = sorted(_kernel_folder().glob("*.cu"))
-    return tuple(Module.parse(path.name, path.read_text(encoding="utf-8")) for path in paths)
+def shipped_modules(target: Target) -> tuple[Module, ...]:
+    """The shared ``.cu`` files, and then the target's own."""
+    paths = sorted(kernel_folder().glob("*.cu")) + sorted(kernel_folder().glob(f"{target}/*.cu"))
+    return tuple(Module.parse(path.name, path.read_text(encoding="utf-8"), target) for path in paths)
 
 
-def _kernel_folder() -> Path:
+def kernel_folder() -> Path:
     """A wheel has the folder inside the package; a checkout has it beside the package."""
     package = Path(__file__).resolve().parents[2]
     return package / "kernels" if (package / "kernels").is_dir() else package.parent / "kernels"
 
 
-def _inline_headers(source: str, seen: set[str]) -> str:
+def _inline_headers(source: str, target: Target, seen: set[str]) -> str:
     def header_text(include: re.Match[str]) -> str:
         if include[1] in seen:
             return ""
         seen.add(include[1])
-        text = (_kernel_folder() / include[1]).read_text(encoding="utf-8")
-        return _inline_headers(text.replace("#pragma once", ""), seen)
+        shared = kernel_folder() / include[1]
+        text = (shared if shared.exists() else kernel_folder() / target / include[1]).read_text(
+            encoding="utf-8"
+        )
+        return _inline_headers(text.replace("#pragma once", ""), target, seen)
 
     return _INCLUDE.sub(header_text, source)
 

@@ -1,17 +1,21 @@
 """What every family of kernels needs in order to prepare its launches."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ..per_image import PerImage
 from ..protocol import Array, Force, HostArray, Lookup
-from .launcher import Launch, block_count
 
-RUN = 4  # As in streams.cuh.
+RUN = 4  # As in gpu/streams.cuh.
+SCRATCH_LENGTH = 1025  # As in reductions.cuh.
+ONE_BLOCK = 1
+"""The count of threads that launches a single block."""
 PIXELS_PER_REDUCING_THREAD = 16  # So that adding up costs more than merging the threads' sums.
 
 
@@ -49,26 +53,36 @@ def values_and_bins(force: Force) -> tuple[Array, Array | None]:
     return force if isinstance(force, Lookup) else (force, None)
 
 
-class Family:
-    """Holds the launcher, and makes new arrays on the device of the array they are to go `beside`."""
+class Launch(Protocol):
+    """Runs the kernel of that name, for which one image has work for so many `threads`."""
 
-    def __init__(self, launch: Launch) -> None:
-        self.launch = launch
+    def __call__(self, name: str, *arguments: Any, threads: int) -> None: ...
 
-    def _empty(self, beside: Array, shape: Sequence[int], dtype: DTypeLike = np.float32) -> Array:
-        with self.launch.driver.device(beside.device.id):
-            return self.launch.xp.empty(tuple(shape), dtype)
 
-    def _zeros(self, beside: Array, shape: Sequence[int], dtype: DTypeLike) -> Array:
-        with self.launch.driver.device(beside.device.id):
-            return self.launch.xp.zeros(tuple(shape), dtype)
+class Family(ABC):
+    """A backend supplies the launcher, and new arrays on the device of the array they are to go `beside`."""
 
-    def _upload(self, beside: Array, host: ArrayLike, dtype: DTypeLike = np.float32) -> Array:
-        with self.launch.driver.device(beside.device.id):
-            return self.launch.xp.asarray(np.ascontiguousarray(host, dtype))
+    launch: Launch
 
+    @abstractmethod
+    def device_of(self, array: Any) -> AbstractContextManager[Any]: ...
+
+    @abstractmethod
+    def _empty(self, beside: Array, shape: Sequence[int], dtype: DTypeLike = np.float32) -> Array: ...
+
+    @abstractmethod
+    def _zeros(self, beside: Array, shape: Sequence[int], dtype: DTypeLike) -> Array: ...
+
+    @abstractmethod
+    def _upload(self, beside: Array, host: ArrayLike, dtype: DTypeLike = np.float32) -> Array: ...
+
+    @abstractmethod
     def _scratch(self, beside: Array) -> Array:
-        return self.launch.scratch(beside.device.id)
+        """`SCRATCH_LENGTH` integers that reductions share, zero before and after every kernel."""
+
+    @abstractmethod
+    def _block_count(self, threads: int) -> int:
+        """How many blocks are launched for so many threads."""
 
     def _setting(self, beside: Array, value: float | PerImage) -> tuple[float, Array | None]:
         """The two arguments for a number that may differ between images. See `select_setting`."""
@@ -102,6 +116,6 @@ class Family:
         """Launch ``kernel(*inputs, result, room, scratch, *settings)``, with room for its `Partials`."""
         beside, threads = inputs[0], reducing_threads(items)
         result = self._empty(beside, shape, np.float64)
-        room = self._empty(beside, (terms, block_count(threads)), np.float64)
+        room = self._empty(beside, (terms, self._block_count(threads)), np.float64)
         self.launch(kernel, *inputs, result, room, self._scratch(beside), *settings, threads=threads)
         return result

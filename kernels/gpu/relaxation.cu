@@ -102,12 +102,7 @@ __global__ void primal_dual(const float* u, const float* dual, const float* forc
     select_image(shape.size(), u, force, labels, next_u, mask);
     select_image(D * shape.size(), dual, shares, next_dual);
     const Faces<D> faces = {weights, shares, labels};
-    const auto load = [&](Pixel<D> pixel) {
-        Relaxed<D> state = {};
-        state.u = held_to_side(u[pixel.index], labels[pixel.index]);
-        for (int axis = 0; axis < D; ++axis) state.dual[axis] = dual[pixel.face_after(axis)];
-        return state;
-    };
+    const auto load = [&](Pixel<D> pixel) { return Relaxed<D>::load(pixel, u, dual, labels); };
     const auto store = [&](Pixel<D> pixel, Relaxed<D> state) {
         next_u[pixel.index] = state.u;
         mask[pixel.index] = is_inside(state.u);

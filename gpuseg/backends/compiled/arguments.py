@@ -16,7 +16,7 @@ _NUMBERS = float, np.floating, *_INTEGERS
 
 
 def caster(parameter: Parameter, array_type: type) -> Caster:
-    """A function that gives what CuPy must be passed, or raises TypeError or OverflowError."""
+    """A function that gives what a kernel must be passed, or raises TypeError or OverflowError."""
     names = ("float", "double") if parameter.type_name == "Real" else (parameter.type_name,)
     dtypes = tuple(np.dtype(DTYPES[name]) for name in names)
     if parameter.is_array:
@@ -51,6 +51,8 @@ def _as_number(dtype: np.dtype[Any], value: Any) -> Any:
 
 @lru_cache(1024, typed=True)
 def _as_struct(dtype: np.dtype[Any], *values: Any) -> Any:
-    """CuPy passes a NumPy array of one record by value."""
+    """A NumPy array of one record is passed by value."""
     numbers = [_as_number(dtype, value) for value in values]
+    if dtype.kind == "i" and min(numbers, default=1) < 1:
+        raise TypeError(f"expected positive lengths, not {values}")
     return np.array([(numbers,)], dtype=[("values", dtype, (len(numbers),))])

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..protocol import Array, HostArray, Smoothing, SpeedRule, Speeds
-from .family import Family, cell_shape, reducing_threads, row_count
-from .launcher import THREADS
+from .family import ONE_BLOCK, Family, cell_shape, reducing_threads, row_count
 
 MAX_BINS = 256  # As in densities.cuh.
 
@@ -54,7 +53,7 @@ class DensityKernels(Family):
         )
         widths = *self._setting(histograms, smoothing.width), *self._setting(histograms, smoothing.tail_width)
         settings = count, *widths, smoothing.exponent, smoothing.tail, smoothing.boundary_weight, *rule
-        self.launch("speeds", histograms, distances, kernel, *speeds, *settings, threads=THREADS)
+        self.launch("speeds", histograms, distances, kernel, *speeds, *settings, threads=ONE_BLOCK)
         return speeds
 
 

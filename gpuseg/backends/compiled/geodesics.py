@@ -4,10 +4,9 @@ import itertools
 from collections.abc import Sequence
 
 from ..protocol import Array
-from .family import Family, Lines
-from .launcher import THREADS
+from .family import ONE_BLOCK, Family, Lines
 
-LARGEST_PLANE_FOR_A_BLOCK = 4 * THREADS
+LARGEST_PLANE_FOR_A_BLOCK = 1024
 
 
 class GeodesicKernels(Family):
@@ -21,7 +20,7 @@ class GeodesicKernels(Family):
         toll: float,
         rounds: int,
     ) -> Array:
-        with self.launch.driver.device(distance.device.id):
+        with self.device_of(distance):
             distance = distance.copy()
         terrain = image, labels, labels.shape, spacing, len(image), slack, toll
         for _, axis, direction in itertools.product(range(rounds), range(labels.ndim), (1, -1)):
@@ -29,7 +28,7 @@ class GeodesicKernels(Family):
             planes, plane_size = range(lines.length)[::direction], lines.outer * lines.inner
             # Each plane waits for the last: at a barrier if one block will do, or else for its own launch.
             count, threads = (
-                (len(planes), THREADS) if plane_size <= LARGEST_PLANE_FOR_A_BLOCK else (1, plane_size)
+                (len(planes), ONE_BLOCK) if plane_size <= LARGEST_PLANE_FOR_A_BLOCK else (1, plane_size)
             )
             for first in planes[::count]:
                 self.launch(

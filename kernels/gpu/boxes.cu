@@ -1,7 +1,7 @@
 #include "images.cuh"
 #include "threads.cuh"
 
-constexpr int BOX_ROOM = 6144;  // As in images.py.
+constexpr int BOX_ROOM = 6144;  // As in boxes.py.
 
 // Every pass along one axis. A block holds a `bundle` of lines in shared memory, and a thread slides the box
 // along a `segment` of one of them.
@@ -34,5 +34,14 @@ __global__ void box_passes(const float* stack, float* means, Lines lines, Index 
         }
         for_each_item([&](int slot, Index i) { means[i] = held[passes % 2][slot]; });
         __syncthreads();
+    }
+}
+
+// One pass, for lines too long for shared memory. Each thread slides the box along one segment of one line.
+__global__ void box_pass(const float* stack, float* means, Lines lines, Index radius, Index segment) {
+    select_image(lines.size(), stack, means);
+    for (Index job : grid_share(lines.count() * ceiling_quotient(lines.length, segment))) {
+        const Index start = lines.start(job % lines.count()), first = job / lines.count() * segment;
+        slide_box(stack + start, means + start, lines, first, lesser(first + segment, lines.length), radius);
     }
 }

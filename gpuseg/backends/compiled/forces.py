@@ -7,33 +7,10 @@ import numpy as np
 
 from ..numpy.forces import SAMPLED_PAIRS
 from ..protocol import Array, Force
-from .family import Family, reducing_threads, values_and_bins
-
-MOST_CHANNELS_IN_REGISTERS = 3  # As in forces.cu.
-MOST_TERM_THREADS = 1 << 17  # One block adds up the sums of all of them.
+from .family import Family, values_and_bins
 
 
 class ForceKernels(Family):
-    def moments(self, stack: Array, mask: Array | None, labels: Array) -> Array:
-        channels, size = len(stack), labels.size
-        inputs, shape, terms = (
-            (stack, mask, labels),
-            (2, 1 + channels, 1 + channels),
-            math.comb(channels + 2, 2),
-        )
-        if channels <= MOST_CHANNELS_IN_REGISTERS:
-            return self._reduce(
-                "moments_by_pixel", inputs, shape, size, channels, terms=2 * terms, items=size
-            )
-        parts = min(reducing_threads(size), max(MOST_TERM_THREADS // terms, 1))
-        moments, room = (
-            self._empty(stack, shape, np.float64),
-            self._empty(stack, (2 * terms, parts), np.float64),
-        )
-        arrays = *inputs, moments, room, self._scratch(stack)
-        self.launch("moments_by_term", *arrays, size, channels, parts, threads=terms * parts)
-        return moments
-
     def force_noise(
         self, force: Force, mask: Array, labels: Array, moments: Array, factors: Sequence[int], floor: float
     ) -> Array:

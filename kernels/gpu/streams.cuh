@@ -2,6 +2,7 @@
 // Which thread takes which pixel does not depend on alignment, so neither does any sum.
 #pragma once
 
+#include "shape.cuh"
 #include "threads.cuh"
 
 constexpr int RUN = 4;  // As in family.py.
@@ -70,4 +71,19 @@ __device__ void map_pixels(Index size, Result* result, Compute compute, const T*
         visit_run(size - start, at, load_run(arrays, start, size)...);
         store_run(result, start, size, run);
     }
+}
+
+// Calls visit(i) for those of this thread's pixels at which two masks differ.
+template <class Visit>
+__device__ void for_each_difference(Index size, Visit visit, const bool* first, const bool* second) {
+    const auto compare = [&](Index i, bool one, bool other) {
+        if (one != other) visit(i);
+    };
+    for_each_pixel(size, compare, first, second);
+}
+
+// Calls visit(pixel) for this thread's pixels, for work that looks at their neighbours.
+template <int D, class Visit>
+__device__ void for_each_stencil(Shape<D> shape, Visit visit) {
+    for (Index i : grid_share(shape.size())) visit(Pixel<D>(shape, i));
 }

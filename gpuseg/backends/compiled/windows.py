@@ -17,10 +17,10 @@ class WindowKernels(Family):
         self, image: Array, mask: Array, labels: Array, factors: Sequence[int], order: int
     ) -> Array:
         terms = math.comb(len(image) + order, order)
-        shape = (2 * terms, *cell_shape(mask.shape, factors))
-        return self._map(
-            "side_sums", (image, mask, labels), shape, np.float32, mask.shape, factors, len(image), terms
-        )
+        sums = self._empty(image, (2 * terms, *cell_shape(mask.shape, factors)))
+        settings = mask.shape, factors, len(image), terms
+        self.launch("side_sums", image, mask, labels, sums, *settings, threads=sums.size // 2)
+        return sums
 
     def local_mean_force(
         self,
@@ -33,7 +33,7 @@ class WindowKernels(Family):
     ) -> Array:
         channels, shape = _channel_count(image), image.shape[1:]
         inputs = image, sums, moments
-        return self._map(
+        return self._stream(
             "local_mean_force", inputs, shape, np.float32, shape, factors, channels, shrinkage, threshold
         )
 
@@ -51,7 +51,7 @@ class WindowKernels(Family):
         pairs = self._empty(image, (cells, 2, gaussian_length(channels)), np.float64)
         self.launch("fit_windows", sums, moments, pairs, cells, channels, shrinkage, ridge, threads=cells)
         inputs = image, pairs, moments
-        return self._map("local_log_ratio", inputs, shape, np.float32, shape, factors, channels)
+        return self._stream("local_log_ratio", inputs, shape, np.float32, shape, factors, channels)
 
 
 def _channel_count(image: Array) -> int:

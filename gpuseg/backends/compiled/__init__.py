@@ -1,0 +1,27 @@
+"""What the CUDA and the native backend share: the launches of the kernels in ``kernels/``."""
+
+from .densities import DensityKernels
+from .forces import ForceKernels
+from .gaussians import GaussianKernels
+from .geodesics import GeodesicKernels
+from .grids import GridKernels
+from .images import ImageKernels
+from .level_sets import LevelSetKernels
+from .solvers import SolverKernels
+from .starts import StartKernels
+from .windows import WindowKernels
+
+
+class SharedKernels(
+    ImageKernels,
+    GridKernels,
+    DensityKernels,
+    ForceKernels,
+    StartKernels,
+    SolverKernels,
+    LevelSetKernels,
+    GaussianKernels,
+    WindowKernels,
+    GeodesicKernels,
+):
+    """Every operation that a GPU and a CPU launch alike."""

@@ -1,0 +1,33 @@
+"""Launches of the moments in gpu/sums.cu."""
+
+import math
+
+import numpy as np
+
+from ..compiled.family import Family, reducing_threads
+from ..protocol import Array
+
+MOST_CHANNELS_IN_REGISTERS = 3  # As in gpu/sums.cu.
+MOST_TERM_THREADS = 1 << 17  # One block adds up the sums of all of them.
+
+
+class MomentKernels(Family):
+    def moments(self, stack: Array, mask: Array | None, labels: Array) -> Array:
+        channels, size = len(stack), labels.size
+        inputs, shape, terms = (
+            (stack, mask, labels),
+            (2, 1 + channels, 1 + channels),
+            math.comb(channels + 2, 2),
+        )
+        if channels <= MOST_CHANNELS_IN_REGISTERS:
+            return self._reduce(
+                "moments_by_pixel", inputs, shape, size, channels, terms=2 * terms, items=size
+            )
+        parts = min(reducing_threads(size), max(MOST_TERM_THREADS // terms, 1))
+        moments, room = (
+            self._empty(stack, shape, np.float64),
+            self._empty(stack, (2 * terms, parts), np.float64),
+        )
+        arrays = *inputs, moments, room, self._scratch(stack)
+        self.launch("moments_by_term", *arrays, size, channels, parts, threads=terms * parts)
+        return moments

@@ -1,0 +1,50 @@
+"""Launches of the kernels in ``kernels/cpu/`` that have no counterpart on a GPU."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..compiled.family import ONE_BLOCK, Family, Lines, cell_shape, reducing_threads
+from ..protocol import TILE, Array, Faces
+
+
+class CpuKernels(Family):
+    def box_filter(self, stack: Array, radii: Sequence[int], passes: int) -> Array:
+        if min(*radii, passes) < 0:
+            raise ValueError(f"Cannot take {passes} passes of a box with radii {radii}")
+        means = self._empty(stack, stack.shape)
+        for axis, radius in enumerate(radii):
+            if radius:
+                lines = Lines.along(stack.shape, 1 + axis)
+                self.launch(
+                    "box_passes", stack, means, lines, radius, passes, threads=reducing_threads(stack.size)
+                )
+                stack = means
+        return stack
+
+    def moments(self, stack: Array, mask: Array | None, labels: Array) -> Array:
+        channels, size = len(stack), labels.size
+        inputs, shape, terms = (
+            (stack, mask, labels),
+            (2, 1 + channels, 1 + channels),
+            math.comb(channels + 2, 2),
+        )
+        return self._reduce(
+            "moments_by_chunk", inputs, shape, size, channels, terms=2 * terms, items=stack.size
+        )
+
+    def confine(self, mask: Array, force: Array, labels: Array, strong: float) -> Array:
+        astir = self._empty(mask, cell_shape(mask.shape, [TILE] * mask.ndim), np.uint8)
+        confined, threads = self._empty(mask, mask.shape, np.uint8), reducing_threads(mask.size)
+        self.launch("stir_tiles", mask, force, labels, astir, mask.shape, strong, threads=threads)
+        self.launch("bind_calm_tiles", mask, labels, astir, confined, mask.shape, threads=threads)
+        return confined
+
+    def primal_dual(
+        self, u: Array, dual: Array, force: Array, faces: Faces, labels: Array, steps: int, balance: float
+    ) -> tuple[Array, Array, Array]:
+        mask = self._empty(u, u.shape, np.bool_)
+        arrays = u, dual, force, faces.shares, labels, mask
+        self.launch("primal_dual", *arrays, u.shape, faces.weights, steps, balance, threads=ONE_BLOCK)
+        return u, dual, mask

@@ -1,0 +1,113 @@
+// The loops of gpu/streams.cuh, in a form that the compiler vectorises.
+#pragma once
+
+#include "shape.cuh"
+#include "threads.cuh"
+
+constexpr int CHUNK = 1024;
+
+// Calls visit(start, length) for each chunk of this block's pixels.
+template <class Visit>
+void for_each_chunk(Index size, Visit visit) {
+    for (Index chunk : grid_share(ceiling_quotient(size, CHUNK)))
+        visit(chunk * CHUNK, int(lesser(size - chunk * CHUNK, Index(CHUNK))));
+}
+
+// A null array reads as zeros.
+template <class T>
+const T* chunk_of(const T* array, Index start) {
+    static constexpr T ZEROS[CHUNK] = {};
+    return array ? array + start : ZEROS;
+}
+
+template <class Visit, class... T>
+void for_each_pixel(Index size, Visit visit, const T*... arrays) {
+    for_each_chunk(size, [&](Index start, int length) {
+        [&](const T*... chunks) {
+            for (int k = 0; k < length; ++k) visit(start + k, chunks[k]...);
+        }(chunk_of(arrays, start)...);
+    });
+}
+
+template <class Result, class Compute, class... T>
+void map_pixels(Index size, Result* result, Compute compute, const T*... arrays) {
+    for_each_chunk(size, [&](Index start, int length) {
+        [&](const T*... chunks) {
+            INDEPENDENT for (int k = 0; k < length; ++k) result[start + k] = compute(start + k, chunks[k]...);
+        }(chunk_of(arrays, start)...);
+    });
+}
+
+template <class Visit>
+void for_each_difference(Index size, Visit visit, const bool* first, const bool* second) {
+    for_each_chunk(size, [&](Index start, int length) {
+        for (Index at = start, stop = start + length; at < stop; at += ABREAST) {
+            if (at + ABREAST <= stop && __builtin_memcmp(first + at, second + at, ABREAST) == 0) continue;
+            for (Index i = at; i < lesser(at + ABREAST, stop); ++i) {
+                if (first[i] != second[i]) visit(i);
+            }
+        }
+    });
+}
+
+// A line of pixels along the last axis.
+template <int D>
+struct Row {
+    Pixel<D> first;
+
+    Row(Shape<D> shape, Index start) : first(shape, start) {}
+
+    Index width() const { return first.shape[D - 1]; }
+
+    Pixel<D> at(Index x) const { return placed(x, x == 0, x + 1 == width()); }
+
+    // For a pixel at neither end. That the compiler knows this is what lets a loop vectorise.
+    Pixel<D> within(Index x) const { return placed(x, false, false); }
+
+    // Calls visit(pixel, x) at least once for each pixel: the last batch overlaps the one before.
+    template <class Visit>
+    void for_each(Visit visit) const {
+        const Index last = width() - 1;
+        const bool has_batch = last > ABREAST;
+        for (Index x = 0; x <= last; x += has_batch ? last : 1) visit(at(x), x);
+        for (Index next = 1; has_batch && next < last; next += ABREAST) {
+            const Index start = lesser(next, last - ABREAST);
+            INDEPENDENT for (int k = 0; k < ABREAST; ++k) visit(within(start + k), start + k);
+        }
+    }
+
+   private:
+    Pixel<D> placed(Index x, bool is_first, bool is_last) const {
+        Pixel<D> pixel = first;
+        pixel.index += x;
+        pixel.is_first[D - 1] = is_first;
+        pixel.is_last[D - 1] = is_last;
+        return pixel;
+    }
+};
+
+template <int D, class Visit>
+void for_each_row(Shape<D> shape, Visit visit) {
+    for (Index row : grid_share(shape.size() / shape[D - 1])) visit(Row<D>(shape, row * shape[D - 1]));
+}
+
+// A pixel may be visited twice.
+template <int D, class Visit>
+void for_each_stencil(Shape<D> shape, Visit visit) {
+    for_each_row(shape, [&](Row<D> row) { row.for_each([&](Pixel<D> pixel, Index) { visit(pixel); }); });
+}
+
+// The sum of term(k) for k below `length`, added in an order that suits vectors of any width.
+template <class Term>
+double sum_in_lanes(int length, Term term) {
+    constexpr int LANES = 16;
+    double lanes[LANES] = {};
+    int done = 0;
+    for (; done + LANES <= length; done += LANES) {
+        for (int lane = 0; lane < LANES; ++lane) lanes[lane] += term(done + lane);
+    }
+    double sum = 0;
+    for (; done < length; ++done) sum += term(done);
+    for (double lane : lanes) sum += lane;
+    return sum;
+}

@@ -1,0 +1,39 @@
+// Every kernel that the extension holds, by the template parameters that it has.
+// clang-format off
+// components.cu
+PLAIN(plant_roots), FOR_AXES(unite_neighbours), PLAIN(point_at_roots), PLAIN(mark_touched),
+PLAIN(keep_marked),
+// densities.cu
+PLAIN(quantise), PLAIN(nearest_word), FOR_AXES(update_histograms), FOR_AXES(block_histograms), PLAIN(speeds),
+// forces.cu
+FOR_AXES(force_noise), PLAIN(bias_force),
+// gaussians.cu
+PLAIN(fit_gaussians), PLAIN(log_likelihood), PLAIN(log_ratio), PLAIN(ambiguous_region),
+PLAIN(count_component_sides), PLAIN(claim_slots), PLAIN(add_component_moments), PLAIN(fit_components),
+PLAIN(component_log_ratio),
+// geodesics.cu
+FOR_AXES(sweep_planes),
+// grids.cu
+FOR_AXES(pool), FOR_AXES(pool_force), FOR_AXES(pool_mask), FOR_AXES(pool_labels), FOR_AXES(expand),
+FOR_AXES(face_weights), FOR_AXES(squared_steps),
+// images.cu
+FOR_REALS(ignore_non_finite), FOR_AXES_AND_REALS(gather), FOR_AXES_AND_REALS(supported_extremes),
+FOR_REALS(rescale), PLAIN(mix), PLAIN(correlate),
+// level_sets.cu
+PLAIN(heaviside), PLAIN(delta), FOR_AXES(curvature), FOR_AXES(level_set_step), FOR_AXES(measure_front),
+FOR_AXES(sweep_from_front), PLAIN(spread_distances), PLAIN(sign_distances),
+// solvers.cu
+PLAIN(sign_step), PLAIN(relax),
+// starts.cu
+FOR_AXES(slopes), PLAIN(float_histogram), FOR_AXES(edge_sums), PLAIN(blend), PLAIN(longest_pixel),
+FOR_AXES(above_local_mean), FOR_AXES(border_lead), PLAIN(away_from_border),
+// windows.cu
+FOR_AXES(side_sums), FOR_AXES(local_mean_force), PLAIN(fit_windows), FOR_AXES(local_log_ratio),
+// cpu/boxes.cu
+PLAIN(box_passes),
+// cpu/relaxation.cu
+FOR_AXES(primal_dual),
+// cpu/sums.cu
+FOR_AXES(histograms), PLAIN(moments_by_chunk), FOR_AXES(tally),
+// cpu/tiles.cu
+FOR_AXES(stir_tiles), FOR_AXES(bind_calm_tiles),

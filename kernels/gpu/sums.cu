@@ -1,0 +1,91 @@
+// Sums over pixels. A thread takes all the terms of a pixel at once.
+#include "densities.cuh"
+#include "streams.cuh"
+#include "sums.cuh"
+
+template <int D>
+__global__ void histograms(const Byte* bins, const bool* mask, const Byte* labels, Index* totals,
+                           Index* scratch, Shape<D> shape, int count) {
+    select_image(shape.size(), bins, mask, labels);
+    select_image(GROUPS * count, totals);
+    count_keys(totals, GROUPS * count, scratch, [&](Counter counter) {
+        const auto enter = [&](Index i, Byte bin, Byte label) {
+            if (label == IGNORED) return;
+            counter.add(group_of(Pixel<D>(shape, i), mask, labels) * count + valid_bin(bin, count));
+        };
+        for_each_pixel(shape.size(), enter, bins, labels);
+    });
+}
+
+template <int CHANNELS>
+__device__ void store_moments(Partials partials, const float* stack, const bool* mask, const Byte* labels,
+                              Index size) {
+    constexpr int TERMS = triangle_size(CHANNELS);
+    MomentSums<CHANNELS> own;
+    const auto add = [&](Index, bool inside, Byte label, float first, float second, float third) {
+        const float pixel[] = {first, second, third};
+        if (label != IGNORED) own.add(pixel, inside || !mask);
+    };
+    const auto channel = [&](int number) { return number < CHANNELS ? stack + number * size : nullptr; };
+    for_each_pixel(size, add, mask, labels, channel(0), channel(1), channel(2));
+#pragma unroll
+    for (int term = 0; term < 2 * TERMS; ++term)
+        partials.store_sum(term, own.sums[term / TERMS][term % TERMS]);
+}
+
+// Up to three channels. A thread sums every term over its pixels.
+__global__ void moments_by_pixel(const float* stack, const bool* mask, const Byte* labels, double* moments,
+                                 double* room, Index* scratch, Index size, int channels) {
+    select_image(channels * size, stack);
+    select_image(size, mask, labels);
+    const Partials partials(room, 2 * triangle_size(channels));
+    if (channels == 1) store_moments<1>(partials, stack, mask, labels, size);
+    if (channels == 2) store_moments<2>(partials, stack, mask, labels, size);
+    if (channels == 3) store_moments<3>(partials, stack, mask, labels, size);
+    finish_moments(partials, scratch, moments, channels);
+}
+
+// Any number of channels. A thread sums one term over one part of the pixels. The threads of a part run side
+// by side, so that they share each pixel through the cache.
+__global__ void moments_by_term(const float* stack, const bool* mask, const Byte* labels, double* moments,
+                                double* room, Index* scratch, Index size, int channels, int parts) {
+    select_image(channels * size, stack);
+    select_image(size, mask, labels);
+    const int terms = triangle_size(channels);
+    const Partials partials(room, 2 * terms, parts);
+    for (Index job : grid_share(Index(terms) * parts)) {
+        const int term = int(job % terms), part = int(job / terms);
+        const Entry entry = entry_of(term, channels);
+        double inside = 0, outside = 0;
+        for (Index i = part; i < size; i += parts) {
+            if (labels[i] == IGNORED) continue;
+            (!mask || mask[i] ? inside : outside) += moment_term(stack + i, size, entry.row, entry.column);
+        }
+        partials.at(term, part) = inside;
+        partials.at(terms + term, part) = outside;
+    }
+    finish_moments(partials, scratch, moments, channels);
+}
+
+template <int D>
+__global__ void tally(const bool* mask, const bool* previous, const float* force, const float* shares,
+                      const Byte* labels, double* totals, double* room, Index* scratch, Shape<D> shape,
+                      PerAxis<D> weights) {
+    select_image(shape.size(), mask, previous, force, labels);
+    select_image(D * shape.size(), shares);
+    const Faces<D> faces = {weights, shares, labels};
+    Tally own;
+    const auto add = [&](Index i, bool inside, bool was_inside, float cost, Byte label) {
+        own.add_side(inside, label);
+        if (inside) own.energy += cost;
+        if (inside != was_inside) own.add_change(i, inside);
+        // Finding a pixel's position takes a division, so it is left until a face might be cut.
+        for (int axis = 0; axis < D; ++axis) {
+            const Index next = i + shape.stride(axis);
+            if (next < shape.size() && mask[next] != inside) own.add_cut(faces.after(Pixel<D>(shape, i), axis));
+        }
+    };
+    for_each_pixel(shape.size(), add, mask, previous, force, labels);
+
+    sum_tallies(own, totals, room, scratch);
+}
