@@ -2,6 +2,7 @@ PYTHON ?= python3
 comma := ,
 # CuPy and NVRTC need no GPU to check the kernels, but they have no wheels for macOS.
 CUDA_EXTRA := $(if $(filter Linux,$(shell uname)),$(comma)cuda13)
+EXTENSION := setup.py $(wildcard kernels/*.cu* kernels/cpu/* kernels/extension/*)
 
 .PHONY: demo test lint benchmark smoke clean
 
@@ -16,12 +17,12 @@ lint: .venv/installed
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 
-.venv-demo/installed: pyproject.toml
+.venv-demo/installed: pyproject.toml $(EXTENSION)
 	$(PYTHON) -m venv .venv-demo
 	.venv-demo/bin/pip install --quiet --editable .
 	touch $@
 
-.venv/installed: pyproject.toml
+.venv/installed: pyproject.toml $(EXTENSION)
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet "pip>=25.1"
 	.venv/bin/pip install --quiet --editable ".[plot,medical,dask$(CUDA_EXTRA)]" --group test --group lint

@@ -44,25 +44,11 @@ __global__ void update_histograms(Index* totals, const Byte* bins, const bool* m
             counter.add(group_of(pixel, previous, labels) * count + bin, -1);
             counter.add(group_of(pixel, mask, labels) * count + bin);
         };
-        const auto around_change = [&](Index i) { for_each_in_charge_of(Pixel<D>(shape, i), mask, previous, regroup); };
+        const auto around_change = [&](Index i) {
+            for_each_in_charge_of(Pixel<D>(shape, i), mask, previous, regroup);
+        };
         for_each_difference(shape.size(), around_change, mask, previous);
     });
-}
-
-// A cell belongs to one thread, so nothing need be atomic.
-template <int D>
-__global__ void block_histograms(const Byte* bins, const Byte* labels, float* totals, Shape<D> shape,
-                                 Shape<D> factors, int count) {
-    const Tiling<D> tiling(shape, factors);
-    const Index cells = tiling.cells.size();
-    select_image(shape.size(), bins, labels);
-    select_image(count * cells, totals);
-    for (Index cell : grid_share(cells)) {
-        for (int bin = 0; bin < count; ++bin) totals[bin * cells + cell] = 0;
-        tiling.for_each_pixel(cell, [&](Index i) {
-            if (labels[i] != IGNORED) totals[valid_bin(bins[i], count) * cells + cell] += 1;
-        });
-    }
 }
 
 template <class Term>

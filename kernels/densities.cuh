@@ -12,7 +12,7 @@ enum SpeedForm { PRINTED, AREA_WEIGHTED, LOG_RATIO };  // As in protocol.py.
 
 // A NaN is not greater than 0, and therefore lands in bin 0.
 PORTABLE Byte bin_of(float value, float low, float bins_per_unit, int count) {
-    return Byte(int(lesser(greater(0.0f, (value - low) * bins_per_unit), float(count - 1))));
+    return Byte(int(lesser(greater(ZERO, (value - low) * bins_per_unit), float(count - 1))));
 }
 
 // A stray index must not reach past a table.
@@ -20,8 +20,8 @@ PORTABLE int valid_bin(Byte bin, int count) { return lesser(int(bin), count - 1)
 
 // Finds the nearest words of N pixels that lie side by side in a stack.
 template <int N>
-PORTABLE void find_nearest_words(const float* pixels, Index channel_stride, int channels, const float* codebook,
-                                 int words, Byte* bins) {
+PORTABLE void find_nearest_words(const float* pixels, Index channel_stride, int channels,
+                                 const float* codebook, int words, Byte* bins) {
     int nearest[N] = {};
     float least[N];
     for (int k = 0; k < N; ++k) least[k] = infinity();
@@ -39,11 +39,11 @@ PORTABLE void find_nearest_words(const float* pixels, Index channel_stride, int 
 
 template <int D>
 PORTABLE int group_of(Pixel<D> pixel, const bool* mask, const Byte* labels) {
-    const bool inside = mask[pixel.index];
+    const bool inside = item(mask, pixel.index);
     bool touches = false;
     for (int number = 0; number < 2 * D; ++number) {
         const Index neighbour = pixel.neighbour(number);
-        touches |= (mask[neighbour] != inside) & (labels[neighbour] != IGNORED);
+        touches |= (item(mask, neighbour) != inside) & (labels[neighbour] != IGNORED);
     }
     return 2 * side_of(inside) + touches;
 }

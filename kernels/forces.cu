@@ -4,7 +4,7 @@
 
 // The upper median of the finite values, none being negative; 0 if there are none.
 // Such floats have the order of their bits, so it is found one byte at a time.
-__device__ inline float upper_median(const volatile float* values, int count) {
+__device__ inline float upper_median(const float* values, int count) {
     constexpr int BYTE = 8, DIGITS = 1 << BYTE;
     int finite = 0;
     for (int i : block_share(count)) finite += values[i] < infinity();
@@ -25,27 +25,34 @@ __device__ inline float upper_median(const volatile float* values, int count) {
     return __uint_as_float(median);
 }
 
-// `sampled` is the shape of the sample of cells. `differences` is room for each pair of them, along each
-// axis.
+// `sampled` is the shape of the sample of cells. `means` is room for each, and `differences` for each pair
+// of them along each axis.
 template <int D>
 __global__ void force_noise(const float* values, const Byte* bins, const bool* mask, const Byte* labels,
-                            const double* moments, float* noise, float* differences, Index* scratch,
-                            Index entries, Shape<D> shape, Shape<D> factors, Shape<D> sampled, float floor) {
+                            const double* moments, float* noise, float* means, float* differences,
+                            Index* scratch, Index entries, Shape<D> shape, Shape<D> factors, Shape<D> sampled,
+                            float floor) {
     const int pairs = int(ceiling_quotient(sampled.size(), 2));
     select_image(bins ? entries : shape.size(), values);
     select_image(shape.size(), bins, mask, labels);
     select_image(8, moments);
     select_image(1, noise);
+    select_image(sampled.size(), means);
     select_image(D * pairs, differences);
-    volatile float* found = differences;
+    volatile float* found = means;
     const float gap = -contrast_in(moments, 1, 0);
-    const NoiseSample<D> sample = {
-        Tiling<D>(shape, factors), sampled, {values, bins, entries}, mask, labels, gap};
-    for (Index job : grid_share(D * pairs))
-        found[job] = sample.difference(int(job) / pairs, int(job) % pairs);
+    const NoiseSample<D> sample = {Tiling<D>(shape, factors), sampled, mask, labels, gap};
+    Force{values, bins, entries}.resolve([&](auto force_at) {
+        for (Index cell : grid_share(sampled.size())) found[cell] = sample.mean(cell, force_at);
+    });
     if (!is_last_block(scratch)) return;
 
-    const float median = upper_median(found, D * pairs);
+    ROLLED for (int axis = 0; axis < D; ++axis) {
+        for (int pair : block_share(pairs))
+            differences[axis * pairs + pair] = sample.difference(found, axis, pair);
+    }
+    __syncthreads();
+    const float median = upper_median(differences, D * pairs);
     if (threadIdx.x == 0) *noise = noise_deviation(median, factors.size(), floor * fabsf(gap));
 }
 

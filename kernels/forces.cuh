@@ -12,33 +12,32 @@ template <int D>
 struct NoiseSample {
     Tiling<D> tiling;
     Shape<D> sampled;
-    Force force;
     const bool* mask;
     const Byte* labels;
     float gap;
 
-    // How much the mean force differs within a pair, or infinity unless both cells are more than half full.
-    PORTABLE float difference(int along, Index pair) const {
-        Shape<D> pairs = sampled;
-        for (int axis = 0; axis < D; ++axis) pairs[axis] /= axis == along ? 2 : 1;
-        if (pairs.size() == 0) return infinity();
-        Point<D> cell = pairs.point(pair);
-        for (int axis = 0; axis < D; ++axis)
-            cell[axis] = cell_along(axis, cell[axis] * (axis == along ? 2 : 1));
-        const Index first = tiling.cells.index(cell);
-        const MeanTerms here = sums_of(first), there = sums_of(first + tiling.cells.stride(along));
-        const bool is_usable = 2 * lesser(here[1], there[1]) > float(tiling.factors.size());
-        return is_usable ? fabsf(mean_of(here) - mean_of(there)) : infinity();
+    // A sampled cell's mean force, or infinity unless the cell is more than half full.
+    // With the gap closed, the boundary does not count as noise.
+    template <class ForceAt>
+    PORTABLE float mean(Index number, ForceAt force_at) const {
+        Point<D> cell = sampled.point(number);
+        for (int axis = 0; axis < D; ++axis) cell[axis] = cell_along(axis, cell[axis]);
+        const MeanTerms sums = tiling.sum(tiling.cells.index(cell), [&](Index i) {
+            return mean_terms(force_at(i) + float(mask[i]) * gap, labels[i]);
+        });
+        return 2 * sums[1] > float(tiling.factors.size()) ? mean_of(sums) : infinity();
+    }
+
+    // How much the `means` differ within a pair, or infinity if either is infinite.
+    PORTABLE float difference(const volatile float* means, int along, Index pair) const {
+        if (sampled[along] == 1) return infinity();
+        const Index stride = sampled.stride(along), first = pair + quotient(pair, stride) * stride;
+        return lesser(infinity(), fabsf(means[first] - means[first + stride]));
     }
 
     PORTABLE Index cell_along(int axis, Index number) const {
         const Index whole_pairs = quotient(tiling.pixels[axis], 2 * tiling.factors[axis]);
         return 2 * quotient((number | 1) * whole_pairs, sampled[axis]) + number % 2;
-    }
-
-    // With the gap closed, the boundary does not count as noise.
-    PORTABLE MeanTerms sums_of(Index cell) const {
-        return tiling.sum(cell, [&](Index i) { return mean_terms(force(i) + (mask[i] ? gap : 0.0f), labels[i]); });
     }
 };
 

@@ -17,7 +17,8 @@ __global__ void pool(const float* stack, const Byte* labels, float* pooled, Shap
     select_image(channels * cells, pooled);
     for_each_cell_group(tiling, channels, [&](int channel, const CellGroup<D>& group) {
         const auto value_at = [&](Index i) { return stack[channel * size + i]; };
-        average(group, labels, value_at, [&](Index cell, float mean) { pooled[channel * cells + cell] = mean; });
+        average(group, labels, value_at,
+                [&](Index cell, float mean) { pooled[channel * cells + cell] = mean; });
     });
 }
 
@@ -35,8 +36,12 @@ __global__ void pool_force(const float* values, const Byte* bins, const Byte* la
     if (unit) gain /= *unit;
     const Force force = {values, bins, entries};
     if (cells == size) {
-        const auto scaled = [&](Index, float value, Byte label) { return label == IGNORED ? 0.0f : gain * value; };
-        const auto looked_up = [&](Index i, Byte bin, Byte label) { return scaled(i, force.of_bin(bin), label); };
+        const auto scaled = [&](Index, float value, Byte label) {
+            return label == IGNORED ? 0.0f : gain * value;
+        };
+        const auto looked_up = [&](Index i, Byte bin, Byte label) {
+            return scaled(i, force.of_bin(bin), label);
+        };
         return bins ? map_pixels(size, pooled, looked_up, bins, labels)
                     : map_pixels(size, pooled, scaled, values, labels);
     }
@@ -54,7 +59,7 @@ __global__ void pool_mask(const bool* mask, const Byte* labels, bool* pooled, Sh
     select_image(shape.size(), mask, labels);
     select_image(tiling.cells.size(), pooled);
     for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& group) {
-        const auto value_at = [&](Index i) { return float(mask[i]); };
+        const auto value_at = [&](Index i) { return item(mask, i) ? 1.0f : 0.0f; };
         average(group, labels, value_at, [&](Index cell, float mean) { pooled[cell] = mean > share; });
     });
 }
@@ -65,8 +70,8 @@ __global__ void pool_labels(const Byte* labels, Byte* pooled, Shape<D> shape, Sh
     select_image(shape.size(), labels);
     select_image(tiling.cells.size(), pooled);
     for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& group) {
-        group.sum([&](Index i) { return label_counts(labels[i]); },
-                  [&](Index cell, LabelCounts counts) { pooled[cell] = pooled_label(counts); });
+        group.sum([&](Index i) { return Vector<LabelSet, 1>{set_of(labels[i])}; },
+                  [&](Index cell, Vector<LabelSet, 1> seen) { pooled[cell] = pooled_label(seen[0]); });
     });
 }
 
@@ -97,11 +102,12 @@ __global__ void squared_steps(const float* image, const Byte* labels, float* ste
     select_image(channels * shape.size(), image);
     select_image(shape.size(), labels);
     select_image(D * shape.size(), steps);
-    for_each_stencil(shape, [&](Pixel<D> pixel) {
-        for (int axis = 0; axis < D; ++axis) {
-            const bool is_open = has_open_face(pixel, axis, labels);
-            steps[pixel.face_after(axis)] =
-                is_open ? squared_step(image, shape.size(), channels, pixel.index, pixel.next(axis)) : 0.0f;
-        }
+    specialise<1, 3>(channels, [&](int count) {
+        for_each_stencil(shape, [&](Pixel<D> pixel) {
+            for (int axis = 0; axis < D; ++axis) {
+                const float step = squared_step(image, shape.size(), count, pixel.index, pixel.next(axis));
+                steps[pixel.face_after(axis)] = has_open_face(pixel, axis, labels) ? step : 0.0f;
+            }
+        });
     });
 }

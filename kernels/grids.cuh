@@ -59,23 +59,31 @@ PORTABLE MeanTerms mean_terms(float value, Byte label) {
 }
 
 // 0 if there is no pixel.
-PORTABLE float mean_of(MeanTerms sums) { return sums[0] / greater(sums[1], 1.0f); }
+PORTABLE float mean_of(MeanTerms sums) { return sums[0] / greater(sums[1], ONE); }
 
-// How many pixels have each label but IGNORED.
-using LabelCounts = Vector<unsigned, 3>;
+// A bit for each label that occurs. Adding sets unites them.
+enum LabelSet : Byte {};
 
-PORTABLE LabelCounts label_counts(Byte label) { return {label == FREE, label == OBJECT, label == BACKGROUND}; }
+PORTABLE void operator+=(LabelSet& set, LabelSet more) { set = LabelSet(set | more); }
 
-PORTABLE Byte pooled_label(LabelCounts counts) {
-    const bool has_free = counts[FREE], has_object = counts[OBJECT], has_background = counts[BACKGROUND];
-    if (has_object != has_background) return has_object ? OBJECT : BACKGROUND;
-    return has_free | has_object ? FREE : IGNORED;
+PORTABLE LabelSet set_of(Byte label) {
+    return LabelSet((label == FREE) << FREE | (label == OBJECT) << OBJECT |
+                    (label == BACKGROUND) << BACKGROUND);
 }
 
-// Whether there is a next pixel, and neither it nor this one is ignored.
+PORTABLE Byte pooled_label(LabelSet set) {
+    const Byte bound = set & (1 << OBJECT | 1 << BACKGROUND), unbound = set ? FREE : IGNORED;
+    return bound == 1 << OBJECT ? Byte(OBJECT) : bound == 1 << BACKGROUND ? Byte(BACKGROUND) : unbound;
+}
+
+// Whether a face exists, and neither of its pixels is ignored. One comparison of bytes is what vectorises.
+PORTABLE bool is_open(bool exists, Byte one, Byte other) {
+    return greater(one, other) < Byte(exists * IGNORED);
+}
+
 template <int D>
 PORTABLE bool has_open_face(Pixel<D> pixel, int axis, const Byte* labels) {
-    return pixel.has_next(axis) & (labels[pixel.index] != IGNORED) & (labels[pixel.next(axis)] != IGNORED);
+    return is_open(pixel.has_next(axis), labels[pixel.index], labels[pixel.next(axis)]);
 }
 
 // What a boundary costs at each face, as in protocol.py. `shares` may be null.
@@ -88,13 +96,6 @@ struct Faces {
     PORTABLE float after(Pixel<D> pixel, int axis) const {
         const float weight = weight_of(pixel.face_after(axis), axis);
         return has_open_face(pixel, axis, labels) ? weight : 0.0f;
-    }
-
-    PORTABLE float before(Pixel<D> pixel, int axis) const {
-        const bool is_open = pixel.has_previous(axis) & (labels[pixel.index] != IGNORED) &
-                             (labels[pixel.previous(axis)] != IGNORED);
-        const float weight = weight_of(pixel.face_before(axis), axis);
-        return is_open ? weight : 0.0f;
     }
 
     PORTABLE float weight_of(Index face, int axis) const {

@@ -28,7 +28,8 @@ PORTABLE bool is_finite(Real value) {
 struct UnitScale {
     double low, high, gain;
 
-    PORTABLE UnitScale(double low, double high) : low(low), high(high), gain(high > low ? 1 / (high - low) : 0) {}
+    PORTABLE UnitScale(double low, double high)
+        : low(low), high(high), gain(high > low ? 1 / (high - low) : 0) {}
 
     PORTABLE float operator()(double value) const { return float((clamp(value, low, high) - low) * gain); }
 };
@@ -59,8 +60,8 @@ PORTABLE float correlated(const float* stack, Lines lines, Index index, const fl
     return sum;
 }
 
-// Box means for positions first to stop of N lines that lie side by side. The running sums are doubles so that
-// they do not drift.
+// Box means for positions first to stop of N lines that lie side by side. The running sums are doubles so
+// that they do not drift.
 template <int N = 1>
 PORTABLE void slide_box(const float* line, float* means, Lines lines, Index first, Index stop, Index radius) {
     const double weight = 1.0 / double(2 * radius + 1);
@@ -68,7 +69,8 @@ PORTABLE void slide_box(const float* line, float* means, Lines lines, Index firs
     const auto add = [&](Index at, double sign) {
         INDEPENDENT for (int k = 0; k < N; ++k) sums[k] += sign * line[at * lines.inner + k];
     };
-    for (Index at = greater(first - radius, Index(0)); at < lesser(first + radius, lines.length); ++at) add(at, 1);
+    for (Index at = greater(first - radius, Index(0)); at < lesser(first + radius, lines.length); ++at)
+        add(at, 1);
     for (Index at = first; at < stop; ++at) {
         if (at + radius < lines.length) add(at + radius, 1);
         INDEPENDENT for (int k = 0; k < N; ++k) means[at * lines.inner + k] = float(sums[k] * weight);

@@ -4,12 +4,14 @@
 
 __global__ void heaviside(const float* phi, float* step, Index size, float epsilon) {
     select_image(size, phi, step);
-    map_pixels(size, step, [&](Index, float level) { return smoothed_step(level, epsilon); }, phi);
+    map_pixels(
+        size, step, [&](Index, float level) { return smoothed_step(level, epsilon); }, phi);
 }
 
 __global__ void delta(const float* phi, float* spike, Index size, float epsilon) {
     select_image(size, phi, spike);
-    map_pixels(size, spike, [&](Index, float level) { return smoothed_delta(level, epsilon); }, phi);
+    map_pixels(
+        size, spike, [&](Index, float level) { return smoothed_delta(level, epsilon); }, phi);
 }
 
 template <int D>
@@ -17,7 +19,8 @@ __global__ void curvature(const float* phi, const float* faces, float* result, S
                           PerAxis<D> spacing) {
     select_image(shape.size(), phi, result);
     select_image(D * shape.size(), faces);
-    for_each_stencil(shape, [&](Pixel<D> pixel) { result[pixel.index] = curvature_at(pixel, phi, faces, spacing); });
+    for_each_stencil(shape,
+                     [&](Pixel<D> pixel) { result[pixel.index] = curvature_at(pixel, phi, faces, spacing); });
 }
 
 template <int D>
@@ -52,8 +55,7 @@ __global__ void sweep_from_front(const float* distance, const bool* front, float
     select_image(shape.size(), distance, front, swept);
     for_each_stencil(shape, [&](Pixel<D> pixel) {
         const Index i = pixel.index;
-        swept[i] = front[i] ? distance[i]
-                            : copysignf(upwind_distance(pixel, distance, spacing), distance[i]);
+        swept[i] = front[i] ? distance[i] : copysignf(upwind_distance(pixel, distance, spacing), distance[i]);
     });
 }
 

@@ -1,6 +1,6 @@
 // What per-pixel maths needs in order to compile both as CUDA and as plain C++. NVRTC has no std headers.
-// That maths reads its inputs before it chooses between them, and has & and | for && and ||, wherever a branch
-// would keep a CPU from vectorising the loop around it.
+// That maths reads its inputs before it chooses between them, and has & and | for && and ||, wherever a
+// branch would keep a CPU from vectorising the loop around it.
 #pragma once
 
 // ROLLED goes before a loop that would gain nothing from unrolling but compile time and registers.
@@ -24,6 +24,13 @@
 using Byte = unsigned char;
 using Index = long long;
 
+// Bounds for hot loops. GCC clamps to a variable in one instruction, and to a constant in several.
+#ifdef __CUDACC__
+[[maybe_unused]] constexpr float ZERO = 0, ONE = 1;
+#else
+__attribute__((used)) static float ZERO = 0, ONE = 1;
+#endif
+
 template <class T>
 PORTABLE T lesser(T a, T b) {
     return b < a ? b : a;
@@ -43,6 +50,14 @@ template <class T>
 PORTABLE T square(T value) {
     return value * value;
 }
+
+// array[i]. GCC vectorises logic on a mask's items only if they come from a comparison.
+template <class T>
+PORTABLE T item(const T* array, Index i) {
+    return array[i];
+}
+
+PORTABLE bool item(const bool* mask, Index i) { return reinterpret_cast<const Byte*>(mask)[i] != 0; }
 
 PORTABLE float infinity() {
 #ifdef __CUDA_ARCH__

@@ -111,7 +111,7 @@ __device__ const int* count_in_block(int keys, Count count) {
     __syncthreads();  // The last call's results have been read.
     ROLLED for (int key : block_share(keys)) counts[key] = 0;
     __syncthreads();
-    count(Counter{counts});
+    count(Counter{looked_up(counts)});
     __syncthreads();
     return counts;
 }

@@ -14,6 +14,22 @@ PORTABLE bool steers(Pixel<D> pixel, const Byte* labels) {
     return touches_free;
 }
 
+// All that a step needs to know of the labels around a pixel, as the bits of a byte. Faces have one for each
+// axis.
+enum Contact { IS_FREE, STEERS, OPEN_AFTER, OPEN_BEFORE = OPEN_AFTER + 3 };
+
+template <int D>
+PORTABLE Byte contacts_of(Pixel<D> pixel, const Byte* labels) {
+    const auto bit = [](int contact, bool holds) { return Byte(Byte(holds) << contact); };
+    const Byte own = labels[pixel.index];
+    Byte bits = bit(IS_FREE, own == FREE) | bit(STEERS, steers(pixel, labels));
+    for (int axis = 0; axis < D; ++axis) {
+        bits |= bit(OPEN_AFTER + axis, has_open_face(pixel, axis, labels));
+        bits |= bit(OPEN_BEFORE + axis, is_open(pixel.has_previous(axis), own, labels[pixel.previous(axis)]));
+    }
+    return bits;
+}
+
 PORTABLE float held_to_side(float u, Byte label) {
     const float bound = label == OBJECT ? 1.0f : 0.0f;
     return label == FREE ? u : bound;
@@ -27,26 +43,27 @@ struct Relaxed {
     float u, force, primal_step, dual_step;
     PerAxis<D> dual, weights;
 
-    PORTABLE static Relaxed load(Pixel<D> pixel, const float* u, const float* dual, const Byte* labels) {
+    PORTABLE static Relaxed load(Pixel<D> pixel, float u, const float* dual) {
         Relaxed state = {};
-        state.u = held_to_side(u[pixel.index], labels[pixel.index]);
+        state.u = u;
         for (int axis = 0; axis < D; ++axis) state.dual[axis] = dual[pixel.face_after(axis)];
         return state;
     }
 
     // Pock and Chambolle's diagonal steps. A pixel's faces share one, as they share one projection.
-    PORTABLE void prepare(Pixel<D> pixel, const float* forces, Faces<D> faces, float balance) {
+    PORTABLE void prepare(Pixel<D> pixel, int contacts, float given, Faces<D> faces, float balance) {
+        const auto one_if = [&](int contact) { return float(contacts >> contact & 1); };
         float weight_around = 0, greatest_weight = LEAST_WEIGHT;
         for (int axis = 0; axis < D; ++axis) {
-            weights[axis] = faces.after(pixel, axis);
-            weight_around += weights[axis] + faces.before(pixel, axis);
-            greatest_weight = greater(greatest_weight, weights[axis]);
+            const float after = one_if(OPEN_AFTER + axis) * faces.weight_of(pixel.face_after(axis), axis);
+            const float before = one_if(OPEN_BEFORE + axis) * faces.weight_of(pixel.face_before(axis), axis);
+            weights[axis] = one_if(STEERS) * after;
+            weight_around += after + before;
+            greatest_weight = greater(greatest_weight, after);
         }
-        const bool is_free = faces.labels[pixel.index] == FREE;
-        const float given = forces[pixel.index];
-        force = is_free ? given : 0.0f;
-        primal_step = is_free ? balance / greater(weight_around, LEAST_WEIGHT) : 0.0f;
-        dual_step = steers(pixel, faces.labels) ? 1 / (2 * balance * greatest_weight) : 0.0f;
+        force = one_if(IS_FREE) ? given : 0.0f;
+        primal_step = one_if(IS_FREE) * balance / greater(weight_around, LEAST_WEIGHT);
+        dual_step = 1 / (2 * balance * greatest_weight);
     }
 
     PORTABLE float flux(int axis) const { return weights[axis] * dual[axis]; }
@@ -56,7 +73,7 @@ struct Relaxed {
         float pull = -force;
         for (int axis = 0; axis < D; ++axis) pull = pull + flux(axis) - inflow[axis];
         const float before = u;
-        u = clamp(u + primal_step * pull, 0.0f, 1.0f);
+        u = clamp(u + primal_step * pull, ZERO, ONE);
         return 2 * u - before;
     }
 
@@ -67,7 +84,7 @@ struct Relaxed {
             dual[axis] += dual_step * weights[axis] * rise[axis];
             squared_length += square(dual[axis]);
         }
-        const float shrink = reciprocal_root(greater(squared_length, 1.0f));
+        const float shrink = reciprocal_root(greater(squared_length, ONE));
         for (int axis = 0; axis < D; ++axis) dual[axis] *= shrink;
     }
 };
@@ -86,11 +103,11 @@ PORTABLE float block_sum(Pixel<D> pixel, const float* values) {
 template <int D>
 PORTABLE bool is_astir(Pixel<D> pixel, const bool* mask, const float* force, const Byte* labels,
                        float strong) {
-    const bool inside = mask[pixel.index];
+    const bool inside = item(mask, pixel.index);
     const float mean_force = block_sum<D>(pixel, force) / (1 << D);
     bool stirs = (inside ? mean_force : -mean_force) > strong;
     for (int axis = 0; axis < D; ++axis) {
-        stirs |= (mask[pixel.next(axis)] != inside) & has_open_face(pixel, axis, labels);
+        stirs |= (item(mask, pixel.next(axis)) != inside) & has_open_face(pixel, axis, labels);
     }
     return stirs;
 }

@@ -6,7 +6,8 @@ template <int D>
 __global__ void slopes(const float* values, const Byte* labels, float* lengths, Shape<D> shape,
                        PerAxis<D> spacing) {
     select_image(shape.size(), values, labels, lengths);
-    for_each_stencil(shape, [&](Pixel<D> pixel) { lengths[pixel.index] = slope_at(pixel, values, labels, spacing); });
+    for_each_stencil(
+        shape, [&](Pixel<D> pixel) { lengths[pixel.index] = slope_at(pixel, values, labels, spacing); });
 }
 
 __global__ void float_histogram(const float* values, const Byte* labels, Index* counts, Index* scratch,
@@ -45,7 +46,8 @@ __global__ void edge_sums(const float* values, const float* slopes, const Byte* 
 
 __global__ void blend(const float* first, const float* second, float* blended, Index size, float share) {
     select_image(size, first, second, blended);
-    map_pixels(size, blended, [&](Index, float a, float b) { return a + share * b; }, first, second);
+    map_pixels(
+        size, blended, [&](Index, float a, float b) { return a + share * b; }, first, second);
 }
 
 // The longest pixel offered so far, and the first of equals. Doubles hold any index exactly.
@@ -90,7 +92,9 @@ __global__ void above_local_mean(const float* values, const float* sums, bool* m
     select_image(shape.size(), values, mask);
     select_image(2 * cells, sums);
     const auto totals_of = [&](Index cell) { return Vector<float, 2>{sums[cell], sums[cells + cell]}; };
-    const auto is_above = [](Index, Vector<float, 2> totals, float value) { return value * totals[0] > totals[1]; };
+    const auto is_above = [](Index, Vector<float, 2> totals, float value) {
+        return value * totals[0] > totals[1];
+    };
     map_pixels_in_cells(tiling, mask, totals_of, is_above, values);
 }
 
@@ -114,7 +118,10 @@ __global__ void away_from_border(const bool* mask, const Byte* labels, const dou
                                  Index size) {
     select_image(size, mask, labels, away);
     select_image(1, lead);
-    const bool flips = *lead > 0;
-    const auto is_away = [&](Index, bool inside, Byte label) { return (inside != flips) & (label != IGNORED); };
-    map_pixels(size, away, is_away, mask, labels);
+    specialise<0, 1>(int(*lead > 0), [&](bool flips) {
+        const auto is_away = [&](Index, bool inside, Byte label) {
+            return (inside != flips) & (label != IGNORED);
+        };
+        map_pixels(size, away, is_away, mask, labels);
+    });
 }

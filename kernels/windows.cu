@@ -15,7 +15,7 @@ __global__ void side_sums(const float* image, const bool* mask, const Byte* labe
             sums[(terms + term) * cells + cell] = sides[1];
         };
         const Product product(image, shape.size(), entry_of(term, channels));
-        group.sum([&](Index i) { return on_its_side(product(i), mask[i], labels[i]); }, store);
+        group.sum([&](Index i) { return on_its_side(product(i), item(mask, i), labels[i]); }, store);
     });
 }
 
@@ -28,7 +28,7 @@ __device__ inline const float* contrast_for_block(const double* moments, int cha
     ROLLED for (int channel : block_share(channels)) contrast[channel] =
         contrast_in(moments, channels, channel);
     __syncthreads();
-    return contrast;
+    return looked_up(contrast);
 }
 
 template <int D>
@@ -75,7 +75,8 @@ __global__ void local_log_ratio(const float* image, const double* pairs, const d
     const float* contrast = contrast_for_block(moments, channels);
     const auto pair_of = [&](Index cell) { return Vector<const double*, 1>{pairs + cell * pair_length}; };
     const auto ratio = [&](Index i, Vector<const double*, 1> pair) {
-        return is_upright(pair[0], contrast, channels) ? Sample{image + i, size, channels}.log_ratio(pair[0]) : 0.0f;
+        return is_upright(pair[0], contrast, channels) ? Sample{image + i, size, channels}.log_ratio(pair[0])
+                                                       : 0.0f;
     };
     map_pixels_in_cells(tiling, force, pair_of, ratio);
 }

@@ -1,5 +1,6 @@
 // The relaxed pixels of a list of packets, with an array for each of their numbers.
-// Along the last axis a pixel's neighbours are the slots beside it. Where the list skips, no flux passes.
+// Along the last axis a pixel's neighbours are the slots beside it. Where the list skips, the face between
+// them weighs 0, so that neither pixel depends on the other.
 #pragma once
 
 #include "packets.cuh"
@@ -12,7 +13,16 @@ struct Links {
 
 template <int D>
 struct Band {
-    enum Field { U, FORCE, PRIMAL_STEP, DUAL_STEP, EXTRAPOLATION, DUAL, WEIGHTS = DUAL + D, FIELDS = WEIGHTS + D };
+    enum Field {
+        U,
+        FORCE,
+        PRIMAL_STEP,
+        DUAL_STEP,
+        EXTRAPOLATION,
+        DUAL,
+        WEIGHTS = DUAL + D,
+        FIELDS = WEIGHTS + D
+    };
 
     float* values;
     Links<D>* links;
@@ -36,18 +46,19 @@ struct Band {
     }
 
     void set(Index slot, Relaxed<D> pixel) const {
-        at(U, slot) = pixel.u;
+        at(U, slot) = at(EXTRAPOLATION, slot) = pixel.u;
         at(FORCE, slot) = pixel.force;
         at(PRIMAL_STEP, slot) = pixel.primal_step;
         at(DUAL_STEP, slot) = pixel.dual_step;
         for (int axis = 0; axis < D; ++axis) {
             at(DUAL + axis, slot) = pixel.dual[axis];
-            at(WEIGHTS + axis, slot) = pixel.dual_step == 0 ? 0.0f : pixel.weights[axis];
+            at(WEIGHTS + axis, slot) = pixel.weights[axis];
         }
     }
 
     void blank(Index packet) const {
-        for (int field = 0; field < FIELDS; ++field) memset(&at(field, packet * PACKET), 0, PACKET * sizeof(float));
+        for (int field = 0; field < FIELDS; ++field)
+            memset(&at(field, packet * PACKET), 0, PACKET * sizeof(float));
     }
 
     void descend(Index first, Index stop) const {
@@ -56,7 +67,8 @@ struct Band {
             INDEPENDENT for (int k = 0; k < PACKET; ++k) {
                 const Index slot = packet * PACKET + k;
                 PerAxis<D> inflow;
-                for (int axis = 0; axis < D - 1; ++axis) inflow[axis] = get(link.previous[axis] + k).flux(axis);
+                for (int axis = 0; axis < D - 1; ++axis)
+                    inflow[axis] = get(link.previous[axis] + k).flux(axis);
                 inflow[D - 1] = get(slot - 1).flux(D - 1);
                 Relaxed<D> pixel = get(slot);
                 at(EXTRAPOLATION, slot) = pixel.descend(inflow);
@@ -72,7 +84,8 @@ struct Band {
                 const Index slot = packet * PACKET + k;
                 const float here = at(EXTRAPOLATION, slot);
                 PerAxis<D> rise;
-                for (int axis = 0; axis < D - 1; ++axis) rise[axis] = at(EXTRAPOLATION, link.next[axis] + k) - here;
+                for (int axis = 0; axis < D - 1; ++axis)
+                    rise[axis] = at(EXTRAPOLATION, link.next[axis] + k) - here;
                 rise[D - 1] = at(EXTRAPOLATION, slot + 1) - here;
                 Relaxed<D> pixel = get(slot);
                 pixel.ascend(rise);

@@ -13,12 +13,15 @@ __global__ void box_passes(const float* stack, float* means, Lines lines, Index 
     for (Index bundle : grid_share(ceiling_quotient(lines.count(), BUNDLE))) {
         // The last bundle is filled up with repeats of the last line.
         Index starts[BUNDLE];
-        for (int k = 0; k < BUNDLE; ++k) starts[k] = lines.start(lesser(bundle * BUNDLE + k, lines.count() - 1));
-        const bool are_abreast = starts[BUNDLE - 1] - starts[0] == BUNDLE - 1 && (bundle + 1) * BUNDLE <= lines.count();
+        for (int k = 0; k < BUNDLE; ++k)
+            starts[k] = lines.start(lesser(bundle * BUNDLE + k, lines.count() - 1));
+        const bool are_abreast =
+            starts[BUNDLE - 1] - starts[0] == BUNDLE - 1 && (bundle + 1) * BUNDLE <= lines.count();
         const auto for_each_item = [&](auto visit) {
             for (Index at = 0; at < length; ++at) {
                 if (are_abreast) {
-                    INDEPENDENT for (int k = 0; k < BUNDLE; ++k) visit(at * BUNDLE + k, starts[0] + at * lines.inner + k);
+                    INDEPENDENT for (int k = 0; k < BUNDLE; ++k)
+                        visit(at * BUNDLE + k, starts[0] + at * lines.inner + k);
                 } else {
                     for (int k = 0; k < BUNDLE; ++k) visit(at * BUNDLE + k, starts[k] + at * lines.inner);
                 }

@@ -12,12 +12,12 @@ struct Columns {
 
     Values get(Index x) const {
         Values values;
-        for (int item = 0; item < Values::LENGTH; ++item) values[item] = items[item * width + x];
+        for (int k = 0; k < Values::LENGTH; ++k) values[k] = items[k * width + x];
         return values;
     }
 
     void set(Index x, Values values) const {
-        for (int item = 0; item < Values::LENGTH; ++item) items[item * width + x] = values[item];
+        for (int k = 0; k < Values::LENGTH; ++k) items[k * width + x] = values[k];
     }
 };
 
@@ -49,7 +49,8 @@ struct CellGroup {
         with_columns<Sums>([&](Columns<Sums> columns) {
             memset(columns.items, 0, columns.width * sizeof(Sums));
             for_each_row([&](Index start) {
-                INDEPENDENT for (Index x = 0; x < width; ++x) columns.set(x, columns.get(x) + terms_at(start + x));
+                INDEPENDENT for (Index x = 0; x < width; ++x)
+                    columns.set(x, columns.get(x) + terms_at(start + x));
             });
             specialise<2, 4>(factor, [&](Index side) {
                 INDEPENDENT for (Index cell = 0; cell < count; ++cell) {
@@ -88,8 +89,10 @@ void for_each_cell_group(Tiling<D> tiling, int planes, Visit visit) {
 }
 
 template <int D, class Result, class OfCell, class Compute, class... T>
-void map_pixels_in_cells(Tiling<D> tiling, Result* result, OfCell of_cell, Compute compute, const T*... arrays) {
+void map_pixels_in_cells(Tiling<D> tiling, Result* result, OfCell of_cell, Compute compute,
+                         const T*... arrays) {
     for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& group) {
-        group.spread(of_cell, [&](Index i, auto values) { result[i] = compute(i, values, arrays[i]...); });
+        group.spread(of_cell,
+                     [&](Index i, auto values) { result[i] = compute(i, values, item(arrays, i)...); });
     });
 }

@@ -11,7 +11,8 @@ constexpr Index PIXELS_IN_A_PART = 1 << 15;  // Fewer are not worth another thre
 inline int part_count(Index pixels) {
     constexpr int PARTS_FOR_A_THREAD = 4;
     const int threads = current_launch->threads;
-    return int(clamp(pixels / PIXELS_IN_A_PART, Index(1), Index(threads == 1 ? 1 : PARTS_FOR_A_THREAD * threads)));
+    return int(
+        clamp(pixels / PIXELS_IN_A_PART, Index(1), Index(threads == 1 ? 1 : PARTS_FOR_A_THREAD * threads)));
 }
 
 // Calls visit(item) for each of `count` items that have so many `pixels` in all.
@@ -23,27 +24,33 @@ void share_out(Index count, Index pixels, Visit visit) {
     });
 }
 
+// A place is where a packet could be.
+template <int D>
+Shape<D> places_in(Shape<D> shape) {
+    shape[D - 1] = ceiling_quotient(shape[D - 1], PACKET);
+    return shape;
+}
+
 template <int D>
 class Packets {
    public:
-    const Shape<D> shape, places;  // A place is where a packet could be.
+    const Shape<D> shape, places;
 
-    Packets(Shape<D> shape, const Byte* labels)
+    Packets(Shape<D> shape, const Byte* contacts)
         : shape(shape), places(places_in(shape)), numbers(places.size()), row_starts(row_count() + 1) {
-        const Buffer<Byte> steering(places.size());
-        mark_steering(labels, steering);
-        number_needed(steering);
+        number_needed(contacts);
     }
 
     Index row_count() const { return places.size() / places[D - 1]; }
 
     // Including the first blank one.
     Index before_row(Index row) const { return row_starts[row]; }
-    Index before_slice(Index slice) const { return before_row(slice * (D == 3 ? shape[1] : 1)); }
     Index count() const { return before_row(row_count()) + 1; }
 
     // The number of the packet at a place that lies in `row`, or 0.
-    Index number_at(Index place, Index row) const { return numbers[place] ? before_row(row) + numbers[place] - 1 : 0; }
+    Index number_at(Index place, Index row) const {
+        return numbers[place] ? before_row(row) + numbers[place] - 1 : 0;
+    }
 
     // Calls visit(number, place, x) for each of a row's packets.
     template <class Visit>
@@ -58,40 +65,26 @@ class Packets {
     const Buffer<unsigned> numbers;  // Counted from 1 in each row.
     const Buffer<Index> row_starts;
 
-    static Shape<D> places_in(Shape<D> shape) {
-        shape[D - 1] = ceiling_quotient(shape[D - 1], PACKET);
-        return shape;
-    }
-
-    enum Steering : Byte { ANY_PIXEL = 1, LAST_PIXEL = 2 };
-
-    void mark_steering(const Byte* labels, Byte* steering) const {
-        const int parts = part_count(shape.size());
-        in_parallel(parts, [=, shape = shape, rows = row_count(), across = places[D - 1]](int part) {
-            const Buffer<Byte> flags(across * PACKET);
-            memset(flags, 0, across * PACKET);
-            for (Index row : part_of(rows, part, parts)) {
-                Row<D>(shape, row * shape[D - 1]).for_each([&](Pixel<D> pixel, Index x) { flags[x] = steers(pixel, labels); });
-                INDEPENDENT for (Index column = 0; column < across; ++column) {
-                    Byte any = 0;
-                    for (int k = 0; k < PACKET; ++k) any |= flags[column * PACKET + k];
-                    steering[row * across + column] = any * ANY_PIXEL | flags[column * PACKET + PACKET - 1] * LAST_PIXEL;
-                }
-            }
-        });
-    }
-
     // The pixels that steer are needed, and so are their next neighbours.
-    void number_needed(const Byte* steering) {
-        share_out(row_count(), places.size(), [=, places = places](Index row) {
-            const Row<D> line(places, row * places[D - 1]);
+    void number_needed(const Byte* contacts) {
+        using Word = unsigned long long;
+        static_assert(PACKET == sizeof(Word), "a place's contacts are read as one word");
+        constexpr Word STEERING = ~Word(0) / 0xFF << STEERS;
+        const auto contacts_at = [=](Index place) {
+            Word word;
+            memcpy(&word, contacts + place * PACKET, PACKET);
+            return word;
+        };
+        share_out(row_count(), shape.size(), [=, places = places, numbers = &numbers[0]](Index row) {
+            const Pixel<D> first(places, row * places[D - 1]);
             unsigned count = 0;
             for (Index column = 0; column < places[D - 1]; ++column) {
-                const Pixel<D> place = line.at(column);
-                Byte needs = steering[place.index] | (steering[place.previous(D - 1)] & LAST_PIXEL);
-                for (int axis = 0; axis < D - 1; ++axis) needs |= steering[place.previous(axis)];
-                count += needs != 0;
-                numbers[place.index] = needs ? count : 0;
+                const Index place = first.index + column;
+                Word around = contacts_at(place) | (column ? contacts[place * PACKET - 1] : 0);
+                for (int axis = 0; axis < D - 1; ++axis) around |= contacts_at(first.previous(axis) + column);
+                const bool is_needed = around & STEERING;
+                count += is_needed;
+                numbers[place] = is_needed * count;
             }
             row_starts[row + 1] = count;
         });

@@ -1,4 +1,4 @@
-#include "band.cuh"
+#include "schedule.cuh"
 
 template <int D>
 void link_packets(const Packets<D>& packets, Index row, Links<D>* links) {
@@ -6,93 +6,94 @@ void link_packets(const Packets<D>& packets, Index row, Links<D>* links) {
     for (int axis = 0; axis < D - 1; ++axis) {
         const Index places = packets.places.stride(axis), rows = places / packets.places[D - 1];
         packets.for_each_in_row(row, [&](Index number, Index place, Index) {
-            links[number].previous[axis] = first.has_previous(axis) ? PACKET * packets.number_at(place - places, row - rows) : 0;
-            links[number].next[axis] = first.has_next(axis) ? PACKET * packets.number_at(place + places, row + rows) : 0;
+            links[number].previous[axis] =
+                first.has_previous(axis) ? PACKET * packets.number_at(place - places, row - rows) : 0;
+            links[number].next[axis] =
+                first.has_next(axis) ? PACKET * packets.number_at(place + places, row + rows) : 0;
         });
     }
 }
 
-// Fills the band with load(pixel).
+// Fills the band with load(pixel, its contacts, shares).
 template <int D, class Load>
-void pack(const Packets<D>& packets, Band<D> band, Load load) {
+void pack(const Packets<D>& packets, Band<D> band, const Byte* contacts, const float* shares, Load load) {
     band.blank(0);
     band.blank(packets.count() - 1);
     share_out(packets.row_count(), packets.count() * PACKET, [=, &packets](Index row) {
         const Row<D> line(packets.shape, row * packets.shape[D - 1]);
         link_packets(packets, row, band.links);
-        packets.for_each_in_row(row, [&](Index number, Index, Index x) {
-            if (x > 0 && x + PACKET < line.width()) {
-                INDEPENDENT for (int k = 0; k < PACKET; ++k) band.set(number * PACKET + k, load(line.within(x + k)));
-                return;
-            }
+        packets.for_each_in_row(row, [&](Index number, Index place, Index x) {
+            int bits[PACKET];  // As wide as floats, so that a packet fills a vector of each.
+            for (int k = 0; k < PACKET; ++k) bits[k] = contacts[place * PACKET + k];
+            const auto fill = [&](int k, Pixel<D> pixel) {
+                band.set(number * PACKET + k, load(pixel, bits[k], shares));
+            };
+            const auto fill_at_once = [&] {
+                INDEPENDENT for (int k = 0; k < PACKET; ++k) fill(k, line.within(x + k));
+            };
+            // Each call is compiled knowing whether there are shares.
+            if (x > 0 && x + PACKET <= line.width()) return shares ? fill_at_once() : fill_at_once();
             band.blank(number);
-            for (int k = 0; k < PACKET && x + k < line.width(); ++k) band.set(number * PACKET + k, load(line.at(x + k)));
+            for (int k = 0; k < PACKET && x + k < line.width(); ++k) fill(k, line.at(x + k));
         });
     });
 }
 
-// Each part sweeps over its slices, ascending just behind where it descends, while they are in the cache.
-// The last slice of a part has to wait for the first of the next.
 template <int D>
-void take_steps(const Packets<D>& packets, Band<D> band, int steps) {
-    const int parts = part_count(packets.count() * PACKET);
-    const Buffer<Index> first_slices(parts + 1);
-    for (Index part = 0, slice = 0; part <= parts; ++part) {
-        while (packets.before_slice(slice) - 1 < (packets.count() - 2) * part / parts) ++slice;
-        first_slices[part] = slice;
-    }
-    const auto before = [&](Index slice) { return packets.before_slice(slice); };
-    for (int step = 0; step < steps; ++step) {
-        in_parallel(parts, [&, band](int part) {
-            for (Index slice = first_slices[part]; slice < first_slices[part + 1]; ++slice) {
-                band.descend(before(slice), before(slice + 1));
-                if (slice > first_slices[part]) band.ascend(before(slice - 1), before(slice));
-            }
-        });
-        in_parallel(parts, [&, band](int part) {
-            const Index stop = first_slices[part + 1];
-            if (stop > first_slices[part]) band.ascend(before(stop - 1), before(stop));
-        });
-    }
-}
-
-template <int D>
-void unpack(const Packets<D>& packets, Band<D> band, const Byte* labels, float* u, float* dual, bool* mask) {
+void unpack(const Packets<D>& packets, Band<D> band, float* u, float* dual, bool* mask) {
     const Index size = packets.shape.size(), width = packets.shape[D - 1];
-    share_out(packets.row_count(), size, [=, &packets](Index row) {
+    share_out(packets.row_count(), packets.count() * PACKET, [=, &packets](Index row) {
         packets.for_each_in_row(row, [&](Index number, Index, Index x) {
+            const Index start = row * width + x;
             specialise<PACKET>(lesser(width - x, Index(PACKET)), [&](Index length) {
                 INDEPENDENT for (Index k = 0; k < length; ++k) {
                     const Relaxed<D> pixel = band.get(number * PACKET + k);
-                    u[row * width + x + k] = pixel.u;
-                    for (int axis = 0; axis < D; ++axis) dual[axis * size + row * width + x + k] = pixel.dual[axis];
+                    u[start + k] = pixel.u;
+                    for (int axis = 0; axis < D; ++axis) dual[axis * size + start + k] = pixel.dual[axis];
                 }
+                for (Index k = 0; k < length; ++k)
+                    mask[start + k] = is_inside(band.at(band.U, number * PACKET + k));
             });
         });
-        INDEPENDENT for (Index i = row * width; i < (row + 1) * width; ++i) {
-            u[i] = held_to_side(u[i], labels[i]);
-            mask[i] = is_inside(u[i]);
-        }
+    });
+}
+
+// The one pass over every pixel. It puts bound ones on their side, and leaves a padded row of contacts for
+// each.
+template <int D>
+void survey(Shape<D> shape, const Byte* labels, float* u, bool* mask, Byte* contacts) {
+    const Index width = shape[D - 1], padded = places_in(shape)[D - 1] * PACKET;
+    share_out(shape.size() / width, shape.size(), [=](Index row) {
+        const Index start = row * width, stop = start + width;
+        INDEPENDENT for (Index i = start; i < stop; ++i) u[i] = held_to_side(u[i], labels[i]);
+        INDEPENDENT for (Index i = start; i < stop; ++i) mask[i] = labels[i] == OBJECT;
+        Byte* own = contacts + row * padded;
+        memset(own + padded - PACKET, 0, PACKET);
+        Row<D>(shape, start).for_each([&](Pixel<D> pixel, Index x) { own[x] = contacts_of(pixel, labels); });
     });
 }
 
 // One block, and in place. Only the pixels that are free or beside a free one take the steps.
 template <int D>
-__global__ void primal_dual(float* u, float* dual, const float* force, const float* shares, const Byte* labels,
-                            bool* mask, Shape<D> shape, PerAxis<D> weights, int steps, float balance) {
+__global__ void primal_dual(float* u, float* dual, const float* force, const float* shares,
+                            const Byte* labels, bool* mask, Shape<D> shape, PerAxis<D> weights, int steps,
+                            float balance) {
     select_image(shape.size(), u, force, labels, mask);
     select_image(D * shape.size(), dual, shares);
-    const Packets<D> packets(shape, labels);
+    const Buffer<Byte> contacts(places_in(shape).size() * PACKET);
+    survey<D>(shape, labels, u, mask, contacts);
+    const Packets<D> packets(shape, contacts);
+
     const Index pitch = Band<D>::pitch_for(packets.count());
     const Buffer<float> values(Band<D>::FIELDS * pitch);
     const Buffer<Links<D>> links(packets.count());
     const Band<D> band = {values, links, pitch};
-
-    pack(packets, band, [=](Pixel<D> pixel) {
-        Relaxed<D> state = Relaxed<D>::load(pixel, u, dual, labels);
-        state.prepare(pixel, force, {weights, shares, labels}, balance);
+    const auto load = [=](Pixel<D> pixel, int bits, const float* shares_if_any) {
+        Relaxed<D> state = Relaxed<D>::load(pixel, u[pixel.index], dual);
+        state.prepare(pixel, bits, force[pixel.index], {weights, shares_if_any, labels}, balance);
         return state;
-    });
-    take_steps(packets, band, steps);
-    unpack(packets, band, labels, u, dual, mask);
+    };
+    pack<D>(packets, band, contacts, shares, load);
+    Schedule<D>(packets, band, steps).run();
+    unpack(packets, band, u, dual, mask);
 }

@@ -24,7 +24,7 @@ template <class Visit, class... T>
 void for_each_pixel(Index size, Visit visit, const T*... arrays) {
     for_each_chunk(size, [&](Index start, int length) {
         [&](const T*... chunks) {
-            for (int k = 0; k < length; ++k) visit(start + k, chunks[k]...);
+            for (int k = 0; k < length; ++k) visit(start + k, item(chunks, k)...);
         }(chunk_of(arrays, start)...);
     });
 }
@@ -33,21 +33,35 @@ template <class Result, class Compute, class... T>
 void map_pixels(Index size, Result* result, Compute compute, const T*... arrays) {
     for_each_chunk(size, [&](Index start, int length) {
         [&](const T*... chunks) {
-            INDEPENDENT for (int k = 0; k < length; ++k) result[start + k] = compute(start + k, chunks[k]...);
+            INDEPENDENT for (int k = 0; k < length; ++k) result[start + k] =
+                compute(start + k, item(chunks, k)...);
         }(chunk_of(arrays, start)...);
     });
 }
 
+// Compares a word of pixels at a time.
 template <class Visit>
 void for_each_difference(Index size, Visit visit, const bool* first, const bool* second) {
-    for_each_chunk(size, [&](Index start, int length) {
-        for (Index at = start, stop = start + length; at < stop; at += ABREAST) {
-            if (at + ABREAST <= stop && __builtin_memcmp(first + at, second + at, ABREAST) == 0) continue;
-            for (Index i = at; i < lesser(at + ABREAST, stop); ++i) {
-                if (first[i] != second[i]) visit(i);
-            }
+    using Word = unsigned long long;
+    constexpr int BYTES = sizeof(Word), BITS = 8, SKIP = 4 * BYTES;
+    static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's lowest byte must be its first pixel");
+    const auto differences = [&](Index at) {
+        Word one, other;
+        memcpy(&one, first + at, BYTES);
+        memcpy(&other, second + at, BYTES);
+        return one ^ other;
+    };
+    for (Index group : grid_share(size / SKIP)) {
+        Word any = 0;
+        for (int at = 0; at < SKIP; at += BYTES) any |= differences(group * SKIP + at);
+        for (Index at = group * SKIP; any && at < (group + 1) * SKIP; at += BYTES) {
+            for (Word left = differences(at); left; left &= left - 1)
+                visit(at + __builtin_ctzll(left) / BITS);
         }
-    });
+    }
+    for (Index left : grid_share(size % SKIP)) {
+        if (const Index i = size - 1 - left; first[i] != second[i]) visit(i);
+    }
 }
 
 // A line of pixels along the last axis.

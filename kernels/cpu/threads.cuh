@@ -1,5 +1,5 @@
-// CUDA's model on a CPU: a block is one thread, and takes a contiguous share of the work. The number of blocks
-// depends on the work alone, so no result depends on how many threads run them.
+// CUDA's model on a CPU: a block is one thread, and takes a contiguous share of the work. The number of
+// blocks depends on the work alone, so no result depends on how many threads run them.
 #pragma once
 
 #include "portable.cuh"
@@ -50,7 +50,8 @@ T atomicCAS(T* address, T expected, T value) {
 }
 
 inline void atomicMin(Index* least, Index value) {
-    for (Index seen = __atomic_load_n(least, __ATOMIC_RELAXED); value < seen;) seen = atomicCAS(least, seen, value);
+    for (Index seen = __atomic_load_n(least, __ATOMIC_RELAXED); value < seen;)
+        seen = atomicCAS(least, seen, value);
 }
 
 #include "blocks.cuh"
@@ -76,6 +77,13 @@ void specialise(T number, Run run) {
     if (!((number == COMMON && (run(T(COMMON)), true)) || ...)) run(number);
 }
 
+// Hides where an address came from, or GCC would look the thread's memory up again at each use.
+template <class T>
+T* looked_up(T* shared) {
+    asm("" : "+r"(shared));
+    return shared;
+}
+
 // A kernel of one block that has several phases shares each out itself. Calls work(part) for each part.
 template <class Work>
 void in_parallel(int parts, Work work) {
@@ -90,9 +98,9 @@ void in_parallel(int parts, Work work) {
 template <class T>
 class Buffer {
    public:
-    explicit Buffer(Index count) : items(new T[count]) {}
+    explicit Buffer(Index count) : items(static_cast<T*>(allocate(count * sizeof(T)))) {}
     Buffer(const Buffer&) = delete;
-    ~Buffer() { delete[] items; }
+    ~Buffer() { free(items); }
 
     operator T*() const { return items; }
 

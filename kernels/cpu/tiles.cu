@@ -3,8 +3,8 @@
 #include "relaxation.cuh"
 
 template <int D>
-__global__ void stir_tiles(const bool* mask, const float* force, const Byte* labels, Byte* astir, Shape<D> shape,
-                           float strong) {
+__global__ void stir_tiles(const bool* mask, const float* force, const Byte* labels, Byte* astir,
+                           Shape<D> shape, float strong) {
     const Tiling<D> tiling(shape, Shape<D>::cube(TILE));
     select_image(shape.size(), mask, force, labels);
     select_image(tiling.cells.size(), astir);
@@ -44,7 +44,7 @@ __global__ void bind_calm_tiles(const bool* mask, const Byte* labels, const Byte
             return Vector<Byte, 1>{Byte(around[0] | around[1] | around[2])};
         };
         tiles.spread(is_near, [&](Index i, Vector<Byte, 1> near) {
-            const Byte label = labels[i], bound = bound_to_side(label, mask[i]);
+            const Byte label = labels[i], bound = bound_to_side(label, item(mask, i));
             confined[i] = near[0] ? label : bound;
         });
     });

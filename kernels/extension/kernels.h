@@ -3,17 +3,20 @@
 // Standard headers come first, and all else is private to the file, or the linker might hand code for one
 // instruction set to another.
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <type_traits>
 #include <utility>
 
+#include "allocation.h"
 #include "launch.h"
 #include "pool.h"
 
 #define PRAGMA(text) _Pragma(#text)
 #ifdef __clang__
-#define COMPILE_FOR(features) PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define COMPILE_FOR(features) \
+    PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
 #else
 #define COMPILE_FOR(features) PRAGMA(GCC target(features))
 #endif
@@ -71,14 +74,18 @@ struct Binding<KERNEL> {
     }
 };
 
-#define BOUND(name, ...) \
-    {name, Binding<__VA_ARGS__>::PARAMETERS, std::extent_v<decltype(Binding<__VA_ARGS__>::PARAMETERS)>, Binding<__VA_ARGS__>::run_block}
+#define BOUND(name, ...)                                                                                   \
+    {                                                                                                      \
+        name, Binding<__VA_ARGS__>::PARAMETERS, std::extent_v<decltype(Binding<__VA_ARGS__>::PARAMETERS)>, \
+            Binding<__VA_ARGS__>::run_block                                                                \
+    }
 #define PLAIN(kernel) BOUND(#kernel, kernel)
 #define INSTANCE(kernel, ...) BOUND(#kernel "<" #__VA_ARGS__ ">", kernel<__VA_ARGS__>)
 #define FOR_AXES(kernel) INSTANCE(kernel, 2), INSTANCE(kernel, 3)
 #define FOR_REALS(kernel) INSTANCE(kernel, float), INSTANCE(kernel, double)
-#define FOR_AXES_AND_REALS(kernel) \
-    INSTANCE(kernel, 2, float), INSTANCE(kernel, 2, double), INSTANCE(kernel, 3, float), INSTANCE(kernel, 3, double)
+#define FOR_AXES_AND_REALS(kernel)                                                       \
+    INSTANCE(kernel, 2, float), INSTANCE(kernel, 2, double), INSTANCE(kernel, 3, float), \
+        INSTANCE(kernel, 3, double)
 
 constexpr Kernel KERNELS[] = {
 #include "kernel_list.h"

@@ -32,7 +32,8 @@ template <class... T>
 // Keeps an object's memory in place.
 struct View : Py_buffer {
     View(PyObject* object, bool is_written) {
-        if (PyObject_GetBuffer(object, this, PyBUF_C_CONTIGUOUS | (is_written ? PyBUF_WRITABLE : 0))) throw PythonError();
+        if (PyObject_GetBuffer(object, this, PyBUF_C_CONTIGUOUS | (is_written ? PyBUF_WRITABLE : 0)))
+            throw PythonError();
     }
     View(const View&) = delete;
     ~View() { PyBuffer_Release(this); }
@@ -49,7 +50,8 @@ Argument take(const Kernel& kernel, int position, PyObject* object, std::deque<V
     if (parameter.is_array && object == Py_None) return {};
     const View& view = views.emplace_back(object, parameter.is_written);
     if ((parameter.is_array ? view.itemsize : view.len) != parameter.size)
-        fail(PyExc_TypeError, "%s, argument %d: expected items of %d bytes", kernel.name, position, parameter.size);
+        fail(PyExc_TypeError, "%s, argument %d: expected items of %d bytes", kernel.name, position,
+             parameter.size);
     if (parameter.is_array && reinterpret_cast<std::uintptr_t>(view.buf) % parameter.size)
         fail(PyExc_TypeError, "%s, argument %d: expected an aligned array", kernel.name, position);
     return {view.buf, view.len};
@@ -57,7 +59,8 @@ Argument take(const Kernel& kernel, int position, PyObject* object, std::deque<V
 
 void run(const Kernel& kernel, int blocks, int threads, PyObject* values) {
     if (blocks < 1 || threads < 1 || PyTuple_Size(values) != kernel.parameter_count)
-        fail(PyExc_TypeError, "%s needs a block, a thread and %d arguments", kernel.name, kernel.parameter_count);
+        fail(PyExc_TypeError, "%s needs a block, a thread and %d arguments", kernel.name,
+             kernel.parameter_count);
     std::deque<View> views;
     Launch launch = {{}, blocks, threads};
     for (int at = 0; at < kernel.parameter_count; ++at)
@@ -68,7 +71,7 @@ void run(const Kernel& kernel, int blocks, int threads, PyObject* values) {
         run_parts(blocks, threads, kernel.run_block, &launch);
     } catch (const ShortArray& array) {
         fail(PyExc_ValueError, "%s, argument %d: expected %lld bytes, not %lld", kernel.name, array.position,
-              array.bytes_needed, launch.arguments[array.position].bytes);
+             array.bytes_needed, launch.arguments[array.position].bytes);
     }
 }
 
@@ -124,12 +127,14 @@ bool store_usable_kernels(PyObject* sets) {
 
 int fill(PyObject* module) {
     PyObject* sets = PyDict_New();
-    const bool is_filled = store(PyModule_GetDict(module), "instruction_sets", sets) && store_usable_kernels(sets);
+    const bool is_filled =
+        store(PyModule_GetDict(module), "instruction_sets", sets) && store_usable_kernels(sets);
     return is_filled ? PyModule_AddStringConstant(module, "source_digest", SOURCE_DIGEST) : -1;
 }
 
 PyModuleDef_Slot slots[] = {{Py_mod_exec, reinterpret_cast<void*>(fill)}, {}};
-PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_kernels", nullptr, 0, nullptr, slots, nullptr, nullptr, nullptr};
+PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT, "_kernels", nullptr, 0, nullptr, slots, nullptr, nullptr, nullptr};
 
 }  // namespace
 

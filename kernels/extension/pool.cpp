@@ -1,6 +1,5 @@
-// Helper threads that every caller shares. OpenMP's would not survive a fork, and would multiply with callers.
-#include "pool.h"
-
+// Helper threads that every caller shares. OpenMP's would not survive a fork, and would multiply with
+// callers.
 #include <pthread.h>
 
 #include <algorithm>
@@ -12,6 +11,8 @@
 #include <system_error>
 #include <thread>
 #include <vector>
+
+#include "pool.h"
 
 namespace {
 
@@ -124,7 +125,7 @@ AtWork::AtWork() { ++pool->threads_at_work; }
 AtWork::~AtWork() { --pool->threads_at_work; }
 
 void run_parts(int parts, int threads, void (*work)(void*, int), void* context) {
-    if (parts == 1 || threads == 1) {
+    if (parts <= 1 || threads == 1) {
         for (int part = 0; part < parts; ++part) work(context, part);
         return;
     }

@@ -102,7 +102,9 @@ __global__ void primal_dual(const float* u, const float* dual, const float* forc
     select_image(shape.size(), u, force, labels, next_u, mask);
     select_image(D * shape.size(), dual, shares, next_dual);
     const Faces<D> faces = {weights, shares, labels};
-    const auto load = [&](Pixel<D> pixel) { return Relaxed<D>::load(pixel, u, dual, labels); };
+    const auto load = [&](Pixel<D> pixel) {
+        return Relaxed<D>::load(pixel, held_to_side(u[pixel.index], labels[pixel.index]), dual);
+    };
     const auto store = [&](Pixel<D> pixel, Relaxed<D> state) {
         next_u[pixel.index] = state.u;
         mask[pixel.index] = is_inside(state.u);
@@ -123,7 +125,7 @@ __global__ void primal_dual(const float* u, const float* dual, const float* forc
             if (!shape.contains(patch.point(slot))) return;
             const Pixel<D> pixel(shape, patch.point(slot));
             own[k] = load(pixel);
-            own[k].prepare(pixel, force, faces, balance);
+            own[k].prepare(pixel, contacts_of(pixel, labels), force[pixel.index], faces, balance);
         });
         for (int step = 0; step < steps; ++step) take_step(own, board);
 

@@ -17,6 +17,22 @@ __global__ void histograms(const Byte* bins, const bool* mask, const Byte* label
     });
 }
 
+// A cell belongs to one thread, so nothing need be atomic.
+template <int D>
+__global__ void block_histograms(const Byte* bins, const Byte* labels, float* totals, Shape<D> shape,
+                                 Shape<D> factors, int count) {
+    const Tiling<D> tiling(shape, factors);
+    const Index cells = tiling.cells.size();
+    select_image(shape.size(), bins, labels);
+    select_image(count * cells, totals);
+    for (Index cell : grid_share(cells)) {
+        for (int bin = 0; bin < count; ++bin) totals[bin * cells + cell] = 0;
+        tiling.for_each_pixel(cell, [&](Index i) {
+            if (labels[i] != IGNORED) totals[valid_bin(bins[i], count) * cells + cell] += 1;
+        });
+    }
+}
+
 template <int CHANNELS>
 __device__ void store_moments(Partials partials, const float* stack, const bool* mask, const Byte* labels,
                               Index size) {
@@ -82,7 +98,8 @@ __global__ void tally(const bool* mask, const bool* previous, const float* force
         // Finding a pixel's position takes a division, so it is left until a face might be cut.
         for (int axis = 0; axis < D; ++axis) {
             const Index next = i + shape.stride(axis);
-            if (next < shape.size() && mask[next] != inside) own.add_cut(faces.after(Pixel<D>(shape, i), axis));
+            if (next < shape.size() && mask[next] != inside)
+                own.add_cut(faces.after(Pixel<D>(shape, i), axis));
         }
     };
     for_each_pixel(shape.size(), add, mask, previous, force, labels);

@@ -4,8 +4,8 @@
 #include "blocks.cuh"
 
 constexpr int THREADS = 256;  // As in launcher.py.
-constexpr int WARP = 32;
-constexpr int ABREAST = 1;  // How many pixels a thread works on at once.
+[[maybe_unused]] constexpr int WARP = 32;
+[[maybe_unused]] constexpr int ABREAST = 1;  // How many pixels a thread works on at once.
 
 // This thread's share of `count` items that the whole grid works on.
 __device__ inline Range<Index> grid_share(Index count) {
@@ -28,4 +28,10 @@ __device__ void select_image(Index items, T*&... arrays) {
 template <int... COMMON, class T, class Run>
 __device__ void specialise(T number, Run run) {
     run(number);
+}
+
+// The address of shared memory, which a CPU has to look up.
+template <class T>
+__device__ T* looked_up(T* shared) {
+    return shared;
 }

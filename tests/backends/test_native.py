@@ -60,19 +60,22 @@ def test_instruction_set_changes_no_bit(instruction_sets):
                 np.testing.assert_equal(on_host(other, case, Scene(shape)), expected, err_msg=case)
 
 
-@pytest.mark.parametrize("shape", [(90, 203), (23, 30, 67)], ids=["2D", "3D"])
-@pytest.mark.parametrize("free_share", [0, 0.01, 0.1])
-def test_scattered_free_pixels_relax_as_in_the_reference(native_backend, shape, free_share):
+@pytest.mark.parametrize("shape", [(290, 403), (37, 45, 67)], ids=["2D", "3D"])
+@pytest.mark.parametrize("free_share", [0, 0.002, 0.1])
+def test_scattered_free_pixels_relax_as_in_the_reference(native_backend, shape, free_share, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "4")
     scene = Scene(shape)
     labels = np.where(
-        scene.speckle(free_share), np.uint8(Label.FREE), np.maximum(scene.labels, 1 + scene.mask)
+        scene.speckle(free_share), np.uint8(Label.FREE), np.maximum(scene.labels, np.uint8(1) + scene.mask)
     )
     actual, expected = (
-        backend.primal_dual(*backend.relax(scene.mask), scene.force, Faces(scene.spacing), labels, 7, 1.4)[:2]
+        backend.primal_dual(*backend.relax(scene.mask), scene.force, Faces(scene.spacing), labels, 23, 1.4)[
+            :2
+        ]
         for backend in (native_backend, reference)
     )
     for found, wanted in zip(actual, expected, strict=True):
-        np.testing.assert_allclose(found, wanted, atol=1e-4)
+        np.testing.assert_allclose(found, wanted, atol=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Launches of forces.cu."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,13 +18,11 @@ class ForceKernels(Family):
             for length, factor in zip(mask.shape, factors, strict=True)
         ]
         values, bins = values_and_bins(force)
-        noise, differences = (
-            self._empty(mask, (1,)),
-            self._empty(mask, (mask.ndim, -(-math.prod(sampled) // 2))),
-        )
-        arrays = values, bins, mask, labels, moments, noise, differences, self._scratch(mask)
+        noise, means = self._empty(mask, (1,)), self._empty(mask, sampled)
+        differences = self._empty(mask, (mask.ndim, -(-means.size // 2)))
+        arrays = values, bins, mask, labels, moments, noise, means, differences, self._scratch(mask)
         settings = values.size, mask.shape, factors, sampled, floor
-        self.launch("force_noise", *arrays, *settings, threads=differences.size)
+        self.launch("force_noise", *arrays, *settings, threads=means.size)
         return noise
 
     def bias_force(self, force: Array, prior: Array | None, mask: Array, inertia: float) -> Array:

@@ -12,6 +12,7 @@ from ..compiled import SharedKernels
 from ..compiled.family import SCRATCH_LENGTH, Launch
 from ..protocol import Array, HostArray
 from .launcher import block_count
+from .memory import Recycler
 from .operations import CpuKernels
 
 
@@ -23,6 +24,7 @@ class NativeBackend(CpuKernels, SharedKernels):
 
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
+        self._memory = Recycler()
 
     def batched(self, count: int) -> None:
         return None
@@ -46,7 +48,7 @@ class NativeBackend(CpuKernels, SharedKernels):
         return super().gather(raw, labels, positions)
 
     def _empty(self, beside: Array, shape: Sequence[int], dtype: DTypeLike = np.float32) -> Array:
-        return np.empty(shape, dtype)
+        return self._memory.empty(shape, dtype)
 
     def _zeros(self, beside: Array, shape: Sequence[int], dtype: DTypeLike) -> Array:
         return np.zeros(shape, dtype)

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <cstddef>
+
+// Memory that begins at a cache line, to be given to free(). Throws std::bad_alloc.
+__attribute__((malloc)) void* allocate(std::size_t bytes);
