@@ -20,6 +20,8 @@ FLAGS = [
     "-fno-math-errno",  # These two let square roots and choices vectorise, and change no result.
     "-fno-trapping-math",
     "-ffp-contract=off",  # Every instruction set rounds alike.
+    "-Wno-bitwise-instead-of-logical",
+    "-Wno-pass-failed",
     "-Wno-unknown-pragmas",
     "-Wno-unused-function",
 ]

@@ -4,8 +4,8 @@
 #include "labels.cuh"
 #include "shape.cuh"
 
-constexpr int MAX_BINS = 256;  // A bin's index is a byte.
-constexpr int GROUPS = 4;      // Each side has pixels away from the boundary, and pixels that touch it.
+[[maybe_unused]] constexpr int MAX_BINS = 256;  // A bin's index is a byte.
+constexpr int GROUPS = 4;  // Each side has pixels away from the boundary, and pixels that touch it.
 constexpr double TINY = 1e-30;
 
 enum SpeedForm { PRINTED, AREA_WEIGHTED, LOG_RATIO };  // As in protocol.py.

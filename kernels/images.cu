@@ -8,16 +8,13 @@ __global__ void ignore_non_finite(const Real* raw, Byte* labels, double* usable,
     select_image(channels * size, raw);
     select_image(size, labels);
     select_image(1, usable);
-    Index count = 0;
+    const auto check = [](Index, Real value, Byte label) { return is_finite(value) ? label : Byte(IGNORED); };
     ROLLED for (int channel = 0; channel < channels; ++channel) {
-        count = 0;
-        const auto check = [&](Index, Real value, Byte label) {
-            const Byte checked = is_finite(value) ? label : Byte(IGNORED);
-            count += checked != IGNORED;
-            return checked;
-        };
         map_pixels(size, labels, check, raw + channel * size, labels);
     }
+    Index count = 0;
+    for_each_pixel(
+        size, [&](Index, Byte label) { count += label != IGNORED; }, labels);
     sum_over_grid(count, usable, room, scratch);
 }
 
@@ -90,7 +87,8 @@ __global__ void mix(const float* stack, const float* matrix, const float* offset
     select_image(rows * channels, matrix);
     select_image(rows, offset);
     select_image(rows * size, mixed);
-    specialise<1, 3>(channels, [&](int count) {
+    // Grey, colour, and the histograms of blocks.py.
+    specialise<1, 3, 16>(channels, [&](int count) {
         ROLLED for (int row = 0; row < rows; ++row) {
             const auto mixture = [&](Index i) {
                 return weighted_channels(stack + i, size, matrix + row * count, count) + offset[row];

@@ -60,20 +60,17 @@ PORTABLE float correlated(const float* stack, Lines lines, Index index, const fl
     return sum;
 }
 
-// Box means for positions first to stop of N lines that lie side by side. The running sums are doubles so
-// that they do not drift.
-template <int N = 1>
-PORTABLE void slide_box(const float* line, float* means, Lines lines, Index first, Index stop, Index radius) {
+// Box means for positions first to stop of one line. The running sum is a double so that it does not drift.
+template <class Sum = double, class Value>
+PORTABLE void slide_box(const Value* line, Value* means, Lines lines, Index first, Index stop, Index radius) {
     const double weight = 1.0 / double(2 * radius + 1);
-    double sums[N] = {};
-    const auto add = [&](Index at, double sign) {
-        INDEPENDENT for (int k = 0; k < N; ++k) sums[k] += sign * line[at * lines.inner + k];
-    };
-    for (Index at = greater(first - radius, Index(0)); at < lesser(first + radius, lines.length); ++at)
-        add(at, 1);
+    Sum sum = {};
+    for (Index at = greater(first - radius, Index(0)); at < lesser(first + radius, lines.length); ++at) {
+        sum += line[at * lines.inner];
+    }
     for (Index at = first; at < stop; ++at) {
-        if (at + radius < lines.length) add(at + radius, 1);
-        INDEPENDENT for (int k = 0; k < N; ++k) means[at * lines.inner + k] = float(sums[k] * weight);
-        if (at >= radius) add(at - radius, -1);
+        if (at + radius < lines.length) sum += line[(at + radius) * lines.inner];
+        means[at * lines.inner] = Value(sum * weight);
+        if (at >= radius) sum -= line[(at - radius) * lines.inner];
     }
 }

@@ -37,7 +37,11 @@ class Packets {
     const Shape<D> shape, places;
 
     Packets(Shape<D> shape, const Byte* contacts)
-        : shape(shape), places(places_in(shape)), numbers(places.size()), row_starts(row_count() + 1) {
+        : shape(shape),
+          places(places_in(shape)),
+          numbers(places.size()),
+          columns(places.size()),
+          row_starts(row_count() + 1) {
         number_needed(contacts);
     }
 
@@ -55,14 +59,14 @@ class Packets {
     // Calls visit(number, place, x) for each of a row's packets.
     template <class Visit>
     void for_each_in_row(Index row, Visit visit) const {
-        const Index across = places[D - 1];
-        for (Index column = 0, number = before_row(row); number < before_row(row + 1); ++column) {
-            if (numbers[row * across + column]) visit(number++, row * across + column, column * PACKET);
-        }
+        const Index start = row * places[D - 1], first = before_row(row), count = before_row(row + 1) - first;
+        for (Index k = 0; k < count; ++k)
+            visit(first + k, start + columns[start + k], Index(columns[start + k]) * PACKET);
     }
 
    private:
     const Buffer<unsigned> numbers;  // Counted from 1 in each row.
+    const Buffer<unsigned> columns;  // Of each row's packets, in turn.
     const Buffer<Index> row_starts;
 
     // The pixels that steer are needed, and so are their next neighbours.
@@ -75,7 +79,7 @@ class Packets {
             memcpy(&word, contacts + place * PACKET, PACKET);
             return word;
         };
-        share_out(row_count(), shape.size(), [=, places = places, numbers = &numbers[0]](Index row) {
+        share_out(row_count(), shape.size(), [this, contacts, contacts_at, places = places](Index row) {
             const Pixel<D> first(places, row * places[D - 1]);
             unsigned count = 0;
             for (Index column = 0; column < places[D - 1]; ++column) {
@@ -83,6 +87,7 @@ class Packets {
                 Word around = contacts_at(place) | (column ? contacts[place * PACKET - 1] : 0);
                 for (int axis = 0; axis < D - 1; ++axis) around |= contacts_at(first.previous(axis) + column);
                 const bool is_needed = around & STEERING;
+                columns[first.index + count] = unsigned(column);
                 count += is_needed;
                 numbers[place] = is_needed * count;
             }

@@ -29,6 +29,7 @@ void for_each_pixel(Index size, Visit visit, const T*... arrays) {
     });
 }
 
+// `compute` must have no effect but its result.
 template <class Result, class Compute, class... T>
 void map_pixels(Index size, Result* result, Compute compute, const T*... arrays) {
     for_each_chunk(size, [&](Index start, int length) {

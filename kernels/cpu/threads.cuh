@@ -100,7 +100,7 @@ class Buffer {
    public:
     explicit Buffer(Index count) : items(static_cast<T*>(allocate(count * sizeof(T)))) {}
     Buffer(const Buffer&) = delete;
-    ~Buffer() { free(items); }
+    ~Buffer() { release(items); }
 
     operator T*() const { return items; }
 

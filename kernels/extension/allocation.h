@@ -2,5 +2,7 @@
 
 #include <cstddef>
 
-// Memory that begins at a cache line, to be given to free(). Throws std::bad_alloc.
+// Memory that begins at a cache line. Throws std::bad_alloc.
 __attribute__((malloc)) void* allocate(std::size_t bytes);
+
+void release(void* memory);

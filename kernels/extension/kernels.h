@@ -3,7 +3,6 @@
 // Standard headers come first, and all else is private to the file, or the linker might hand code for one
 // instruction set to another.
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <type_traits>

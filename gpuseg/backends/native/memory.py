@@ -1,4 +1,4 @@
-"""Large arrays from recycled memory. The first touch of a fresh page costs more than most kernels spend on it."""
+"""Large arrays from recycled memory. Touching a fresh page costs more than most kernels spend on it."""
 
 import math
 import weakref
