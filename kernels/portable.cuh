@@ -25,10 +25,10 @@ using Byte = unsigned char;
 using Index = long long;
 
 // Bounds for hot loops. GCC clamps to a variable in one instruction, and to a constant in several.
-#ifdef __CUDACC__
-[[maybe_unused]] constexpr float ZERO = 0, ONE = 1;
-#else
+#ifdef NATIVE_BACKEND
 __attribute__((used)) static float ZERO = 0, ONE = 1;
+#else
+[[maybe_unused]] constexpr float ZERO = 0, ONE = 1;
 #endif
 
 template <class T>

@@ -21,11 +21,14 @@ struct Columns {
     }
 };
 
+constexpr int BYTES_FOR_A_COLUMN = 8;
+
 // The cells that a thread takes at a time: a row of them, from `first` on.
 template <int D>
 struct CellGroup {
     Tiling<D> tiling;
     Index first;
+    void* room;
     Index count = tiling.cells[D - 1], width = tiling.pixels[D - 1];
     Index factor = lesser(tiling.factors[D - 1], width);
 
@@ -35,30 +38,29 @@ struct CellGroup {
         tiling.for_each_row(first, [&](Index start, Index) { visit(start); });
     }
 
-    // Calls run(columns), with a last cell that is padded to a whole one.
-    template <class Values, class Run>
-    void with_columns(Run run) const {
-        const Buffer<typename Values::Item> room(Values::LENGTH * count * factor);
-        run(Columns<Values>{room, count * factor});
+    // The last cell is padded to a whole one.
+    template <class Values>
+    Columns<Values> columns_of() const {
+        static_assert(sizeof(Values) <= BYTES_FOR_A_COLUMN, "the columns must fit their room");
+        return {static_cast<typename Values::Item*>(room), count * factor};
     }
 
     // Adds down the columns, and then across those of each cell.
     template <class TermsAt, class Deliver>
     void sum(TermsAt terms_at, Deliver deliver) const {
         using Sums = decltype(terms_at(first));
-        with_columns<Sums>([&](Columns<Sums> columns) {
-            memset(columns.items, 0, columns.width * sizeof(Sums));
-            for_each_row([&](Index start) {
-                INDEPENDENT for (Index x = 0; x < width; ++x)
-                    columns.set(x, columns.get(x) + terms_at(start + x));
-            });
-            specialise<2, 4>(factor, [&](Index side) {
-                INDEPENDENT for (Index cell = 0; cell < count; ++cell) {
-                    Sums sums = columns.get(cell * side);
-                    for (Index x = 1; x < side; ++x) sums = sums + columns.get(cell * side + x);
-                    deliver(first + cell, sums);
-                }
-            });
+        const Columns<Sums> columns = columns_of<Sums>();
+        memset(columns.items, 0, columns.width * sizeof(Sums));
+        for_each_row([&](Index start) {
+            INDEPENDENT for (Index x = 0; x < width; ++x)
+                columns.set(x, columns.get(x) + terms_at(start + x));
+        });
+        specialise<2, 4>(factor, [&](Index side) {
+            INDEPENDENT for (Index cell = 0; cell < count; ++cell) {
+                Sums sums = columns.get(cell * side);
+                for (Index x = 1; x < side; ++x) sums = sums + columns.get(cell * side + x);
+                deliver(first + cell, sums);
+            }
         });
     }
 
@@ -66,16 +68,15 @@ struct CellGroup {
     template <class OfCell, class Visit>
     void spread(OfCell of_cell, Visit visit) const {
         using Values = decltype(of_cell(first));
-        with_columns<Values>([&](Columns<Values> columns) {
-            specialise<2, 4>(factor, [&](Index side) {
-                INDEPENDENT for (Index cell = 0; cell < count; ++cell) {
-                    const Values values = of_cell(first + cell);
-                    for (Index x = 0; x < side; ++x) columns.set(cell * side + x, values);
-                }
-            });
-            for_each_row([&](Index start) {
-                INDEPENDENT for (Index x = 0; x < width; ++x) visit(start + x, columns.get(x));
-            });
+        const Columns<Values> columns = columns_of<Values>();
+        specialise<2, 4>(factor, [&](Index side) {
+            INDEPENDENT for (Index cell = 0; cell < count; ++cell) {
+                const Values values = of_cell(first + cell);
+                for (Index x = 0; x < side; ++x) columns.set(cell * side + x, values);
+            }
+        });
+        for_each_row([&](Index start) {
+            INDEPENDENT for (Index x = 0; x < width; ++x) visit(start + x, columns.get(x));
         });
     }
 };
@@ -83,8 +84,9 @@ struct CellGroup {
 template <int D, class Visit>
 void for_each_cell_group(Tiling<D> tiling, int planes, Visit visit) {
     const Index across = tiling.cells[D - 1];
+    const Buffer<Byte> room(2 * tiling.pixels[D - 1] * BYTES_FOR_A_COLUMN);  // Padding at most doubles a row.
     for (Index row : grid_share(tiling.cells.size() / across)) {
-        for (int plane = 0; plane < planes; ++plane) visit(plane, CellGroup<D>{tiling, row * across});
+        for (int plane = 0; plane < planes; ++plane) visit(plane, CellGroup<D>{tiling, row * across, room});
     }
 }
 

@@ -94,6 +94,7 @@ __global__ void primal_dual(float* u, float* dual, const float* force, const flo
         return state;
     };
     pack<D>(packets, band, contacts, shares, load);
-    Schedule<D>(packets, band, steps).run();
+    for (; steps > 0; steps -= Schedule<D>::MOST_STEPS)
+        Schedule<D>(packets, band, lesser(steps, Schedule<D>::MOST_STEPS)).run();
     unpack(packets, band, u, dual, mask);
 }

@@ -9,9 +9,11 @@
 template <int D>
 class Schedule {
    public:
+    static constexpr int MOST_STEPS = 30;  // With more, most slabs would have slid off the image.
+
     Schedule(const Packets<D>& packets, Band<D> band, int steps)
-        : packets(packets), band(band), steps(steps), side(side_for(packets)) {
-        slabs[0] = ceiling_quotient(steps, STEPS_IN_CACHE);
+        : packets(packets), band(band), steps(steps), duration(duration_for(steps)), side(side_for(packets)) {
+        slabs[0] = ceiling_quotient(steps, duration);
         for (int axis = 0; axis < D - 1; ++axis)
             slabs[1 + axis] = ceiling_quotient(packets.shape[axis] + steps, side);
     }
@@ -30,14 +32,20 @@ class Schedule {
     }
 
    private:
-    static constexpr int STEPS_IN_CACHE = D == 2 ? 5 : 10;
+    static constexpr int MOST_STEPS_IN_CACHE = 10;
     static constexpr Index PIXELS_IN_CACHE = 6000;  // 260 KB in 3D.
 
     const Packets<D>& packets;
     const Band<D> band;
-    const int steps;
+    const int steps, duration;
     const Index side;
     Shape<D> slabs;  // How many there are in time, and then along each axis but the last.
+
+    // In 2D only slabs of different times can run at once, so there must be some for every thread.
+    static int duration_for(int steps) {
+        return D == 2 ? clamp(steps / (2 * current_launch->threads), 2, MOST_STEPS_IN_CACHE)
+                      : MOST_STEPS_IN_CACHE;
+    }
 
     static Index side_for(const Packets<D>& packets) {
         Index occupied = 0;
@@ -62,8 +70,8 @@ class Schedule {
 
     void take_steps(Point<D> slab) const {
         const Band<D> own = band;  // No store can alias a copy.
-        const Index first = slab[0] * STEPS_IN_CACHE;
-        for (Index step = first; step < lesser(first + STEPS_IN_CACHE, Index(steps)); ++step) {
+        const Index first = slab[0] * duration;
+        for (Index step = first; step < lesser(first + duration, Index(steps)); ++step) {
             for_each_run(slab, step, [&](Index start, Index stop) { own.descend(start, stop); });
             for_each_run(slab, step + 1, [&](Index start, Index stop) { own.ascend(start, stop); });
         }

@@ -12,6 +12,7 @@
 #include "launch.h"
 #include "pool.h"
 
+#define NATIVE_BACKEND
 #define PRAGMA(text) _Pragma(#text)
 #ifdef __clang__
 #define COMPILE_FOR(features) \

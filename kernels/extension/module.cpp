@@ -39,10 +39,20 @@ struct View : Py_buffer {
     ~View() { PyBuffer_Release(this); }
 };
 
-struct WithoutGil {
+// The GIL is not taken back by a destructor: at the interpreter's exit that unwinds the thread, and would
+// abort.
+void run_without_gil(const Kernel& kernel, Launch& launch) {
+    std::exception_ptr failure;
     PyThreadState* const state = PyEval_SaveThread();
-    ~WithoutGil() { PyEval_RestoreThread(state); }
-};
+    try {
+        const AtWork counted;
+        run_parts(launch.blocks, launch.threads, kernel.run_block, &launch);
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    PyEval_RestoreThread(state);
+    if (failure) std::rethrow_exception(failure);
+}
 
 // Python has checked the arguments against the source. These checks are against what was compiled.
 Argument take(const Kernel& kernel, int position, PyObject* object, std::deque<View>& views) {
@@ -66,9 +76,7 @@ void run(const Kernel& kernel, int blocks, int threads, PyObject* values) {
     for (int at = 0; at < kernel.parameter_count; ++at)
         launch.arguments.push_back(take(kernel, at, PyTuple_GetItem(values, at), views));
     try {
-        const WithoutGil unlocked;
-        const AtWork counted;
-        run_parts(blocks, threads, kernel.run_block, &launch);
+        run_without_gil(kernel, launch);
     } catch (const ShortArray& array) {
         fail(PyExc_ValueError, "%s, argument %d: expected %lld bytes, not %lld", kernel.name, array.position,
              array.bytes_needed, launch.arguments[array.position].bytes);

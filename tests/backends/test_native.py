@@ -69,7 +69,7 @@ def test_scattered_free_pixels_relax_as_in_the_reference(native_backend, shape, 
         scene.speckle(free_share), np.uint8(Label.FREE), np.maximum(scene.labels, np.uint8(1) + scene.mask)
     )
     actual, expected = (
-        backend.primal_dual(*backend.relax(scene.mask), scene.force, Faces(scene.spacing), labels, 23, 1.4)[
+        backend.primal_dual(*backend.relax(scene.mask), scene.force, Faces(scene.spacing), labels, 43, 1.4)[
             :2
         ]
         for backend in (native_backend, reference)

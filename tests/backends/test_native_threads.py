@@ -74,6 +74,19 @@ done.set()
     assert printed_by(code, 3) == ["3"] * 10
 
 
+def test_interpreter_exits_cleanly_while_a_daemon_runs_kernels():
+    code = """
+def keep_working():
+    while True:
+        native.blend(values, values, 2)
+
+threading.Thread(target=keep_working, daemon=True).start()
+work()
+print("done")
+"""
+    assert printed_by(code, 3) == ["done"]
+
+
 def test_other_python_threads_run_during_a_kernel():
     # With so long a switch interval, the main thread runs again only when the other gives up the GIL.
     code = """

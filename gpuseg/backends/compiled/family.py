@@ -48,6 +48,11 @@ def row_count(host: HostArray) -> int:
     return host.shape[1 if isinstance(host, PerImage) else 0]
 
 
+def moment_layout(channels: int) -> tuple[tuple[int, int, int], int]:
+    """The shape of both sides' moments, and how many distinct terms one side has."""
+    return (2, 1 + channels, 1 + channels), math.comb(channels + 2, 2)
+
+
 def values_and_bins(force: Force) -> tuple[Array, Array | None]:
     """A force as kernels take it. See `Force` in grids.cuh."""
     return force if isinstance(force, Lookup) else (force, None)

@@ -101,6 +101,7 @@ def shipped_modules(target: Target) -> tuple[Module, ...]:
     return tuple(Module.parse(path.name, path.read_text(encoding="utf-8"), target) for path in paths)
 
 
+@functools.cache
 def kernel_folder() -> Path:
     """A wheel has the folder inside the package; a checkout has it beside the package."""
     package = Path(__file__).resolve().parents[2]

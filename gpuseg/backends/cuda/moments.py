@@ -1,10 +1,8 @@
 """Launches of the moments in gpu/sums.cu."""
 
-import math
-
 import numpy as np
 
-from ..compiled.family import Family, reducing_threads
+from ..compiled.family import Family, moment_layout, reducing_threads
 from ..protocol import Array
 
 MOST_CHANNELS_IN_REGISTERS = 3  # As in gpu/sums.cu.
@@ -14,11 +12,7 @@ MOST_TERM_THREADS = 1 << 17  # One block adds up the sums of all of them.
 class MomentKernels(Family):
     def moments(self, stack: Array, mask: Array | None, labels: Array) -> Array:
         channels, size = len(stack), labels.size
-        inputs, shape, terms = (
-            (stack, mask, labels),
-            (2, 1 + channels, 1 + channels),
-            math.comb(channels + 2, 2),
-        )
+        inputs, (shape, terms) = (stack, mask, labels), moment_layout(channels)
         if channels <= MOST_CHANNELS_IN_REGISTERS:
             return self._reduce(
                 "moments_by_pixel", inputs, shape, size, channels, terms=2 * terms, items=size

@@ -1,11 +1,10 @@
 """Launches of the kernels in ``kernels/cpu/`` that have no counterpart on a GPU."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from ..compiled.family import ONE_BLOCK, Family, Lines, cell_shape, reducing_threads
+from ..compiled.family import ONE_BLOCK, Family, Lines, cell_shape, moment_layout, reducing_threads
 from ..protocol import TILE, Array, Faces
 
 
@@ -24,15 +23,9 @@ class CpuKernels(Family):
         return stack
 
     def moments(self, stack: Array, mask: Array | None, labels: Array) -> Array:
-        channels, size = len(stack), labels.size
-        inputs, shape, terms = (
-            (stack, mask, labels),
-            (2, 1 + channels, 1 + channels),
-            math.comb(channels + 2, 2),
-        )
-        return self._reduce(
-            "moments_by_chunk", inputs, shape, size, channels, terms=2 * terms, items=stack.size
-        )
+        shape, terms = moment_layout(len(stack))
+        inputs, settings = (stack, mask, labels), (labels.size, len(stack))
+        return self._reduce("moments_by_chunk", inputs, shape, *settings, terms=2 * terms, items=stack.size)
 
     def confine(self, mask: Array, force: Array, labels: Array, strong: float) -> Array:
         astir = self._empty(mask, cell_shape(mask.shape, [TILE] * mask.ndim), np.uint8)
