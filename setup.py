@@ -1,6 +1,5 @@
 """Build the native backend's extension. Where that fails, the package installs without it."""
 
-import os
 import runpy
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -34,7 +33,7 @@ class BuildInParallel(build_ext):
         compile_in_turn = self.compiler.compile
 
         def compile_at_once(sources, **options):
-            with ThreadPoolExecutor(os.cpu_count()) as pool:
+            with ThreadPoolExecutor(len(sources)) as pool:
                 return list(pool.map(lambda source: compile_in_turn([source], **options)[0], sources))
 
         self.compiler.compile = compile_at_once

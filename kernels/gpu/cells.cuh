@@ -32,5 +32,9 @@ template <int D, class Result, class OfCell, class Compute, class... T>
 __device__ void map_pixels_in_cells(Tiling<D> tiling, Result* result, OfCell of_cell, Compute compute,
                                     const T*... arrays) {
     const auto at = [&](Index i, T... values) { return compute(i, of_cell(tiling.cell_of(i)), values...); };
-    map_pixels(tiling.pixels.size(), result, at, arrays...);
+    if constexpr (sizeof...(T) > 0) {
+        map_pixels(tiling.pixels.size(), result, at, arrays...);
+    } else {  // With nothing to load in runs, neighbouring threads had better take neighbouring pixels.
+        for (Index i : grid_share(tiling.pixels.size())) result[i] = at(i);
+    }
 }

@@ -1,4 +1,4 @@
-"""Launches of densities.cu."""
+"""Launches of densities.cu, and of the histograms in each processor's sums.cu."""
 
 import math
 from collections.abc import Sequence

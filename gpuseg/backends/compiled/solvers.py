@@ -1,4 +1,4 @@
-"""Launches of solvers.cu."""
+"""Launches of solvers.cu, and of the tally in each processor's sums.cu."""
 
 import numpy as np
 

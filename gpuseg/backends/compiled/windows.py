@@ -33,7 +33,7 @@ class WindowKernels(Family):
     ) -> Array:
         channels, shape = _channel_count(image), image.shape[1:]
         inputs = image, sums, moments
-        return self._stream(
+        return self._map(
             "local_mean_force", inputs, shape, np.float32, shape, factors, channels, shrinkage, threshold
         )
 
@@ -51,7 +51,7 @@ class WindowKernels(Family):
         pairs = self._empty(image, (cells, 2, gaussian_length(channels)), np.float64)
         self.launch("fit_windows", sums, moments, pairs, cells, channels, shrinkage, ridge, threads=cells)
         inputs = image, pairs, moments
-        return self._stream("local_log_ratio", inputs, shape, np.float32, shape, factors, channels)
+        return self._map("local_log_ratio", inputs, shape, np.float32, shape, factors, channels)
 
 
 def _channel_count(image: Array) -> int:
