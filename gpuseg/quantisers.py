@@ -10,6 +10,8 @@ from .backends.protocol import Array, Backend, HostArray
 from .pixels import principal_axes
 
 CLUSTERING_ROUNDS = 5
+UNTHREADED_PRODUCTS = 1 << 17
+"""For a larger product OpenBLAS may wake its threads, which then spin on the cores that kernels need."""
 FAINT_VARIANCE = 0.01
 """Directions that vary less, such as the tint of a grey JPEG, are not magnified in full."""
 EDGE_NUDGE = 0.0137
@@ -92,10 +94,10 @@ def _codebook(sample: HostArray, count: int) -> Codebook:
     points = points[np.random.default_rng(0).permutation(len(points))]
     words = points[np.sort(np.unique(_keys(points), return_index=True)[1])[:count]]
     with_ones = np.column_stack([points, np.ones(len(points))]).astype(np.float32)
+    pieces = np.array_split(with_ones, 1 + with_ones.size * len(words) // UNTHREADED_PRODUCTS)
     for _ in range(CLUSTERING_ROUNDS):
-        nearest = (with_ones @ np.vstack([-2 * words.T, np.square(words).sum(1)]).astype(np.float32)).argmin(
-            1
-        )
+        scoring = np.vstack([-2 * words.T, np.square(words).sum(1)]).astype(np.float32)
+        nearest = np.concatenate([(piece @ scoring).argmin(1) for piece in pieces])
         sizes = np.bincount(nearest, minlength=len(words))
         sums = np.stack([np.bincount(nearest, feature, len(words)) for feature in points.T], axis=1)
         words = np.where(sizes[:, None] > 0, sums / np.maximum(sizes, 1)[:, None], words)
