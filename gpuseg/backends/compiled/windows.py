@@ -17,10 +17,10 @@ class WindowKernels(Family):
         self, image: Array, mask: Array, labels: Array, factors: Sequence[int], order: int
     ) -> Array:
         terms = math.comb(len(image) + order, order)
-        shape = (2 * terms, *cell_shape(mask.shape, factors))
-        return self._map(
-            "side_sums", (image, mask, labels), shape, np.float32, mask.shape, factors, len(image), terms
-        )
+        sums = self._empty(image, (2 * terms, *cell_shape(mask.shape, factors)))
+        settings = mask.shape, factors, len(image), terms
+        self.launch("side_sums", image, mask, labels, sums, *settings, threads=sums.size // 2)
+        return sums
 
     def local_mean_force(
         self,
