@@ -21,6 +21,8 @@ SHARP_STEPS = 10
 COHERENT_GRAIN = 0.7
 EDGE_CELLS = (2, 4)
 """Edges are looked for among the means of such cells, in turn."""
+CELLS_IN_SIDE = 128
+"""Then on a grid this coarse, since the larger an image is, the smaller a share of it lies on an edge."""
 
 
 @measured_once
@@ -57,7 +59,8 @@ class Edges(NamedTuple):
 def visible_edges(problem: Problem) -> Edges | None:
     """The edges on the finest grid on which they stand out from the noise, if they do."""
     backend = problem.backend
-    for factors in map(problem.factors, EDGE_CELLS):
+    coarsest = max(round(problem.mean_side / CELLS_IN_SIDE), *EDGE_CELLS)
+    for factors in map(problem.factors, sorted({*EDGE_CELLS, coarsest})):
         grid = problem.pooled(factors)
         brightness = backend.pool(problem.brightness, problem.labels, factors)[0]
         slopes = backend.slopes(brightness, grid.labels, grid.spacing)

@@ -123,6 +123,6 @@ def test_thick_slices(solver):
         gpuseg.segment(image, spacing=np.array([1.2, 0.3, 0.3]) * unit, solver=solver) for unit in (1, 1000)
     )
     assert dice(in_mm.mask, truth) > 0.97
-    assert -in_mm.phi.min() == pytest.approx(20 * 0.3, abs=0.7)
+    assert -in_mm.phi.min() == pytest.approx(18 * 0.3, abs=0.3), "the nearest slices are 2 from the centre"
     np.testing.assert_array_equal(in_mm.mask, in_microns.mask)
     np.testing.assert_allclose(in_microns.phi, 1000 * in_mm.phi, rtol=1e-5)

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..backends.protocol import Array
 from ..checks import check_number
-from ..energy import Energy, Evidence, coarse_to_fine, self_scaling
-from ..measures import measure_figure, noise
+from ..energy import Energy, Evidence, Stage, self_scaling
+from ..measures import Figure, measure_figure, noise
 from ..priors import hint_prior
 from ..problem import Problem
 from ..starts import block_start, threshold_start
@@ -23,6 +23,8 @@ OUTLINE_TRUST = 0.2
 """Contrasts for each nat of an `init`'s prior. It holds patches whose edge the light has washed out."""
 CELLS_IN_THICKNESS = 2
 """An object that is at least this thick on a coarser grid is solved there first."""
+THICK_TOLERANCE = 0.5
+"""In coarse cells. A thick object's means hardly notice a boundary that moves by less."""
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,20 @@ class ChanVese(Model):
                 backend.local_mean_force(image, sums, moments, window.factors, SHRINKAGE, THRESHOLD)
             )
 
-        thickness, contrast = measure_figure(problem, start)
-        # The force's unit is the contrast. The price outweighs the noise, and grows with the object.
-        against_noise = NOISE_PRICE * noise(problem) / np.maximum(contrast, 1e-6) / (problem.dimensions - 1)
-        price = np.maximum(np.maximum(against_noise, THICKNESS_PRICE * thickness), LEAST_PRICE)
-        coarsest = 4 if thickness > 4 * CELLS_IN_THICKNESS else 2 if thickness > 2 * CELLS_IN_THICKNESS else 1
         prior = None if problem.hints.init is None else OUTLINE_TRUST * hint_prior(problem).force
-        return Energy(evidence, coarse_to_fine(coarsest, price), prior=prior)
+        return Energy(evidence, _stages(problem, measure_figure(problem, start)), prior=prior)
+
+
+def _stages(problem: Problem, figure: Figure) -> tuple[Stage, ...]:
+    # The force's unit is the contrast. The price outweighs the noise, and grows with the object.
+    against_noise = (
+        NOISE_PRICE * noise(problem) / np.maximum(figure.contrast, 1e-6) / (problem.dimensions - 1)
+    )
+    price = np.maximum(np.maximum(against_noise, THICKNESS_PRICE * figure.thickness), LEAST_PRICE)
+    for cell in 4, 2:
+        if figure.thickness > CELLS_IN_THICKNESS * cell:
+            # The start is already near the edges. The coarse grid only has to clear what the light misled.
+            return Stage(cell, price), Stage(
+                1, price, steps=20, tolerance=cell * THICK_TOLERANCE, refines=True
+            )
+    return (Stage(1, price),)

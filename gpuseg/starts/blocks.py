@@ -33,7 +33,8 @@ def shows_object(problem: Problem, features: str = "intensity") -> bool:
     needed = 1 + SPILL * (1 - fineness)
     if blocks.surplus.agreement > needed:
         # Light can only make blocks brighter or darker, and draws no edge.
-        return (
-            not ordered_in_brightness(problem) or bool(visible_edges(problem)) or not is_only_shading(problem)
+        may_be_light = (
+            features == "intensity" and ordered_in_brightness(problem) and not visible_edges(problem)
         )
+        return not (may_be_light and is_only_shading(problem))
     return has_sharp_steps(problem) or bool(visible_edges(problem) or blocks.prominence > needed)

@@ -30,6 +30,11 @@ def test_the_choice_is_reported_and_reproduces_the_mask(scene, hint, expected):
     np.testing.assert_array_equal(gpuseg.segment(image, result.model, **hint).mask, result.mask)
 
 
+def test_edges_stay_visible_in_a_large_noisy_image():
+    image, truth = datasets.shaded_object((1200, 1200), noise=0.5)
+    assert dice(gpuseg.segment(image).mask, truth) > 0.99
+
+
 def test_finds_all_24_coins_under_uneven_light():
     components, _ = ndimage.label(gpuseg.segment(data.coins()).mask)
     areas = np.bincount(components.ravel())[1:]

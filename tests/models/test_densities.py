@@ -55,7 +55,10 @@ def test_texture_tells_apart_regions_with_one_histogram():
         texture[:384, :384].ravel().argsort().argsort().reshape(truth.shape)
         for texture in (data.brick(), data.grass())
     )
-    found = gpuseg.segment(np.where(truth, brick, grass), gpuseg.Bhattacharyya(features="texture")).mask
+    light = np.linspace(0, truth.size / 2, 384)
+    found = gpuseg.segment(
+        np.where(truth, brick, grass) + light, gpuseg.Bhattacharyya(features="texture")
+    ).mask
     assert dice(found, truth) > 0.9
 
 

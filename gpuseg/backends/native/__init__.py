@@ -7,10 +7,7 @@ from .launcher import Launcher
 
 __all__ = ["NativeBackend", "load"]
 
-_INSTALL = (
-    "With GCC or Clang installed, run pip install --force-reinstall --no-deps --no-cache-dir --no-binary "
-    "gpuseg gpuseg, or in a checkout pip install --editable ."
-)
+_INSTALL = "With GCC or Clang installed, run pip install . again in a checkout, adding --editable if it was."
 
 
 def load(instruction_set: str | None = None) -> NativeBackend:
