@@ -103,7 +103,7 @@ class Run:
             mask, reason = self._settle(energy, stage.relaxed(self.relaxation), mask)
             if reason == "callback":
                 break
-            if reason == "no object" and stage.refines:
+            if reason == "no object" and self._should_keep_its_size(stage):
                 self.coarse_answer = mask
         return mask, reason
 
@@ -111,6 +111,7 @@ class Run:
         """Iterate on one grid. If the object is lost, return the best mask that had it."""
         level = Level(self.problem, energy, stage, self.settings, mask)
         start, fingerprints, resting, largest = mask, [0.0], np.False_, 0.0
+        remnant = REMNANT if self._should_keep_its_size(stage) else 0
         for _ in range(stage.rounds):
             evidence = energy.evidence(mask)
             moved, tally = level.advance(evidence, mask, resting)
@@ -119,8 +120,8 @@ class Run:
                 return moved, "callback"
             smaller_side = np.minimum(tally.inside, tally.outside)
             largest = np.maximum(largest, smaller_side)
-            if energy.refits and smaller_side <= stage.refines * REMNANT * largest:
-                return start if stage.refines else mask, "no object"
+            if energy.refits and smaller_side <= remnant * largest:
+                return start if remnant else mask, "no object"
             mask = moved
             resting = np.less_equal(tally.changed, stage.tolerance * tally.boundary)
             if np.asarray(resting).all() or len(self.history) == self.settings.max_iter:
@@ -129,6 +130,10 @@ class Run:
             if any(~resting & (earlier == fingerprints[-1]) for earlier in fingerprints[:-1]):
                 return mask, "cycle"
         return mask, "rested" if resting else "max_iter"
+
+    def _should_keep_its_size(self, stage: Stage) -> bool:
+        """Seeds swell on a coarse grid, so what lies around them may rightly vanish on a finer one."""
+        return stage.refines and self.problem.hints.object_seeds is None
 
     def _told_to_stop(self, mask: Array, evidence: Evidence) -> bool:
         if not self.observers:

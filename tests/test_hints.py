@@ -74,6 +74,13 @@ def test_a_box_or_seed_never_gives_an_empty_mask(model, image):
     assert gpuseg.segment(image, model, seeds=MARK).mask[MARK].all()
 
 
+@every_model
+@pytest.mark.parametrize("radius", [24, 26])
+def test_seeds_may_cover_the_whole_object(model, radius):
+    mask = gpuseg.segment(with_noise(LEFT, 0.03), model, seeds=ball(SHAPE, (36, 36), radius)).mask
+    assert dice(mask, LEFT) > 0.995
+
+
 def test_a_result_that_only_repeats_the_hint_says_so():
     result = gpuseg.segment(np.zeros(SHAPE), box=AROUND_LEFT)
     assert (result.reason, result.converged) == ("hint only", False)
