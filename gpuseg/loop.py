@@ -132,8 +132,8 @@ class Run:
         return mask, "rested" if resting else "max_iter"
 
     def _should_keep_its_size(self, stage: Stage) -> bool:
-        """Seeds swell on a coarse grid, so what lies around them may rightly vanish on a finer one."""
-        return stage.refines and self.problem.hints.object_seeds is None
+        """A finer grid may rightly shed the halo around seeds, or cut off a neighbour."""
+        return stage.refines and self.problem.hints.object_seeds is None and not self.settings.connected
 
     def _told_to_stop(self, mask: Array, evidence: Evidence) -> bool:
         if not self.observers:

@@ -14,6 +14,7 @@ from .guided import Guided
 
 RADIUS_IN_THICKNESSES, RADII_IN_SIDE, LEAST_RADIUS = 4, 16, 3
 AGREEMENT = 0.6
+"""The Dice score between a hasty outline of thin strokes and the strokes is about 0.7."""
 
 
 def choose_model(problem: Problem) -> Model:

@@ -45,7 +45,7 @@ class Convex:
 
     def plan(self, stages: tuple[Stage, ...], smoothness: float) -> tuple[Stage, ...]:
         if smoothness == 0:
-            return (replace(stages[-1], rounds=SIGN_ROUNDS, tolerance=self.tolerance or 0),)
+            return (replace(stages[-1], rounds=SIGN_ROUNDS, tolerance=self.tolerance or 0, refines=False),)
         # A dearer boundary is smoothed over a longer reach, which takes more steps.
         effort = min(max(smoothness, 1), MOST_EXTRA_STEPS)
         return tuple(
