@@ -24,6 +24,8 @@ FEWEST_CELLS = 8
 """A coarse grid is skipped if its mean side is shorter."""
 REMNANT = 0.5
 """A refined object that dwindles to this share is lost: statistics of what is left would fit the noise."""
+CRUMB = 0.01
+"""So is a side that dwindles to this share of its greatest size in an attempt."""
 RELAXATIONS = (0.5, 0.25)
 """When the boundary's price erases an object that is known to be there, these shares of it are tried."""
 
@@ -46,6 +48,8 @@ class Run:
     history: list[_Record] = field(default_factory=list)
     relaxation: float = 1.0
     """The share of the boundary's price in the present attempt."""
+    largest: Any = 0.0
+    """The most pixels that the smaller side has had in the present attempt."""
     coarse_answer: Array | None = None
     """An object that a coarse grid held, but that was too faint to pay for a fine boundary."""
 
@@ -53,7 +57,7 @@ class Run:
         """Try one start after another until an object survives."""
         problem = self.problem
         for start, relaxation in self._attempts():
-            self.relaxation = relaxation
+            self.relaxation, self.largest = relaxation, 0.0
             energy = self.model.energy(problem, start)
             mask, reason = self._descend(energy, start)
             if reason != "no object":
@@ -103,7 +107,7 @@ class Run:
             mask, reason = self._settle(energy, stage.relaxed(self.relaxation), mask)
             if reason == "callback":
                 break
-            if reason == "no object" and self._should_keep_its_size(stage):
+            if reason == "no object" and stage.refines and not self._may_shrink:
                 self.coarse_answer = mask
         return mask, reason
 
@@ -111,16 +115,16 @@ class Run:
         """Iterate on one grid. If the object is lost, return the best mask that had it."""
         level = Level(self.problem, energy, stage, self.settings, mask)
         start, fingerprints, resting, largest = mask, [0.0], np.False_, 0.0
-        remnant = REMNANT if self._should_keep_its_size(stage) else 0
+        remnant, crumb = (0.0, 0.0) if self._may_shrink else (REMNANT * stage.refines, CRUMB)
         for _ in range(stage.rounds):
             evidence = energy.evidence(mask)
             moved, tally = level.advance(evidence, mask, resting)
             self.history.append(_Record(stage.cell, tally, resting))
             if self._told_to_stop(moved, evidence):
                 return moved, "callback"
-            smaller_side = np.minimum(tally.inside, tally.outside)
-            largest = np.maximum(largest, smaller_side)
-            if energy.refits and smaller_side <= remnant * largest:
+            smaller_side = np.minimum(tally.inside, tally.outside) * math.prod(level.factors)
+            largest, self.largest = np.maximum(largest, smaller_side), np.maximum(self.largest, smaller_side)
+            if energy.refits and smaller_side <= np.maximum(remnant * largest, crumb * self.largest):
                 return start if remnant else mask, "no object"
             mask = moved
             resting = np.less_equal(tally.changed, stage.tolerance * tally.boundary)
@@ -131,9 +135,10 @@ class Run:
                 return mask, "cycle"
         return mask, "rested" if resting else "max_iter"
 
-    def _should_keep_its_size(self, stage: Stage) -> bool:
+    @property
+    def _may_shrink(self) -> bool:
         """A finer grid may rightly shed the halo around seeds, or cut off a neighbour."""
-        return stage.refines and self.problem.hints.object_seeds is None and not self.settings.connected
+        return self.problem.hints.object_seeds is not None or self.settings.connected
 
     def _told_to_stop(self, mask: Array, evidence: Evidence) -> bool:
         if not self.observers:

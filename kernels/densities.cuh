@@ -26,12 +26,14 @@ PORTABLE void find_nearest_words(const float* pixels, Index channel_stride, int 
     float least[N];
     for (int k = 0; k < N; ++k) least[k] = infinity();
     for (int word = 0; word < words; ++word, codebook += channels) {
+        float squared[N] = {};
+        for (int channel = 0; channel < channels; ++channel) {
+            INDEPENDENT for (int k = 0; k < N; ++k)
+                squared[k] += square(pixels[channel * channel_stride + k] - codebook[channel]);
+        }
         INDEPENDENT for (int k = 0; k < N; ++k) {
-            float squared = 0;
-            for (int channel = 0; channel < channels; ++channel)
-                squared += square(pixels[channel * channel_stride + k] - codebook[channel]);
-            nearest[k] = squared < least[k] ? word : nearest[k];
-            least[k] = lesser(least[k], squared);
+            nearest[k] = squared[k] < least[k] ? word : nearest[k];
+            least[k] = lesser(least[k], squared[k]);
         }
     }
     for (int k = 0; k < N; ++k) bins[k] = Byte(nearest[k]);

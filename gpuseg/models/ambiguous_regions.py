@@ -16,6 +16,8 @@ from ..starts import threshold_start
 from .base import Model
 from .gaussians import RIDGE, shaded_energy
 
+INERTIA = 0.6
+"""In nats. It keeps a patch whose two Gaussians barely differ from changing side wholesale."""
 FEWEST_PIXELS = 5
 """A component with fewer on either side cannot fit its own Gaussians, and takes the global force."""
 
@@ -58,7 +60,7 @@ class AmbiguousRegions(Model):
             force = backend.component_log_ratio(image, mask, region, force, RIDGE, FEWEST_PIXELS)
             return Evidence(force, ambiguous_region=region)
 
-        return shaded_energy(problem, evidence)
+        return shaded_energy(problem, evidence, INERTIA)
 
 
 @per_image

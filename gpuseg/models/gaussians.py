@@ -14,8 +14,6 @@ RIDGE = 1e-4
 """Added to each variance, of an image whose total variance is one, so that none is singular."""
 SHADED_PRICE = 4.0
 """Of boundary away from edges, in nats."""
-SHADED_INERTIA = 0.6
-"""In nats. It keeps a patch whose two Gaussians are barely different from changing side wholesale."""
 
 
 def global_evidence(
@@ -36,7 +34,7 @@ def global_evidence(
     return evidence
 
 
-def shaded_energy(problem: Problem, evidence: Callable[[Array], Evidence]) -> Energy:
+def shaded_energy(problem: Problem, evidence: Callable[[Array], Evidence], inertia: float) -> Energy:
     """For local log ratios, which are in nats and are only meaningful at full resolution."""
     stage = Stage(1, SHADED_PRICE / (problem.dimensions - 1), steps=50, tolerance=0.005)
-    return Energy(evidence, (stage,), inertia=SHADED_INERTIA, edges=partial(gradient_weights, problem))
+    return Energy(evidence, (stage,), inertia=inertia, edges=partial(gradient_weights, problem))

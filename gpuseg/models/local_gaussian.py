@@ -16,6 +16,7 @@ from .base import Model
 from .gaussians import RIDGE, shaded_energy
 
 RADII_IN_SIDE = 16
+INERTIA = 0.2
 SHRINKAGE = 1e-3
 """The share of its global moments that each side gets in every window, so that neither is ever absent."""
 LEAST_VARIANCE = 0.01
@@ -54,7 +55,7 @@ class LocalGaussian(Model):
             )
             return Evidence(backend.local_log_ratio(image, sums, moments, window.factors, SHRINKAGE, RIDGE))
 
-        return shaded_energy(problem, evidence)
+        return shaded_energy(problem, evidence, INERTIA)
 
 
 @per_image

@@ -101,3 +101,9 @@ def test_moments_of_float32_on_a_large_offset_match_float64(backend):
     arrays = map(backend.asarray, (image[None], mask, np.zeros(image.shape, np.uint8)))
     (count, total), (_, squares) = backend.to_host(backend.moments(*arrays))[0]
     assert squares / count - (total / count) ** 2 == pytest.approx(image[mask].var(dtype=float), rel=1e-5)
+
+
+def test_a_side_that_dwindles_to_a_few_pixels_is_no_answer():
+    image, truth = datasets.invisible_object()
+    mask = gpuseg.segment(image, "region_competition", init=ndimage.binary_erosion(truth, iterations=30)).mask
+    assert mask.mean() < 0.9
