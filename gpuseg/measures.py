@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .backends.protocol import Array, Faces, HostArray, Tally
+from .backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, Faces, HostArray, Tally
 from .problem import Problem, measured_once
 from .summaries import Distribution, Steps
 
-MEDIAN_NORMAL_DIFFERENCE = 0.954  # median |a - b| of two standard normal variables
 WHITE_GRAIN = 0.3
 """An image whose `grain` is higher is mostly noise."""
 VISIBLE_EDGES = 3.0

@@ -18,6 +18,11 @@ EDGE_NUDGE = 0.0137
 """Bins are shifted by this share of their width, so that whole grey levels do not fall on their edges."""
 
 
+def bin_distances(count: int) -> HostArray:
+    """Between each two of `count` equal bins, in bins."""
+    return np.abs(np.subtract.outer(*[np.arange(count, dtype=float)] * 2))
+
+
 @dataclass(frozen=True)
 class EqualBins:
     """Equal bins of one channel. Distances are in bins."""
@@ -31,7 +36,7 @@ class EqualBins:
 
     @property
     def distances(self) -> HostArray:
-        return np.abs(np.subtract.outer(*[np.arange(self.count, dtype=float)] * 2))
+        return bin_distances(self.count)
 
     def apply(self, backend: Backend, stack: Array) -> Array:
         return backend.quantise(stack[0], self.low, self.high, self.count)

@@ -6,8 +6,7 @@ import math
 import numpy as np
 
 from .backends.per_image import per_image
-from .backends.protocol import HostArray
-from .measures import MEDIAN_NORMAL_DIFFERENCE
+from .backends.protocol import MEDIAN_NORMAL_DIFFERENCE, HostArray, cell_shape
 from .problem import Problem
 
 CELLS_IN_SIDE = {2: 16, 3: 8}
@@ -31,9 +30,7 @@ def is_only_shading(problem: Problem) -> bool:
 @per_image
 def _fits_a_quadratic(means: HostArray, shape: tuple[int, ...], factors: tuple[int, ...]) -> bool:
     whole_cells = tuple(slice(size // factor) for size, factor in zip(shape, factors, strict=True))
-    means = means.reshape([-(-size // factor) for size, factor in zip(shape, factors, strict=True)])[
-        whole_cells
-    ]
+    means = means.reshape(cell_shape(shape, factors))[whole_cells]
     known = ~np.isnan(means)
     if known.sum() < BY_CHANCE:
         return False

@@ -115,6 +115,14 @@ class Tally(NamedTuple):
     """How much a hash of the mask, modulo 2**32, has grown since the previous mask."""
 
 
+def cell_shape(shape: Sequence[int], factors: Sequence[int]) -> tuple[int, ...]:
+    """The shape of the grid whose cells are blocks of `factors` pixels."""
+    return tuple(-(-size // factor) for size, factor in zip(shape, factors, strict=True))
+
+
+MEDIAN_NORMAL_DIFFERENCE = 0.954
+"""The median of ``|a - b|`` for two standard normal variables."""
+
 TILE = 4
 """The side of the tiles that `Backend.confine` frees or binds."""
 

@@ -10,11 +10,11 @@ from ..backends.per_image import per_image
 from ..backends.protocol import Array, HostArray
 from ..checks import check_number
 from ..energy import Energy, Evidence
-from ..ops.gaussians import log_drop
+from ..ops.gaussians import RIDGE, log_drop
 from ..problem import Problem
 from ..starts import threshold_start
 from .base import Model
-from .gaussians import RIDGE, shaded_energy
+from .gaussians import shaded_energy
 
 INERTIA = 0.6
 """In nats. It keeps a patch whose two Gaussians barely differ from changing side wholesale."""

@@ -47,4 +47,4 @@ class Bhattacharyya(DensityModel):
         if self.area_weighted:
             return self._self_scaling(problem, SpeedForm.AREA_WEIGHTED)
         alpha = PRINTED_ALPHA / math.prod(problem.shape) / (problem.dimensions - 1)
-        return Energy(self._evidence(problem, AS_PRINTED, self.bins), coarse_to_fine(4, alpha))
+        return Energy(self._evidence(problem, AS_PRINTED), coarse_to_fine(4, alpha))

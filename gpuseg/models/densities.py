@@ -52,14 +52,14 @@ class DensityModel(Model):
         return block_start(problem, self.features)
 
     def _self_scaling(self, problem: Problem, form: SpeedForm) -> Energy:
-        evidence = self._evidence(problem, Recipe(form), self.bins)
+        evidence = self._evidence(problem, Recipe(form))
         return self_scaling(
             evidence, problem.dimensions, NOISE_BLOCK[self.features], STRAY_PULL[problem.dimensions]
         )
 
-    def _evidence(self, problem: Problem, recipe: Recipe, count: int) -> Callable[[Array], Evidence]:
+    def _evidence(self, problem: Problem, recipe: Recipe) -> Callable[[Array], Evidence]:
         backend = problem.backend
-        quantiser = fit_quantiser(problem, self.features, count)
+        quantiser = fit_quantiser(problem, self.features, self.bins)
         bins = quantiser.apply(backend, feature_stack(problem, self.features))
         host_distances = quantiser.distances
         distances = backend.asarray(host_distances)

@@ -8,10 +8,9 @@ from ..backends.protocol import Array
 from ..criteria import GaussianCriterion
 from ..edges import gradient_weights
 from ..energy import Energy, Evidence, Stage
+from ..ops.gaussians import RIDGE
 from ..problem import Problem
 
-RIDGE = 1e-4
-"""Added to each variance, of an image whose total variance is one, so that none is singular."""
 SHADED_PRICE = 4.0
 """Of boundary away from edges, in nats."""
 

@@ -44,7 +44,7 @@ class Guided(DensityModel):
         while (cell := stages[-1].cell // 2) >= 1:
             stages.append(Stage(cell, price * cell, steps=30, tolerance=0.1, refines=True))
         return Energy(
-            self._evidence(problem, RECIPE, self.bins),
+            self._evidence(problem, RECIPE),
             tuple(stages),
             prior=prior.force,
             edges=partial(contrast_weights, problem),

@@ -8,12 +8,13 @@ from ..backends.per_image import per_image
 from ..backends.protocol import Array, HostArray
 from ..checks import check_number
 from ..energy import Energy, Evidence
+from ..ops.gaussians import RIDGE
 from ..pixels import principal_axes
 from ..problem import Problem
 from ..starts import edged_start
 from ..windows import SlidingWindow
 from .base import Model
-from .gaussians import RIDGE, shaded_energy
+from .gaussians import shaded_energy
 
 RADII_IN_SIDE = 16
 INERTIA = 0.2

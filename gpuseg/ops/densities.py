@@ -8,6 +8,7 @@ import numpy as np
 
 from ..backends.protocol import Array, Backend, Label, Smoothing, SpeedForm, SpeedRule, Speeds
 from ..checks import check_integer, check_number, check_numbers
+from ..quantisers import bin_distances
 from .operands import Operands, operands
 
 PRINTED_SPEED = SpeedRule(SpeedForm.PRINTED, leak=0, floor=1e-12, limit=math.inf)
@@ -120,7 +121,5 @@ def _estimate(
         backend.rescale(values[None], labels, np.array([low]), np.array([high]))[0], 0, 1, bins
     )
     histograms = backend.histograms(indices, finite if mask is None else call.mask(mask), labels, bins)
-    distances = np.abs(np.subtract.outer(*[np.arange(bins, dtype=float)] * 2))
-    return backend.speeds(
-        histograms, backend.asarray(distances), Smoothing(bandwidth), PRINTED_SPEED
-    ), indices
+    distances = backend.asarray(bin_distances(bins))
+    return backend.speeds(histograms, distances, Smoothing(bandwidth), PRINTED_SPEED), indices

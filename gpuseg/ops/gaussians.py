@@ -12,8 +12,9 @@ from ..layout import ChannelAxis
 from .operands import Operands, operands
 
 LEAST_VARIANCE = 1e-12
-"""Added to each variance, as a share of the total, so that a singular covariance has a density."""
-REGION_RIDGE = 1e-4
+"""A direction with less than this share of the greatest variance is taken to have none."""
+RIDGE = 1e-4
+"""Added to each variance, of an image whose total variance is one, so that none is singular."""
 
 
 def gaussian_log_likelihood(
@@ -96,7 +97,7 @@ def ambiguous_region(
         centred = _centred(call, stack, engine.to_host(values.mean(axis=1)))
         scaled = xp.where(finite, centred / deviation, 0).astype("float32")
         labels = (~finite).astype("uint8") * Label.IGNORED
-        gaussians = engine.fit_gaussians(engine.moments(scaled, mask, labels), REGION_RIDGE, False)
+        gaussians = engine.fit_gaussians(engine.moments(scaled, mask, labels), RIDGE, False)
         return call.give_back(engine.ambiguous_region(scaled, labels, gaussians, log_drop(eta, len(stack))))
 
 

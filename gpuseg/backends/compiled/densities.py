@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..protocol import Array, HostArray, Smoothing, SpeedRule, Speeds
-from .family import ONE_BLOCK, Family, cell_shape, reducing_threads, row_count
+from ..protocol import Array, HostArray, Smoothing, SpeedRule, Speeds, cell_shape
+from .family import ONE_BLOCK, Family, reducing_threads, row_count
 
 MAX_BINS = 256  # As in densities.cuh.
 

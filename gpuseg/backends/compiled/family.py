@@ -31,10 +31,6 @@ class Lines(NamedTuple):
         return cls(math.prod(shape[:axis]), shape[axis], math.prod(shape[axis + 1 :]))
 
 
-def cell_shape(shape: Sequence[int], factors: Sequence[int]) -> tuple[int, ...]:
-    return tuple(-(-length // factor) for length, factor in zip(shape, factors, strict=True))
-
-
 def reducing_threads(pixels: int) -> int:
     return -(-pixels // PIXELS_PER_REDUCING_THREAD)
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..protocol import Array, Force
-from .family import Family, cell_shape, values_and_bins
+from ..protocol import Array, Force, cell_shape
+from .family import Family, values_and_bins
 
 
 class GridKernels(Family):

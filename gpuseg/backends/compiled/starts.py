@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..protocol import OCTAVE_BINS, OCTAVES, Array
-from .family import Family, cell_shape, reducing_threads
+from ..protocol import OCTAVE_BINS, OCTAVES, Array, cell_shape
+from .family import Family, reducing_threads
 
 
 class StartKernels(Family):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..protocol import Array
-from .family import Family, cell_shape
+from ..protocol import Array, cell_shape
+from .family import Family
 from .gaussians import gaussian_length
 
 MAX_CHANNELS = 1024  # As in windows.cu.

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..compiled.family import Family, cell_shape
-from ..protocol import TILE, Array, Faces
+from ..compiled.family import Family
+from ..protocol import TILE, Array, Faces, cell_shape
 from .launcher import THREADS
 
 # For 2 and 3 axes, as in gpu/relaxation.cu.

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..compiled.family import ONE_BLOCK, Family, Lines, cell_shape, moment_layout, reducing_threads
-from ..protocol import TILE, Array, Faces
+from ..compiled.family import ONE_BLOCK, Family, Lines, moment_layout, reducing_threads
+from ..protocol import TILE, Array, Faces, cell_shape
 
 
 class CpuKernels(Family):

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..protocol import HostArray, Label, Smoothing, SpeedForm, SpeedRule, Speeds
+from ..protocol import HostArray, Label, Smoothing, SpeedForm, SpeedRule, Speeds, cell_shape
 from .blocks import PIXELS_IN_CACHE, runs, slabs
-from .grids import cell_shape
 from .neighbours import crossings, neighbours
 
 FEW_CHANGES = 1 / 64

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..protocol import Force, HostArray, Label
+from ..protocol import MEDIAN_NORMAL_DIFFERENCE, Force, HostArray, Label
 from .blocks import PIXELS_IN_CACHE, runs
 from .grids import cell_sums, force_in
 
 SAMPLED_PAIRS = {2: 45, 3: 10}
 """Pairs of blocks along each axis, which makes about 8000 blocks in all."""
-MEDIAN_NORMAL_DIFFERENCE = 0.954  # median |a - b| of two standard normal variables
 LEAST_NOISE = 1e-20
 
 

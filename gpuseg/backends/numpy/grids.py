@@ -5,13 +5,9 @@ from operator import itemgetter
 
 import numpy as np
 
-from ..protocol import Force, HostArray, Label, Lookup
+from ..protocol import Force, HostArray, Label, Lookup, cell_shape
 from .blocks import slabs
 from .neighbours import Index, face_pairs
-
-
-def cell_shape(shape: Sequence[int], factors: Sequence[int]) -> tuple[int, ...]:
-    return tuple(-(-size // factor) for size, factor in zip(shape, factors, strict=True))
 
 
 def reduce_cells(combine: np.ufunc, values: HostArray, factors: Sequence[int]) -> HostArray:

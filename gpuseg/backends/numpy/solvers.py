@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import ndimage
 
-from ..protocol import TILE, Faces, HostArray, Label, Tally
+from ..protocol import TILE, Faces, HostArray, Label, Tally, cell_shape
 from .blocks import runs, slabs
-from .grids import cell_shape, obey, reduce_cells, repeat_cells
+from .grids import obey, reduce_cells, repeat_cells
 from .neighbours import crossings
 
 

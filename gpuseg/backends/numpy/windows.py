@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..protocol import HostArray, Label
+from ..protocol import HostArray, Label, cell_shape
 from .blocks import slabs
 from .gaussians import fit_gaussians, log_likelihood
-from .grids import cell_shape, cell_sums, repeat_cells
+from .grids import cell_sums, repeat_cells
 
 LEAST_COUNT = 1e-6
 
