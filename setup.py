@@ -4,7 +4,7 @@ import runpy
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from setuptools import Extension, setup
+from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 
 KERNELS = Path("kernels")
@@ -41,6 +41,10 @@ class BuildInParallel(build_ext):
 
 
 setup(
+    packages=[
+        *find_packages(include=["gpuseg*"]),
+        *(f"gpuseg.kernels{folder}" for folder in ("", ".cpu", ".extension", ".gpu")),
+    ],
     ext_modules=[
         Extension(
             "gpuseg.backends.native._kernels",

@@ -4,9 +4,10 @@ import importlib
 from types import ModuleType
 
 from . import datasets, ops
+from .api.batches import Results, segment_many
+from .api.fitting import fit
+from .api.segmentation import segment
 from .backends import available_backends
-from .batches import Results, segment_many
-from .fitting import fit
 from .models import (
     AmbiguousRegions,
     Bhattacharyya,
@@ -17,8 +18,7 @@ from .models import (
     LogLikelihood,
     RegionCompetition,
 )
-from .result import Result, State
-from .segmentation import segment
+from .results.result import Result, State
 from .solvers import Convex, LevelSet
 
 __all__ = [

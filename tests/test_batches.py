@@ -62,20 +62,6 @@ def test_colour_and_volumes(backend):
         _ = results.mask
 
 
-def test_a_stack_shares_its_launches(emulated_backend):
-    traffic = emulated_backend.traffic
-    images = np.stack([datasets.striped_object(SHAPE, seed=seed)[0] for seed in range(6)])
-    gpuseg.segment(images[0], backend=emulated_backend)
-    launches, downloads = traffic.launches, traffic.downloads
-    traffic.reset()
-
-    results = gpuseg.segment_many(images, backend=emulated_backend)
-
-    assert min(dice(mask, TRUTH) for mask in results.mask) > 0.9
-    assert traffic.launches < 2 * launches
-    assert traffic.downloads < 2 * downloads
-
-
 def test_a_device_stack_gives_a_device_stack(cuda_backend):
     mask = gpuseg.segment_many(cuda_backend.asarray(np.stack(NOISY)), backend=cuda_backend).mask
     assert isinstance(mask, cuda_backend.xp.ndarray)

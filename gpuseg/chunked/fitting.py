@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from dask.base import compute
 
+from ..api.fitting import find_fit
+from ..api.segmentation import solve
 from ..backends.protocol import HostArray
-from ..fitting import find_fit
-from ..inputs import Inputs, check_inputs
+from ..engine.settings import Settings
+from ..image.inputs import Inputs, check_inputs
 from ..models import Fit
-from ..segmentation import solve
-from ..settings import Settings
 from .blocks import tile_sides
 from .inputs import ChunkedInputs
 from .layers import Layers

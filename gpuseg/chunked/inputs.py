@@ -10,9 +10,9 @@ import numpy as np
 
 from ..backends import select_backend
 from ..backends.protocol import HostArray, Label
-from ..hints import Window, check_layer, check_mask, check_seeds, surroundings
-from ..inputs import Foreground, check_inputs
-from ..settings import Settings
+from ..engine.settings import Settings
+from ..image.hints import Window, check_layer, check_mask, check_seeds, surroundings
+from ..image.inputs import Foreground, check_inputs
 from .blocks import block_sides, halo_depths
 from .layers import Layers
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..checks import check_positive
 from ..ops import signed_distance
-from ..result import Result
+from ..results.result import Result
 from .halos import map_with_halo
 
 

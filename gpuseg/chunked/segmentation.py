@@ -5,11 +5,11 @@ from typing import Any
 
 import dask.array as da
 
+from ..api.fitting import check_global
 from ..backends.protocol import Backend, Label
-from ..fitting import check_global
+from ..engine.settings import Settings
 from ..models import Bhattacharyya, Fit
-from ..result import Reason
-from ..settings import Settings
+from ..results.result import Reason
 from .fitting import find_global_fit
 from .inputs import ChunkedInputs, check_chunked_inputs
 from .result import ChunkedResult

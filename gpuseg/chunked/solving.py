@@ -6,9 +6,9 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
+from ..api.segmentation import segment
 from ..backends.protocol import HostArray
 from ..models import Fit
-from ..segmentation import segment
 from ..solvers import Convex
 from .halos import map_with_halo
 from .inputs import ChunkedInputs

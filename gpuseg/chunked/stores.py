@@ -11,11 +11,11 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
+from ..api.segmentation import segment
 from ..checks import check_spacing
-from ..layout import find_channel_axis
+from ..image.layout import find_channel_axis
 from ..models import Model
-from ..result import Result
-from ..segmentation import segment
+from ..results.result import Result
 from .ome import Axis, StoredImage, create_labels, describe_labels, is_zarr, named_axes, open_image
 from .segmentation import progress_bar
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..arrays import exact_float
 from ..backends.protocol import HostArray
+from ..image.arrays import exact_float
 
 HOT_PIXELS = 2
 """So many of a tile's highest and lowest values are left out."""

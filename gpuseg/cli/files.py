@@ -11,12 +11,12 @@ import numpy as np
 from tqdm import tqdm
 
 from .. import io, segment
-from ..arrays import exact_float
 from ..backends.protocol import HostArray
+from ..image.arrays import exact_float
+from ..image.layout import ChannelAxis
 from ..io.orientation import for_display
 from ..io.pictures import save_picture
 from ..io.writing import check_holds
-from ..layout import ChannelAxis
 from ..plot import overlay
 from .errors import in_one_line
 from .jobs import Job

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 import click
 
-from ..layout import ChannelAxis
+from ..image.layout import ChannelAxis
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?,?", re.IGNORECASE)
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import label
 
 from ..models import MODELS, Fit
-from ..result import Result
+from ..results.result import Result
 
 
 def describe_run(source: Path, output: Path, result: Result, seconds: float) -> dict[str, Any]:

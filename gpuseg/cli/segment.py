@@ -7,7 +7,7 @@ from typing import Any, get_args
 import click
 
 from ..backends import select_backend
-from ..inputs import Foreground
+from ..image.inputs import Foreground
 from ..io.formats import MASK_SUFFIXES
 from ..io.limits import MAX_PIXELS
 from ..models import MODELS

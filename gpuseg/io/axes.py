@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..backends.protocol import HostArray
-from ..layout import MOST_CHANNELS_GUESSED, ChannelAxis
+from ..image.layout import MOST_CHANNELS_GUESSED, ChannelAxis
 from .image import Geometry, Image
 
 UNKNOWN = "?"

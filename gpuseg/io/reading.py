@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-from ..layout import ChannelAxis
+from ..image.layout import ChannelAxis
 from .axes import Stored, arrange
 from .formats import input_format
 from .image import Image

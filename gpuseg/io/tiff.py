@@ -11,7 +11,7 @@ import numpy as np
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage, TiffPageSeries, imwrite
 
 from ..backends.protocol import HostArray
-from ..layout import MOST_CHANNELS_GUESSED
+from ..image.layout import MOST_CHANNELS_GUESSED
 from .axes import UNKNOWN, Stored, transposed
 from .image import Geometry
 from .limits import check_size

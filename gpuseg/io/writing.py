@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ..arrays import readable
 from ..backends import select_backend
+from ..image.arrays import readable
 from .formats import mask_format, suffix_of
 from .image import Geometry
 

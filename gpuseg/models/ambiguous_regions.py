@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..backends.per_image import per_image
 from ..backends.protocol import Array, HostArray
 from ..checks import check_number
-from ..energy import Energy, Evidence
+from ..engine.energy import Energy, Evidence
+from ..image.problem import Problem
 from ..ops.gaussians import RIDGE, log_drop
-from ..problem import Problem
 from ..starts import threshold_start
 from .base import Model
 from .gaussians import shaded_energy
@@ -63,7 +62,6 @@ class AmbiguousRegions(Model):
         return shaded_energy(problem, evidence, INERTIA)
 
 
-@per_image
 def merge_channels(covariance: HostArray, above: float) -> HostArray:
     """The matrix that averages correlated channels (section 3.3), and leaves a total variance of one."""
     groups = list(np.eye(len(covariance)))

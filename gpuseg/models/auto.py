@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..backends.protocol import Array
-from ..measures import WHITE_GRAIN, grain, measure_figure
-from ..problem import Problem
+from ..image.problem import Problem
 from ..starts import threshold_start
 from ..starts.threshold import edges_bound_brightness
+from ..statistics.measures import WHITE_GRAIN, grain, measure_figure
 from .base import Model
 from .bhattacharyya import Bhattacharyya
 from .chan_vese import ChanVese

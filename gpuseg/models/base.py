@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 
 from ..backends.protocol import Array
-from ..energy import Energy
-from ..problem import Problem
+from ..engine.energy import Energy
+from ..image.problem import Problem
 from ..starts import block_start
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ..backends.protocol import Array, SpeedForm
 from ..checks import check_choice
-from ..energy import Energy, coarse_to_fine
-from ..problem import Problem
+from ..engine.energy import Energy, coarse_to_fine
+from ..image.problem import Problem
 from .densities import DensityModel, Recipe
 
 AS_PRINTED = Recipe(SpeedForm.PRINTED, tail=0, boundary_weight=1, leak=0, floor=1e-9, limit=math.inf)

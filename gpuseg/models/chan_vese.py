@@ -6,14 +6,14 @@ import numpy as np
 
 from ..backends.protocol import Array
 from ..checks import check_number
-from ..energy import Energy, Evidence, Stage, self_scaling
-from ..measures import Figure, measure_figure, noise
-from ..priors import hint_prior
-from ..problem import Problem
+from ..engine.energy import Energy, Evidence, Stage, self_scaling
+from ..image.problem import Problem
 from ..starts import block_start, threshold_start
-from ..windows import SlidingWindow
+from ..statistics.measures import Figure, measure_figure, noise
+from ..statistics.windows import SlidingWindow
 from .base import Model
 from .gaussians import global_evidence
+from .priors import hint_prior
 
 SHRINKAGE = 0.05
 THRESHOLD = 0.45

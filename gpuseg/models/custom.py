@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
 from ..backends.protocol import Array
-from ..energy import Energy, Evidence, self_scaling
-from ..problem import Problem
+from ..engine.energy import Energy, Evidence, self_scaling
+from ..image.problem import Problem
 from .base import Model
 
 

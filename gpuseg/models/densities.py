@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 from ..backends.protocol import Array, Lookup, Smoothing, SpeedForm, SpeedRule
 from ..checks import check_choice, check_integer, check_number
-from ..criteria import TableCriterion
-from ..energy import Energy, Evidence, self_scaling
-from ..features import feature_stack, fit_quantiser
-from ..problem import Problem
+from ..engine.energy import Energy, Evidence, self_scaling
+from ..image.problem import Problem
 from ..starts import block_start
+from ..statistics.features import feature_stack, fit_quantiser
 from .base import Model
+from .criteria import TableCriterion
 
 BANDWIDTH_FACTOR = 0.5
 """Of Scott's rule, which is meant for one smooth mode."""

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field, replace
 
 from ..backends.protocol import Array, Force
-from ..criteria import Criterion
-from ..energy import Energy, Evidence, Stage, force_unit
-from ..intensities import Intensities
-from ..problem import Problem, measured_once
+from ..engine.energy import Energy, Evidence, Stage, force_unit
+from ..image.intensities import Intensities
+from ..image.problem import Problem, measured_once
 from .base import Model
+from .criteria import Criterion
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import partial
 
 from ..backends.protocol import Array
-from ..criteria import GaussianCriterion
-from ..edges import gradient_weights
-from ..energy import Energy, Evidence, Stage
+from ..engine.energy import Energy, Evidence, Stage
+from ..image.problem import Problem
 from ..ops.gaussians import RIDGE
-from ..problem import Problem
+from ..statistics.edges import gradient_weights
+from .criteria import GaussianCriterion
 
 SHADED_PRICE = 4.0
 """Of boundary away from edges, in nats."""

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..backends.protocol import Array, SpeedForm
-from ..edges import contrast_weights
-from ..energy import Energy, Stage
-from ..priors import cell_for, hint_prior
-from ..problem import Problem
+from ..engine.energy import Energy, Stage
+from ..image.problem import Problem
+from ..statistics.edges import contrast_weights
 from .densities import DensityModel, Recipe
+from .priors import cell_for, hint_prior
 
 RECIPE = Recipe(SpeedForm.LOG_RATIO)
 COARSE_CELLS = 80

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..backends.per_image import per_image
 from ..backends.protocol import Array, HostArray
 from ..checks import check_number
-from ..energy import Energy, Evidence
+from ..engine.energy import Energy, Evidence
+from ..image.pixels import principal_axes
+from ..image.problem import Problem
 from ..ops.gaussians import RIDGE
-from ..pixels import principal_axes
-from ..problem import Problem
 from ..starts import edged_start
-from ..windows import SlidingWindow
+from ..statistics.windows import SlidingWindow
 from .base import Model
 from .gaussians import shaded_energy
 
@@ -59,7 +58,6 @@ class LocalGaussian(Model):
         return shaded_energy(problem, evidence, INERTIA)
 
 
-@per_image
 def _main_axes(covariance: HostArray) -> HostArray:
     variances, axes = principal_axes(covariance)
     return axes[variances >= LEAST_VARIANCE]

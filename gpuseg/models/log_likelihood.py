@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ..backends.protocol import Array, SpeedForm
-from ..energy import Energy
-from ..problem import Problem
+from ..engine.energy import Energy
+from ..image.problem import Problem
 from .densities import DensityModel
 
 

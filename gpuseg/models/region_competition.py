@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ..backends.protocol import Array
-from ..energy import Energy, self_scaling
-from ..problem import Problem
+from ..engine.energy import Energy, self_scaling
+from ..image.problem import Problem
 from .base import Model
 from .gaussians import global_evidence
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..backends.protocol import Array, Backend, Label, Smoothing, SpeedForm, SpeedRule, Speeds
 from ..checks import check_integer, check_number, check_numbers
-from ..quantisers import bin_distances
+from ..statistics.quantisers import bin_distances
 from .operands import Operands, operands
 
 PRINTED_SPEED = SpeedRule(SpeedForm.PRINTED, leak=0, floor=1e-12, limit=math.inf)

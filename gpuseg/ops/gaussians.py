@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import readable, upload
 from ..backends.protocol import Array, Backend, HostArray, Label
 from ..checks import check_number
-from ..intensities import MOST_CHANNELS
-from ..layout import ChannelAxis
+from ..image.arrays import readable, upload
+from ..image.intensities import MOST_CHANNELS
+from ..image.layout import ChannelAxis
 from .operands import Operands, operands
 
 LEAST_VARIANCE = 1e-12

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..arrays import readable, returner, upload
 from ..backends import select_backend
 from ..backends.protocol import Array, Backend
-from ..hints import check_layer, check_mask
-from ..layout import ChannelAxis, find_channel_axis, spatial_shape
+from ..image.arrays import readable, returner, upload
+from ..image.hints import check_layer, check_mask
+from ..image.layout import ChannelAxis, find_channel_axis, spatial_shape
 
 
 class Operands:

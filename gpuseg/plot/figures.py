@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..api.segmentation import segment
 from ..ops import kernel_density
-from ..result import Result, State
-from ..segmentation import segment
+from ..results.result import Result, State
 from .views import OUTLINE_COLOUR, View, fullest, mask_of, views_of, with_channels_last
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from io import BytesIO
 
 import PIL.Image
 
-from ..result import Result
+from ..results.result import Result
 from .overlays import overlay
 from .views import mask_of
 

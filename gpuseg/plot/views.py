@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import readable
 from ..backends import select_backend
 from ..backends.protocol import HostArray
 from ..checks import check_spacing
+from ..image.arrays import readable
 
 OUTLINE_COLOUR = (255, 32, 176)
 CLIPPED_PERCENT = 0.2

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from ..backends.protocol import Array, Faces
 from ..checks import check_integer, check_number
-from ..energy import Stage
-from ..pixels import Pixels
+from ..engine.energy import Stage
+from ..image.pixels import Pixels
 from .protocol import Front
 
 PRIMAL_STEP = 0.35

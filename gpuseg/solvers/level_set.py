@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from ..backends.protocol import Array, Faces, Flow
 from ..checks import check_integer, check_number, check_positive
-from ..energy import Stage
-from ..pixels import Pixels
+from ..engine.energy import Stage
+from ..image.pixels import Pixels
 from .protocol import Front
 
 # With these limits a step moves the front by at most one cell, so that it cannot leave the delta's band.

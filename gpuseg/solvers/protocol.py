@@ -3,8 +3,8 @@
 from typing import Protocol, runtime_checkable
 
 from ..backends.protocol import Array, Faces
-from ..energy import Stage
-from ..pixels import Pixels
+from ..engine.energy import Stage
+from ..image.pixels import Pixels
 
 
 class Front(Protocol):

@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..backends.protocol import Array
-from ..blocks import measure_blocks, ordered_in_brightness
-from ..measures import grain, has_sharp_steps, visible_edges
-from ..problem import Problem
-from ..shading import is_only_shading
-from ..sides import start_from_cells
+from ..image.problem import Problem
+from ..statistics.blocks import measure_blocks, ordered_in_brightness
+from ..statistics.measures import grain, has_sharp_steps, visible_edges
+from ..statistics.shading import is_only_shading
+from ..statistics.sides import start_from_cells
 from .outliers import outlier_start
 
 BLOCK_IN_GRAINS = 4

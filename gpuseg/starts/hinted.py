@@ -1,8 +1,8 @@
 """The mask that a hint stands for before the image is looked at."""
 
 from ..backends.protocol import Array
-from ..problem import Problem
-from ..sides import obeying, squared_box_radius
+from ..image.problem import Problem
+from ..statistics.sides import obeying, squared_box_radius
 
 ELLIPSE_IN_BOX = 0.9
 

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from ..backends.per_image import per_image
 from ..backends.protocol import Array, HostArray
-from ..intensities import Intensities
-from ..problem import Problem
-from ..sides import oriented
-from ..summaries import Sample
+from ..image.intensities import Intensities
+from ..image.problem import Problem
+from ..image.summaries import Sample
+from ..statistics.sides import oriented
 
 FAR_BEYOND = 0.75
 """In spans of the sample. The greatest of a billion Gaussian values lies less than 0.5 beyond."""
@@ -22,7 +21,6 @@ def outlier_start(problem: Problem) -> Array | None:
     return oriented(problem, problem.backend.sign_step(force, None, problem.unbound_labels))
 
 
-@per_image
 def _farthest_end(scale: Intensities, sample: Sample) -> tuple[float, HostArray, HostArray]:
     """How far out it lies, and a linear force that is negative beyond halfway to it.
 

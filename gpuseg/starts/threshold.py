@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..backends.protocol import Array
-from ..blocks import ordered_in_brightness
-from ..measures import visible_edges
-from ..problem import Problem, measured_once
-from ..sides import start_from_cells
-from ..windows import CELLS_IN_RADIUS, SlidingWindow
+from ..image.problem import Problem, measured_once
+from ..statistics.blocks import ordered_in_brightness
+from ..statistics.measures import visible_edges
+from ..statistics.sides import start_from_cells
+from ..statistics.windows import CELLS_IN_RADIUS, SlidingWindow
 from .blocks import block_start
 
 RADII = (1 / 2, 1 / 4, 1 / 8, 1 / 16)

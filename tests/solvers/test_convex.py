@@ -4,7 +4,7 @@ from scipy import optimize
 
 import gpuseg
 from gpuseg.backends.protocol import Faces
-from gpuseg.pixels import Pixels
+from gpuseg.image.pixels import Pixels
 from tests.support import ball, dice, with_noise
 
 

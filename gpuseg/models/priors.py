@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .backends.protocol import Array, Label
-from .measures import measure_figure
-from .pixels import Pixels, mean_side
-from .problem import Problem, measured_once
-from .sides import obeying
-from .starts import hinted_start
-from .windows import SlidingWindow
+from ..backends.protocol import Array, Label
+from ..image.pixels import Pixels, mean_side
+from ..image.problem import Problem, measured_once
+from ..starts import hinted_start
+from ..statistics.measures import measure_figure
+from ..statistics.sides import obeying
+from ..statistics.windows import SlidingWindow
 
 GEODESIC_CELLS = 160
 """Distances are measured on a grid on which the object is at most this many cells across."""

@@ -1,8 +1,8 @@
 """Boundary weights: the share of the full price that a face costs, which is less on an edge."""
 
-from .backends.protocol import Array
-from .pixels import Pixels
-from .problem import Problem
+from ..backends.protocol import Array
+from ..image.pixels import Pixels
+from ..image.problem import Problem
 
 LEAST_SQUARED_STEP = 1e-4
 

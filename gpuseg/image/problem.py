@@ -7,7 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from .backends.protocol import Array, Backend
+from ..backends.protocol import Array, Backend
 from .hints import Hints, Window
 from .inputs import Foreground
 from .intensities import Intensities

@@ -4,12 +4,11 @@ import itertools
 
 import numpy as np
 
-from .backends.per_image import per_image
-from .backends.protocol import Array, HostArray
-from .intensities import Intensities
-from .problem import Problem, measured_once
+from ..backends.protocol import Array, HostArray
+from ..image.intensities import Intensities
+from ..image.problem import Problem, measured_once
+from ..image.summaries import Sample
 from .quantisers import Quantiser, quantiser_for
-from .summaries import Sample
 
 
 @measured_once
@@ -39,7 +38,6 @@ def fit_quantiser(problem: Problem, features: str, count: int) -> Quantiser:
     return quantiser_for(_colours(problem.intensities, problem.image_sample, features), count)
 
 
-@per_image
 def _colours(scale: Intensities, sample: Sample, features: str) -> HostArray:
     # The ranges' ends stand for a rare object that the sample may have missed.
     colours = np.column_stack([scale.ends, sample.pixels])

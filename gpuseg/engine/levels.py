@@ -1,14 +1,12 @@
 """One outer iteration on one grid: from a model's evidence to the next mask."""
 
-from typing import Any, cast
+from typing import Any
 
-import numpy as np
-
-from .backends.protocol import Array, BatchBackend, Faces, Tally
+from ..backends.protocol import Array, Faces, Tally
+from ..image.problem import Problem
+from ..statistics.sides import anchor
 from .energy import Energy, Evidence, Stage, force_unit
-from .problem import Problem
 from .settings import Settings
-from .sides import anchor
 
 
 class Level:
@@ -55,8 +53,6 @@ class Level:
         previous, self.cells = self.cells, self.front.advance(force, self.stage.steps)
         if self.anchor is not None:
             self.cells = backend.keep_touched(self.cells, self.anchor)
-        if np.asarray(resting).any():
-            self.cells = cast(BatchBackend, backend).choose(resting, previous, self.cells)
         tally = backend.tally(self.cells, previous, force, self.faces, self.grid.labels)
         moved = backend.expand(self.cells, labels, self.factors) if self.is_coarse else self.cells
         return moved, Tally(*backend.to_host(tally).T)

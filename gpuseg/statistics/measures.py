@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, Faces, HostArray, Tally
-from .problem import Problem, measured_once
-from .summaries import Distribution, Steps
+from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, Faces, HostArray, Tally
+from ..image.problem import Problem, measured_once
+from ..image.summaries import Distribution, Steps
 
 WHITE_GRAIN = 0.3
 """An image whose `grain` is higher is mostly noise."""

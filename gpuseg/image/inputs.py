@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+from ..backends.protocol import Array, Backend
+from ..checks import check_choice, check_spacing
 from .arrays import readable
-from .backends.protocol import Array, Backend
-from .checks import check_choice, check_spacing
 from .hints import Window, check_box, check_mask, check_seeds
 from .layout import ChannelAxis, find_channel_axis, spatial_shape
 

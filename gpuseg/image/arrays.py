@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .backends.protocol import Array, Backend
+from ..backends.protocol import Array, Backend
 
 DLPACK_CPU = 1
 

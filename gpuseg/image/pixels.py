@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from .backends.protocol import Array, Backend, HostArray, Label
+from ..backends.protocol import Array, Backend, HostArray, Label
 from .summaries import Distribution, Sample
 
 SAMPLE_SIZE = 1 << 12

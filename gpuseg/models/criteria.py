@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from .backends.protocol import Force, HostArray, Lookup
-from .features import feature_stack
-from .problem import Problem
-from .quantisers import Quantiser
+from ..backends.protocol import Force, HostArray, Lookup
+from ..image.problem import Problem
+from ..statistics.features import feature_stack
+from ..statistics.quantisers import Quantiser
 
 
 @dataclass(frozen=True, eq=False)

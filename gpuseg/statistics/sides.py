@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .backends.protocol import Array
+from ..backends.protocol import Array
+from ..image.problem import Problem
 from .measures import mean_difference
-from .problem import Problem
 
 
 def obeying(problem: Problem, mask: Array) -> Array:

@@ -5,9 +5,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .backends.per_image import per_image
-from .backends.protocol import Array, Backend, HostArray
-from .pixels import principal_axes
+from ..backends.protocol import Array, Backend, HostArray
+from ..image.pixels import principal_axes
 
 CLUSTERING_ROUNDS = 5
 UNTHREADED_PRODUCTS = 1 << 17
@@ -70,7 +69,6 @@ class Codebook:
 Quantiser: TypeAlias = EqualBins | Codebook
 
 
-@per_image
 def quantiser_for(sample: HostArray, count: int) -> Quantiser:
     """Bins for one feature, and a codebook for several, from a ``(features, n)`` sample."""
     return _equal_bins(sample[0], count) if len(sample) == 1 else _codebook(sample, count)

@@ -10,18 +10,17 @@ from typing import Any, overload
 
 import numpy as np
 
-from .arrays import is_chunked, readable, returner, upload
-from .backends import select_backend
-from .backends.protocol import Backend
-from .inputs import Inputs, check_inputs
-from .layout import find_channel_axis, spatial_shape
-from .lockstep import solve_in_step
-from .models import Model, UserModel
-from .models.custom import Custom
-from .result import Result
+from ..backends import select_backend
+from ..backends.protocol import Backend
+from ..engine.settings import Settings, check_settings
+from ..image.arrays import is_chunked, readable, returner, upload
+from ..image.inputs import Inputs, check_inputs
+from ..image.layout import find_channel_axis, spatial_shape
+from ..models import Model, UserModel
+from ..models.custom import Custom
+from ..results.result import Result
+from ..threads import thread_count
 from .segmentation import segment, solve
-from .settings import Settings, check_settings
-from .threads import thread_count
 
 _IMAGE_OPTIONS = set(inspect.signature(check_inputs).parameters) - {"image", "backend"}
 _RUN_OPTIONS = set(inspect.signature(check_settings).parameters) - {"model"}
@@ -150,10 +149,7 @@ def _solve_each(inputs: list[Inputs], settings: Settings) -> Iterator[tuple[int,
         with _blaming(index):
             return index, solve(inputs[index], settings)
 
-    if settings.backend.xp is not np:
-        for index, result in solve_in_step(inputs, settings):
-            yield solve_one(index) if result is None else (index, result)
-    elif settings.callback is not None or isinstance(settings.model, Custom):
+    if settings.backend.xp is not np or settings.callback is not None or isinstance(settings.model, Custom):
         # The caller's own code may not expect threads.
         yield from map(solve_one, range(len(inputs)))
     else:

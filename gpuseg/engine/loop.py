@@ -7,18 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .backends import handle
-from .backends.per_image import of_image
-from .backends.protocol import Array, Tally
+from ..backends import handle
+from ..backends.protocol import Array, Tally
+from ..image.problem import Problem
+from ..models import Model
+from ..models.custom import Custom
+from ..results.result import Iteration, Reason, Result, State
+from ..starts import hinted_start
+from ..statistics.sides import anchor, nearest_box_centre, oriented
 from .energy import Energy, Evidence, Stage
 from .levels import Level
-from .models import Model
-from .models.custom import Custom
-from .problem import Problem
-from .result import Iteration, Reason, Result, State
 from .settings import Observer, Settings
-from .sides import anchor, nearest_box_centre, oriented
-from .starts import hinted_start
 
 FEWEST_CELLS = 8
 """A coarse grid is skipped if its mean side is shorter."""
@@ -157,7 +156,7 @@ class Run:
 
     def result(self, mask: Any, reason: Reason, image: int = 0) -> Result:
         """Wrap up the caller's form of the mask. In a batch, `image` says whose it is."""
-        records = (of_image(record, image) for record in self.history)
+        records = (record for record in self.history)
         return Result(
             mask=mask,
             model=self.model.model if isinstance(self.model, Custom) else self.model,

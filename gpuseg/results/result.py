@@ -6,12 +6,12 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .arrays import readable, upload
-from .backends import select_backend
-from .backends.protocol import Array, Backend, HostArray
-from .energy import Evidence, written_out
-from .ops import signed_distance
-from .problem import Frame
+from ..backends import select_backend
+from ..backends.protocol import Array, Backend, HostArray
+from ..engine.energy import Evidence, written_out
+from ..image.arrays import readable, upload
+from ..image.problem import Frame
+from ..ops import signed_distance
 
 Reason: TypeAlias = Literal["rested", "no object", "hint only", "cycle", "max_iter", "callback"]
 
@@ -142,6 +142,6 @@ class Result:
         return list(find_contours(field, 0.5, fully_connected="high"))
 
     def _repr_html_(self) -> str:
-        from .plot.notebook import result_html
+        from ..plot.notebook import result_html
 
         return result_html(self)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple, cast
 
-from .backends.protocol import Array, Force, Lookup
-from .criteria import Criterion
-from .pixels import Pixels
+from ..backends.protocol import Array, Force, Lookup
+from ..image.pixels import Pixels
+from ..models.criteria import Criterion
 
 NOISE_PRICES = {2: (1.5, 1.5, 1.5), 3: (0.35, 0.5, 0.7)}
 """On cells of side 4, 2 and 1: just enough that noise alone cannot pay for a boundary.

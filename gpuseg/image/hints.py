@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..backends.protocol import Array, Backend, Label
+from ..checks import check_numbers
 from .arrays import readable, upload
-from .backends.protocol import Array, Backend, Label
-from .checks import check_numbers
 
 Window: TypeAlias = tuple[slice, ...]
 

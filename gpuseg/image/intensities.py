@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .backends.per_image import per_image
-from .backends.protocol import Array, Backend, HostArray
+from ..backends.protocol import Array, Backend, HostArray
 from .pixels import principal_axes
 from .summaries import Sample
 
@@ -35,19 +34,16 @@ class Intensities:
         return np.column_stack([self.offset, self.offset + self.matrix.sum(1)])
 
     @property
-    @per_image
     def brightness_axis(self) -> HostArray:
         """The first principal axis of the channels that are kept, as a matrix of one row."""
         return principal_axes(self.covariance)[1][:1]
 
-    @per_image
     def apply_to_sample(self, sample: Sample) -> Sample:
         return Sample(
             self.matrix @ _shares(sample.neighbourhoods, self.low, self.high) + self.offset[:, None]
         )
 
 
-@per_image
 def fit_intensities(sample: Sample, supported: HostArray) -> Intensities:
     """From a sample of an image, and its `Backend.supported_extremes`."""
     ranges = zip(sample.percentiles, supported, strict=True)

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .arrays import is_chunked
-from .backends.protocol import Backend
-from .inputs import Foreground, Inputs, check_inputs
-from .layout import ChannelAxis
-from .loop import Run
-from .models import Fit, Model
-from .models.auto import choose_global_model
-from .models.fit import freeze
-from .posing import pose
-from .settings import Settings, check_settings
+from ..backends.protocol import Backend
+from ..engine.loop import Run
+from ..engine.settings import Settings, check_settings
+from ..image.arrays import is_chunked
+from ..image.inputs import Foreground, Inputs, check_inputs
+from ..image.layout import ChannelAxis
+from ..image.posing import pose
+from ..models import Fit, Model
+from ..models.auto import choose_global_model
+from ..models.fit import freeze
 
 
 def fit(
@@ -58,7 +58,7 @@ def fit(
     hints = {"init": init, "box": box, "seeds": seeds, "roi": roi}
     described: dict[str, Any] = {"foreground": foreground, "channel_axis": channel_axis, "spacing": spacing}
     if is_chunked(image):
-        from .chunked.segmentation import fit_chunked
+        from ..chunked.segmentation import fit_chunked
 
         found = fit_chunked(image, settings, **hints, **described)
     else:

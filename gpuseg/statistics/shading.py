@@ -5,9 +5,8 @@ import math
 
 import numpy as np
 
-from .backends.per_image import per_image
-from .backends.protocol import MEDIAN_NORMAL_DIFFERENCE, HostArray, cell_shape
-from .problem import Problem
+from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, HostArray, cell_shape
+from ..image.problem import Problem
 
 CELLS_IN_SIDE = {2: 16, 3: 8}
 LEAST_EXPLAINED = 0.95
@@ -27,7 +26,6 @@ def is_only_shading(problem: Problem) -> bool:
     return bool(_fits_a_quadratic(cells[..., 0, 0, :], problem.shape, factors))
 
 
-@per_image
 def _fits_a_quadratic(means: HostArray, shape: tuple[int, ...], factors: tuple[int, ...]) -> bool:
     whole_cells = tuple(slice(size // factor) for size, factor in zip(shape, factors, strict=True))
     means = means.reshape(cell_shape(shape, factors))[whole_cells]

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ..backends.protocol import Array, Backend, Label
 from .arrays import exact_float, returner, upload
-from .backends.protocol import Array, Backend, Label
 from .hints import Hints, Window, label_pixels, working_window
 from .inputs import Inputs
 from .intensities import Intensities, fit_intensities

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from .arrays import is_chunked
-from .backends.protocol import Backend
-from .inputs import Foreground, Inputs, check_inputs
-from .layout import ChannelAxis
-from .loop import Run
-from .models import Model, UserModel
-from .models.auto import choose_model
-from .posing import pose
-from .problem import Problem
-from .result import Result, State
-from .settings import Observer, Settings, check_settings
-from .solvers import Solver
+from ..backends.protocol import Backend
+from ..engine.loop import Run
+from ..engine.settings import Observer, Settings, check_settings
+from ..image.arrays import is_chunked
+from ..image.inputs import Foreground, Inputs, check_inputs
+from ..image.layout import ChannelAxis
+from ..image.posing import pose
+from ..image.problem import Problem
+from ..models import Model, UserModel
+from ..models.auto import choose_model
+from ..results.result import Result, State
+from ..solvers import Solver
 
 
 def segment(
@@ -108,7 +108,7 @@ def segment(
     hints = {"init": init, "box": box, "seeds": seeds, "roi": roi}
     described: dict[str, Any] = {"foreground": foreground, "channel_axis": channel_axis, "spacing": spacing}
     if is_chunked(image):
-        from .chunked.segmentation import segment_chunked
+        from ..chunked.segmentation import segment_chunked
 
         return segment_chunked(image, settings, backend, progress, **hints, **described)
     inputs = check_inputs(image, settings.backend, **hints, **described)

@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from .backends.per_image import per_image
-from .backends.protocol import Array, HostArray
+from ..backends.protocol import Array, HostArray
+from ..image.pixels import principal_axes
+from ..image.problem import Problem, measured_once
 from .features import feature_stack, fit_quantiser
-from .pixels import principal_axes
-from .problem import Problem, measured_once
 
 BINS = 16
 BLOCK_SIDE = {2: 8, 3: 4}
@@ -41,14 +40,12 @@ class Surplus:
     order: float
     """1 if the blocks' cumulative histograms never cross, and near 0 if they differ only in spread."""
 
-    @per_image
     def score_weights(self, peak: HostArray | None) -> HostArray:
         """From counts to a score of unit variance: along one block's surplus, or else the leading axis."""
         axis = principal_axes(self.covariance)[1][0] if peak is None else peak
         return (axis @ self.from_counts)[None] / math.sqrt(max(axis @ self.covariance @ axis, 1e-12))
 
 
-@per_image
 def _fit_surplus(alone: HostArray, blurred: HostArray, shape: tuple[int, ...]) -> Surplus:
     """From the moments of the blocks' counts before and after the blur."""
     count, shares = alone[0, 0, 0], alone[0, 0, 1:] / alone[0, 0, 1:].sum()

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .backends.per_image import per_image
-from .backends.protocol import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, HostArray
+from ..backends.protocol import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, HostArray
 
 TAIL = 0.001
 ONE_MODE = 0.65
@@ -28,7 +27,6 @@ class Distribution(NamedTuple):
     counts: HostArray
 
     @property
-    @per_image
     def median(self) -> float:
         below = self.counts.cumsum()
         return _CENTRES[(2 * below >= below[-1]).argmax()]
@@ -38,12 +36,10 @@ class Distribution(NamedTuple):
         return self.counts @ _CENTRES / self.counts.sum()
 
     @property
-    @per_image
     def mean_square(self) -> float:
         return self.counts @ np.square(_CENTRES) / self.counts.sum()
 
     @property
-    @per_image
     def otsu_threshold(self) -> float:
         """The value that splits the others into two classes of least variance."""
         between = self._variance_between()
@@ -52,7 +48,6 @@ class Distribution(NamedTuple):
         return (best[0] + best[-1]) / 2
 
     @property
-    @per_image
     def parting(self) -> float:
         """Otsu's threshold, unless that cuts one mode in two and misses a few values that lie far out."""
         variance = self.mean_square - self.mean**2
@@ -97,7 +92,6 @@ class Sample(NamedTuple):
         return ranked[:, [tail, -1 - tail]]
 
     @property
-    @per_image
     def steps(self) -> Steps:
         squares = np.square(self.neighbourhoods[1:] - self.neighbourhoods[0]).sum(1)
         squares = np.sort(squares[~np.isnan(squares)])

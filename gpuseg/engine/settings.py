@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from .backends import select_backend
-from .backends.protocol import Backend
-from .checks import check_choice, check_integer, check_number
-from .intensities import Intensities
-from .models import Fit, Model, resolve_model
-from .result import State
-from .solvers import Solver, resolve_solver
+from ..backends import select_backend
+from ..backends.protocol import Backend
+from ..checks import check_choice, check_integer, check_number
+from ..image.intensities import Intensities
+from ..models import Fit, Model, resolve_model
+from ..results.result import State
+from ..solvers import Solver, resolve_solver
 
 Observer: TypeAlias = Callable[[State], object]
 

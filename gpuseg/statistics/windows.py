@@ -1,7 +1,7 @@
 """Sliding windows, gathered on cells so that their cost does not grow with their radius."""
 
-from .backends.protocol import Array
-from .pixels import Pixels
+from ..backends.protocol import Array
+from ..image.pixels import Pixels
 
 CELLS_IN_RADIUS = 4
 BOX_PASSES = 3

@@ -1,0 +1,1 @@
+"""Descent from coarse to fine, and when to stop."""

@@ -1,0 +1,1 @@
+"""An image and its hints: checked, moved to a backend and put on one scale."""

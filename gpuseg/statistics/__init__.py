@@ -1,0 +1,1 @@
+"""Summaries of an image that models and the search share."""
