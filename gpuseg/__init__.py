@@ -18,7 +18,8 @@ from .models import (
     LogLikelihood,
     RegionCompetition,
 )
-from .results.result import Result, State
+from .results.result import Result
+from .results.state import State
 from .solvers import Convex, LevelSet
 
 __all__ = [

@@ -14,7 +14,9 @@ from ..image.posing import pose
 from ..image.problem import Problem
 from ..models import Model, UserModel
 from ..models.auto import choose_model
-from ..results.result import Result, State
+from ..results.result import Result
+from ..results.snapshot import take_snapshot
+from ..results.state import State
 from ..solvers import Solver
 
 
@@ -124,7 +126,8 @@ def solve(inputs: Inputs, settings: Settings, *observers: Observer) -> Result:
         problem = pose(inputs, settings.backend, settings.intensities)
         run = run_on(problem, settings, *observers)
         mask, reason = run.solve()
-        return run.result(problem.frame.give_back(problem.frame.whole(mask)), reason)
+        frame = problem.frame
+        return run.result(frame.give_back(frame.whole(mask)), reason, take_snapshot(inputs, frame.window))
 
 
 def run_on(problem: Problem, settings: Settings, *observers: Observer) -> Run:

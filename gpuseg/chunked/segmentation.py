@@ -9,7 +9,8 @@ from ..api.fitting import check_global
 from ..backends.protocol import Backend, Label
 from ..engine.settings import Settings
 from ..models import Bhattacharyya, Fit
-from ..results.result import Reason
+from ..results.snapshot import Snapshot
+from ..results.state import Reason
 from .fitting import find_global_fit
 from .inputs import ChunkedInputs, check_chunked_inputs
 from .result import ChunkedResult
@@ -46,7 +47,9 @@ def segment_chunked(
         backend=settings.backend.name,
         history=(),
         reason=reason,
+        confidence=1.0,
         spacing=inputs.spacing,
+        _image=Snapshot(inputs.layers.image, inputs.window, image.ndim > len(inputs.shape)),
         _backend=backend,
     )
 

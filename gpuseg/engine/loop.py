@@ -12,7 +12,9 @@ from ..backends.protocol import Array, Tally
 from ..image.problem import Problem
 from ..models import Model
 from ..models.custom import Custom
-from ..results.result import Iteration, Reason, Result, State
+from ..results.result import Result
+from ..results.snapshot import Snapshot
+from ..results.state import Iteration, Reason, State
 from ..starts import hinted_start
 from ..statistics.sides import anchor, nearest_box_centre, oriented
 from .energy import Energy, Evidence, Stage
@@ -154,8 +156,8 @@ class Run:
         changed = round(tally.changed) * math.prod(self.problem.factors(cell))
         return Iteration(float(tally.energy) * cell ** (self.problem.dimensions - 1), changed, cell)
 
-    def result(self, mask: Any, reason: Reason, image: int = 0) -> Result:
-        """Wrap up the caller's form of the mask. In a batch, `image` says whose it is."""
+    def result(self, mask: Any, reason: Reason, image: Snapshot) -> Result:
+        """Wrap up the caller's form of the mask."""
         records = (record for record in self.history)
         return Result(
             mask=mask,
@@ -163,6 +165,8 @@ class Run:
             backend=self.settings.backend.name,
             history=tuple(self._iteration(record) for record in records if not record.idle),
             reason=reason,
+            confidence=1.0,
             spacing=self.problem.frame.spacing,
+            _image=image,
             _backend=handle(self.settings.backend),
         )

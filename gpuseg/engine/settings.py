@@ -9,7 +9,7 @@ from ..backends.protocol import Backend
 from ..checks import check_choice, check_integer, check_number
 from ..image.intensities import Intensities
 from ..models import Fit, Model, resolve_model
-from ..results.result import State
+from ..results.state import State
 from ..solvers import Solver, resolve_solver
 
 Observer: TypeAlias = Callable[[State], object]

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..api.segmentation import segment
 from ..ops import kernel_density
-from ..results.result import Result, State
+from ..results.result import Result
+from ..results.state import State
 from .views import OUTLINE_COLOUR, View, fullest, mask_of, views_of, with_channels_last
 
 if TYPE_CHECKING:

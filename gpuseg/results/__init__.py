@@ -1,1 +1,1 @@
-"""What a segmentation gives back."""
+"""From a mask to what users read off it: distances, surfaces, objects and tables."""
