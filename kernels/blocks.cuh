@@ -19,9 +19,3 @@ struct Range {
 __device__ inline Index atomic_add(Index* total, Index value) {
     return atomicAdd(reinterpret_cast<unsigned long long*>(total), static_cast<unsigned long long>(value));
 }
-
-// A setting is one number for all images, unless there is an array with one for each.
-template <class T>
-__device__ void select_setting(T& setting, const double* of_each_image) {
-    if (of_each_image) setting = T(of_each_image[blockIdx.y]);
-}

@@ -5,11 +5,9 @@
 
 static_assert(GROUPS * MAX_BINS <= MAX_KEYS, "the histograms must fit a Counter");
 
-__global__ void quantise(const float* values, Byte* bins, Index size, float low, const double* lows,
-                         float bins_per_unit, const double* rates, int count) {
+__global__ void quantise(const float* values, Byte* bins, Index size, float low, float bins_per_unit,
+                         int count) {
     select_image(size, values, bins);
-    select_setting(low, lows);
-    select_setting(bins_per_unit, rates);
     map_pixels(
         size, bins, [&](Index, float value) { return bin_of(value, low, bins_per_unit, count); }, values);
 }
@@ -60,17 +58,15 @@ __device__ double sum_over_bins(int count, Term term) {
 
 // One block. `kernel` is room for a matrix whose column j is where a pixel of bin j spreads its mass.
 __global__ void speeds(const Index* histograms, const double* distances, double* kernel, float* table,
-                       double* densities, double* moments, int count, double width, const double* widths,
-                       double tail_width, const double* tail_widths, double exponent, double tail,
-                       double boundary_weight, int form, double leak, double floor, double limit) {
+                       double* densities, double* moments, int count, double width, double tail_width,
+                       double exponent, double tail, double boundary_weight, int form, double leak,
+                       double floor, double limit) {
     __shared__ double shares[2][MAX_BINS], unsmoothed[MAX_BINS];
     select_image(GROUPS * count, histograms);
     select_image(count * count, distances, kernel);
     select_image(count, table);
     select_image(2 * count, densities);
     select_image(8, moments);
-    select_setting(width, widths);
-    select_setting(tail_width, tail_widths);
     const Histograms pixels = {histograms, count};
 
     double areas[2];

@@ -24,15 +24,13 @@ __global__ void pool(const float* stack, const Byte* labels, float* pooled, Shap
 
 template <int D>
 __global__ void pool_force(const float* values, const Byte* bins, const Byte* labels, const float* unit,
-                           float* pooled, Index entries, Shape<D> shape, Shape<D> factors, float gain,
-                           const double* gains) {
+                           float* pooled, Index entries, Shape<D> shape, Shape<D> factors, float gain) {
     const Tiling<D> tiling(shape, factors);
     const Index size = shape.size(), cells = tiling.cells.size();
     select_image(bins ? entries : size, values);
     select_image(size, bins, labels);
     select_image(1, unit);
     select_image(cells, pooled);
-    select_setting(gain, gains);
     if (unit) gain /= *unit;
     const Force force = {values, bins, entries};
     if (cells == size) {

@@ -24,14 +24,11 @@ __global__ void float_histogram(const float* values, const Byte* labels, Index* 
 
 template <int D>
 __global__ void edge_sums(const float* values, const float* slopes, const Byte* labels, float* sums,
-                          Shape<D> shape, Shape<D> factors, float least, const double* leasts, float floor,
-                          const double* floors) {
+                          Shape<D> shape, Shape<D> factors, float least, float floor) {
     const Tiling<D> tiling(shape, factors);
     const Index cells = tiling.cells.size();
     select_image(shape.size(), values, slopes, labels);
     select_image(2 * cells, sums);
-    select_setting(least, leasts);
-    select_setting(floor, floors);
     const auto terms_at = [&](Index i) {
         const float weight = labels[i] == IGNORED ? 0.0f : edge_weight(slopes[i], least, floor);
         if (weight == 0) return Vector<float, 2>{0.0f, 0.0f};

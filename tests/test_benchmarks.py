@@ -40,7 +40,7 @@ def folder(tmp_path):
 
 def test_every_operation_has_a_benchmark():
     operations = {name for name, _ in inspect.getmembers(Backend, inspect.isfunction) if name[0] != "_"}
-    assert operations ^ kernels.FAMILY_OF.keys() == {"batched", "device_of", "asarray", "to_host"}
+    assert operations ^ kernels.FAMILY_OF.keys() == {"device_of", "asarray", "to_host"}
 
 
 def test_kernel_calls_suit_cuda(cuda_backend, numpy_backend):

@@ -6,15 +6,14 @@ import numpy as np
 from scipy import ndimage
 
 from gpuseg.backends import numpy as reference
-from gpuseg.backends.per_image import PerImage
 from gpuseg.backends.protocol import Faces, Flow, Label, Lookup, Smoothing, SpeedForm, SpeedRule
 
 
 class Host:
-    """Marks an array or a number that an operation takes on the host."""
+    """Marks an array that an operation takes on the host."""
 
     def __init__(self, array):
-        self.array = np.asarray(array)[()]
+        self.array = np.asarray(array)
 
 
 class Scene:
@@ -70,8 +69,7 @@ class Scene:
         )
 
     def speeds(self, count, form, *rule):
-        smoothing = SMOOTHING._replace(width=self.own(4.0), tail_width=self.own(9.0))
-        return *self.histograms_and_distances(count), smoothing, SpeedRule(form, *rule)
+        return *self.histograms_and_distances(count), SMOOTHING, SpeedRule(form, *rule)
 
     def update(self, share):
         bins, previous = self.bins(9), self.mask ^ self.speckle(share)
@@ -96,10 +94,6 @@ class Scene:
         """Labels that bind all but a few pixels, near one corner."""
         bound = np.where(self.mask, np.uint8(Label.OBJECT), np.uint8(Label.BACKGROUND))
         return np.where(self.corner() & self.speckle(0.5), self.labels, bound)
-
-    def own(self, number):
-        """A setting that differs between the images of a batch."""
-        return Host(number * (1 + self.rng.random() / 4))
 
     def windows(self, channels, order):
         image = self.image(channels)
@@ -136,17 +130,17 @@ CASES = {
     "box_filter-narrow": lambda s: (s.noise(2), (1, 0, 2)[-len(s.shape) :], 3),
     "box_filter-wide": lambda s: (s.noise(1) + 100, (40, 5, 20)[-len(s.shape) :], 1),
     "pool": lambda s: (s.raw(np.float32), s.labels, s.factors),
-    "pool_force": lambda s: (s.force, s.labels, s.factors, s.own(3.0), s.rng.random(1, np.float32) + 1),
+    "pool_force": lambda s: (s.force, s.labels, s.factors, 3.0, s.rng.random(1, np.float32) + 1),
     "pool_force-lookup": lambda s: (s.lookup(), s.labels, s.factors, 3.0, None),
     "pool_force-pixels": lambda s: (s.force, s.labels, s.ones, 3.0, None),
-    "pool_force-lookup of pixels": lambda s: (s.lookup(), s.labels, s.ones, s.own(3.0), None),
+    "pool_force-lookup of pixels": lambda s: (s.lookup(), s.labels, s.ones, 3.0, None),
     "pool_mask": lambda s: (s.speckle(0.5), s.labels, s.factors, 0.5),
     "pool_labels": lambda s: (s.labels, s.factors),
     "pool_labels-mostly ignored": lambda s: (np.where(s.speckle(0.8), np.uint8(3), s.labels), s.factors),
     "expand": lambda s: (s.cells(), s.labels, s.factors),
     "face_weights": lambda s: (s.labels, s.spacing),
     "squared_steps": lambda s: (s.noise(3), s.labels),
-    "quantise": lambda s: (s.noise(), s.own(-1.5), s.own(2.0), 256),
+    "quantise": lambda s: (s.noise(), -1.5, 2.0, 256),
     "nearest_word": lambda s: (s.noise(3), Host(s.rng.normal(size=(13, 3)))),
     "histograms-few bins": lambda s: (s.bins(5), s.mask, s.labels, 5),
     "histograms-all bins": lambda s: (s.bins(256), s.mask, s.labels, 256),
@@ -175,7 +169,7 @@ CASES = {
     "sign_step-no mask": lambda s: (s.force.round(), None, s.labels),
     "slopes": lambda s: (s.force, s.labels, s.spacing),
     "float_histogram": lambda s: (s.force.round(1) * np.exp(8 * s.noise()), s.labels),
-    "edge_sums": lambda s: (s.force, s.uniform(), s.labels, s.factors, s.own(0.3), s.own(0.2)),
+    "edge_sums": lambda s: (s.force, s.uniform(), s.labels, s.factors, 0.3, 0.2),
     "blend": lambda s: (s.noise(2), s.noise(2), 0.3),
     "longest_pixel": lambda s: (s.noise(3),),
     "longest_pixel-ties": lambda s: (np.sign(s.noise(8)),),
@@ -220,10 +214,10 @@ CASES = {
 CHANGED_IN_PLACE = {"ignore_non_finite": 1, "update_histograms": 0}
 
 
-def run(backend, case, *scenes):
-    """Call a case's operation on one scene, or on a batch. Returns every array that it made or changed."""
+def run(backend, case, scene):
+    """Call a case's operation on a scene. Returns every array that it made or changed."""
     operation = operation_of(case)
-    arguments = [_place(backend, values) for values in zip(*map(CASES[case], scenes), strict=True)]
+    arguments = [_place(backend, value) for value in CASES[case](scene)]
     result = getattr(backend, operation)(*arguments)
     made = () if result is None else result if isinstance(result, tuple) else (result,)
     return (*made, arguments[CHANGED_IN_PLACE[operation]]) if operation in CHANGED_IN_PLACE else made
@@ -233,18 +227,12 @@ def operation_of(case):
     return case.partition("-")[0]
 
 
-def _place(backend, values):
-    """One argument, from its value in each scene."""
-    first = values[0]
-    if isinstance(first, Host):
-        return _joined([value.array for value in values])
-    if isinstance(first, Faces | Lookup | Smoothing):
-        return type(first)(*(_place(backend, field) for field in zip(*values, strict=True)))
-    return backend.asarray(_joined(values)) if isinstance(first, np.ndarray) else first
-
-
-def _joined(arrays):
-    return arrays[0] if len(arrays) == 1 else np.stack(arrays).view(PerImage)
+def _place(backend, value):
+    if isinstance(value, Host):
+        return value.array
+    if isinstance(value, Faces | Lookup | Smoothing):
+        return type(value)(*(_place(backend, field) for field in value))
+    return backend.asarray(value) if isinstance(value, np.ndarray) else value
 
 
 TOLERANCES = {np.dtype(np.float32): 1e-4, np.dtype(np.float64): 1e-10}

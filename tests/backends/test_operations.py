@@ -23,7 +23,7 @@ SHAPES = [
 
 def test_every_operation_has_a_case():
     operations = {name for name, _ in inspect.getmembers(Backend, inspect.isfunction) if name[0] != "_"}
-    assert operations - set(map(operation_of, CASES)) == {"batched", "device_of", "asarray", "to_host"}
+    assert operations - set(map(operation_of, CASES)) == {"device_of", "asarray", "to_host"}
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -6,21 +6,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..protocol import Array, HostArray, Smoothing, SpeedRule, Speeds, cell_shape
-from .family import ONE_BLOCK, Family, reducing_threads, row_count
+from .family import ONE_BLOCK, Family, reducing_threads
 
 MAX_BINS = 256  # As in densities.cuh.
 
 
 class DensityKernels(Family):
     def quantise(self, values: Array, low: float, high: float, count: int) -> Array:
-        scale = *self._setting(values, low), *self._setting(values, count / (high - low))
+        scale = low, count / (high - low)
         return self._stream(
             "quantise", (values,), values.shape, np.uint8, values.size, *scale, _bin_count(count)
         )
 
     def nearest_word(self, stack: Array, codebook: HostArray) -> Array:
         inputs = stack, self._upload(stack, codebook)
-        settings = stack.size // len(stack), _bin_count(row_count(codebook)), len(stack)
+        settings = stack.size // len(stack), _bin_count(len(codebook)), len(stack)
         return self._map("nearest_word", inputs, stack.shape[1:], np.uint8, *settings)
 
     def histograms(self, bins: Array, mask: Array, labels: Array, count: int) -> Array:
@@ -51,7 +51,7 @@ class DensityKernels(Family):
             densities=self._empty(histograms, (2, count), np.float64),
             moments=self._empty(histograms, (2, 2, 2), np.float64),
         )
-        widths = *self._setting(histograms, smoothing.width), *self._setting(histograms, smoothing.tail_width)
+        widths = smoothing.width, smoothing.tail_width
         settings = count, *widths, smoothing.exponent, smoothing.tail, smoothing.boundary_weight, *rule
         self.launch("speeds", histograms, distances, kernel, *speeds, *settings, threads=ONE_BLOCK)
         return speeds

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ..per_image import PerImage
-from ..protocol import Array, Force, HostArray, Lookup
+from ..protocol import Array, Force, Lookup
 
 RUN = 4  # As in gpu/streams.cuh.
 SCRATCH_LENGTH = 1025  # As in reductions.cuh.
@@ -37,11 +36,6 @@ def reducing_threads(pixels: int) -> int:
 
 def streaming_threads(pixels: int) -> int:
     return -(-pixels // RUN)
-
-
-def row_count(host: HostArray) -> int:
-    """The length of one image's host array."""
-    return host.shape[1 if isinstance(host, PerImage) else 0]
 
 
 def moment_layout(channels: int) -> tuple[tuple[int, int, int], int]:
@@ -84,10 +78,6 @@ class Family(ABC):
     @abstractmethod
     def _block_count(self, threads: int) -> int:
         """How many blocks are launched for so many threads."""
-
-    def _setting(self, beside: Array, value: float | PerImage) -> tuple[float, Array | None]:
-        """The two arguments for a number that may differ between images. See `select_setting`."""
-        return (0, self._upload(beside, value, np.float64)) if isinstance(value, PerImage) else (value, None)
 
     def _map(
         self, kernel: str, inputs: Sequence[Array], shape: Sequence[int], dtype: DTypeLike, *settings: Any

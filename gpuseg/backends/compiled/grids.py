@@ -17,7 +17,7 @@ class GridKernels(Family):
         self, force: Force, labels: Array, factors: Sequence[int], gain: float, unit: Array | None
     ) -> Array:
         (values, bins), cells = values_and_bins(force), cell_shape(labels.shape, factors)
-        settings = values.size, labels.shape, factors, *self._setting(labels, gain)
+        settings = values.size, labels.shape, factors, gain
         apply = self._stream if cells == labels.shape else self._map
         return apply("pool_force", (values, bins, labels, unit), cells, np.float32, *settings)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..protocol import Array, HostArray
-from .family import Family, Lines, row_count, streaming_threads
+from .family import Family, Lines, streaming_threads
 
 
 class ImageKernels(Family):
@@ -33,7 +33,7 @@ class ImageKernels(Family):
         return scaled
 
     def mix(self, stack: Array, matrix: HostArray, offset: HostArray) -> Array:
-        size, rows = stack.size // len(stack), row_count(matrix)
+        size, rows = stack.size // len(stack), len(matrix)
         weights = self._upload(stack, matrix), self._upload(stack, offset)
         mixed = self._empty(stack, (rows, *stack.shape[1:]))
         self.launch("mix", stack, *weights, mixed, size, rows, len(stack), threads=streaming_threads(size))
@@ -42,5 +42,5 @@ class ImageKernels(Family):
     def correlate(self, stack: Array, taps: HostArray, axis: int) -> Array:
         inputs = stack, self._upload(stack, taps)
         return self._map(
-            "correlate", inputs, stack.shape, np.float32, Lines.along(stack.shape, 1 + axis), row_count(taps)
+            "correlate", inputs, stack.shape, np.float32, Lines.along(stack.shape, 1 + axis), len(taps)
         )

@@ -22,7 +22,7 @@ class StartKernels(Family):
         self, values: Array, slopes: Array, labels: Array, factors: Sequence[int], least: float, floor: float
     ) -> Array:
         sums = self._empty(values, (2, *cell_shape(values.shape, factors)))
-        settings = values.shape, factors, *self._setting(values, least), *self._setting(values, floor)
+        settings = values.shape, factors, least, floor
         self.launch("edge_sums", values, slopes, labels, sums, *settings, threads=sums.size // 2)
         return sums
 

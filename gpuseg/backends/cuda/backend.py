@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ..compiled import SharedKernels
-from ..protocol import Array, BatchBackend, HostArray
+from ..protocol import Array, HostArray
 from .boxes import BoxKernels
-from .launcher import MAX_BATCH, DeviceLaunch, block_count
+from .launcher import Launcher, block_count
 from .moments import MomentKernels
 from .relaxation import RelaxationKernels
 
@@ -21,19 +21,14 @@ class CudaBackend(SharedKernels, BoxKernels, MomentKernels, RelaxationKernels):
     """Implements `gpuseg.backends.protocol.Backend`, on each array's own device and the current stream."""
 
     name = "cuda"
-    launch: DeviceLaunch
+    launch: Launcher
 
-    def __init__(self, launch: DeviceLaunch) -> None:
+    def __init__(self, launch: Launcher) -> None:
         self.launch = launch
 
     @property
     def xp(self) -> Any:
         return self.launch.xp
-
-    def batched(self, count: int) -> BatchBackend | None:
-        from .batches import CudaBatchBackend  # It derives from this class.
-
-        return CudaBatchBackend(self, count) if 1 <= count <= MAX_BATCH else None
 
     def device_of(self, array: Any) -> AbstractContextManager[Any]:
         device_id = _cuda_device_id(array)

@@ -1,8 +1,7 @@
 """The one way to start a kernel. CuPy checks nothing about a launch, so everything is checked here."""
 
 from collections.abc import Iterable, Mapping
-from types import ModuleType
-from typing import Any, Protocol
+from typing import Any
 
 from ..compiled.signatures import Signature
 from ..compiled.sources import Module
@@ -12,16 +11,6 @@ from .scratch import Scratch
 THREADS = 256  # As in threads.cuh.
 MAX_BLOCKS = 2048  # Enough to fill any GPU. Kernels stride over what is left.
 MAX_BATCH = 65535  # CUDA's limit on gridDim.y.
-
-
-class DeviceLaunch(Protocol):
-    """What the backend needs of a `Launcher`."""
-
-    driver: Driver
-    xp: ModuleType
-    scratch: Scratch
-
-    def __call__(self, name: str, *arguments: Any, threads: int, batch: int = 1) -> None: ...
 
 
 def block_count(threads: int) -> int:

@@ -26,9 +26,6 @@ class NativeBackend(CpuKernels, SharedKernels):
         self.launch = launch
         self._memory = Recycler()
 
-    def batched(self, count: int) -> None:
-        return None
-
     def device_of(self, array: Any) -> AbstractContextManager[Any]:
         return reference.device_of(array)
 

@@ -32,7 +32,6 @@ __all__ = [
     "ambiguous_region",
     "asarray",
     "away_from_border",
-    "batched",
     "bias_force",
     "blend",
     "block_histograms",
@@ -89,10 +88,6 @@ __all__ = [
 
 name = "numpy"
 xp = np
-
-
-def batched(count: int) -> None:
-    return None
 
 
 def device_of(array: Any) -> AbstractContextManager[None]:

@@ -1,0 +1,79 @@
+"""What a backend provides: the per-pixel operations that everything else is built from.
+
+All arrays are C-contiguous, live on the backend, and describe one 2D or 3D image.
+
+=========  ===========================================================================
+``stack``  float32 ``(channels, *shape)``; an ``image`` is a stack
+``mask``   bool ``shape``, true inside
+``labels`` uint8 ``shape``: a `Label` for each pixel
+``force``  float32 ``shape``: the cost of putting a pixel inside, so negative inside
+``flux``   float32 ``(ndim, *shape)``: a value for the face between each pixel and the
+           next along each axis
+=========  ===========================================================================
+
+Where a result has two sides, index 0 is the inside. Ignored pixels enter no statistic.
+Only `to_host` waits for the device, and inputs are left alone unless stated.
+"""
+
+from typing import Any, Protocol
+
+from .arrays import Array, Force, HostArray, Label, Lookup
+from .components import ComponentOperations
+from .densities import DensityOperations, Smoothing, SpeedForm, SpeedRule, Speeds
+from .forces import MEDIAN_NORMAL_DIFFERENCE, ForceOperations
+from .gaussians import GaussianOperations
+from .geodesics import GeodesicOperations
+from .grids import GridOperations, cell_shape
+from .images import ImageOperations
+from .level_sets import Flow, LevelSetOperations
+from .solvers import TILE, Faces, SolverOperations, Tally
+from .starts import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, StartOperations
+from .transfers import TransferOperations
+from .windows import WindowOperations
+
+__all__ = [
+    "LEAST_OCTAVE",
+    "MEDIAN_NORMAL_DIFFERENCE",
+    "OCTAVES",
+    "OCTAVE_BINS",
+    "TILE",
+    "Array",
+    "Backend",
+    "Faces",
+    "Flow",
+    "Force",
+    "HostArray",
+    "Label",
+    "Lookup",
+    "Smoothing",
+    "SpeedForm",
+    "SpeedRule",
+    "Speeds",
+    "Tally",
+    "cell_shape",
+]
+
+
+class Backend(
+    TransferOperations,
+    ImageOperations,
+    GridOperations,
+    DensityOperations,
+    ForceOperations,
+    StartOperations,
+    SolverOperations,
+    LevelSetOperations,
+    ComponentOperations,
+    GaussianOperations,
+    WindowOperations,
+    GeodesicOperations,
+    Protocol,
+):
+    """One implementation of every operation. `gpuseg.backends.numpy` is the reference."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def xp(self) -> Any:
+        """The array module, for work outside the loop and for users' models."""

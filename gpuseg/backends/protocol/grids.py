@@ -1,0 +1,38 @@
+"""Between pixels and the cells of coarser grids."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from .arrays import Array, Force
+
+
+def cell_shape(shape: Sequence[int], factors: Sequence[int]) -> tuple[int, ...]:
+    """The shape of the grid whose cells are blocks of `factors` pixels."""
+    return tuple(-(-size // factor) for size, factor in zip(shape, factors, strict=True))
+
+
+class GridOperations(Protocol):
+    """A cell is a block of `factors` pixels; the last along each axis may be smaller."""
+
+    def pool(self, stack: Array, labels: Array, factors: Sequence[int]) -> Array:
+        """Each cell's mean, or 0 if it has no pixel."""
+
+    def pool_force(
+        self, force: Force, labels: Array, factors: Sequence[int], gain: float, unit: Array | None
+    ) -> Array:
+        """As `pool`, times ``gain / unit[0]``."""
+
+    def pool_mask(self, mask: Array, labels: Array, factors: Sequence[int], share: float) -> Array:
+        """The mask of cells of which more than `share` is inside."""
+
+    def pool_labels(self, labels: Array, factors: Sequence[int]) -> Array:
+        """A cell is ignored if all its pixels are, and bound to a side if some are and none to the other."""
+
+    def expand(self, cells: Array, labels: Array, factors: Sequence[int]) -> Array:
+        """A mask of cells as a mask of pixels that obeys `labels`."""
+
+    def face_weights(self, labels: Array, weights: Sequence[float]) -> Array:
+        """A flux of one weight for each axis, and zero beside ignored pixels and at the far border."""
+
+    def squared_steps(self, image: Array, labels: Array) -> Array:
+        """A flux of the squared distances between neighbours, and zero where `face_weights` is."""

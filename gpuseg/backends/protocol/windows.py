@@ -1,0 +1,41 @@
+"""Statistics in a window around each pixel."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from .arrays import Array
+
+
+class WindowOperations(Protocol):
+    """`sums` are `side_sums` after a `box_filter`, and a pixel reads those of its cell."""
+
+    def side_sums(
+        self, image: Array, mask: Array, labels: Array, factors: Sequence[int], order: int
+    ) -> Array:
+        """A stack of `moments` for each cell: each side's first row, or for order 2 its upper triangle."""
+
+    def local_mean_force(
+        self,
+        image: Array,
+        sums: Array,
+        moments: Array,
+        factors: Sequence[int],
+        shrinkage: float,
+        threshold: float,
+    ) -> Array:
+        """`threshold` less how far a pixel lies from the local outside mean toward the inside one.
+
+        The means come from `sums` of order 1, and are measured along the contrast that the
+        whole image's `moments` show.
+        """
+
+    def local_log_ratio(
+        self,
+        image: Array,
+        sums: Array,
+        moments: Array,
+        factors: Sequence[int],
+        shrinkage: float,
+        ridge: float,
+    ) -> Array:
+        """The log ratio of Gaussians fitted to `sums` of order 2 plus `shrinkage` of the `moments`."""
