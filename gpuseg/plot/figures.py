@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..api.segmentation import segment
+from ..checks import check_integer
 from ..ops import kernel_density
 from ..results.result import Result
 from ..results.state import State
-from .views import OUTLINE_COLOUR, View, fullest, mask_of, views_of, with_channels_last
+from .views import OUTLINE_COLOUR, View, fullest, mask_of, views_of, with_channels_last, with_nan_for_masked
 
 if TYPE_CHECKING:
     from matplotlib.animation import FuncAnimation
@@ -86,9 +87,13 @@ def densities(image: Any, result: Any, *, channel: int | None = None, ax: "Axes 
     Axes
     """
     mask = mask_of(result)
-    pixels = with_channels_last(image, mask.shape)
+    pixels = with_nan_for_masked(with_channels_last(image, mask.shape))
+    if channel is not None:
+        check_integer("channel", channel, -pixels.shape[-1], pixels.shape[-1] - 1)
     values = pixels.mean(axis=-1) if channel is None else pixels[..., channel]
     finite = np.isfinite(values)
+    if not finite.any():
+        raise ValueError("image has no finite pixel")
     edges = np.histogram_bin_edges(values[finite].astype(float), DENSITY_BINS)
     ax = ax or _new_axes()
     for name, region, colour in (("object", mask, _OBJECT_COLOUR), ("background", ~mask, "tab:blue")):

@@ -9,7 +9,7 @@ import numpy as np
 from ..backends import select_backend
 from ..backends.protocol import HostArray
 from ..checks import check_spacing
-from ..image.arrays import readable
+from ..image.arrays import exact_float, readable
 
 OUTLINE_COLOUR = (255, 32, 176)
 CLIPPED_PERCENT = 0.2
@@ -31,10 +31,8 @@ def on_host(array: Any, name: str) -> HostArray:
 
 
 def with_channels_last(image: Any, shape: tuple[int, ...]) -> HostArray:
-    """The image with a mask's `shape` and then channels. Masked pixels become NaN."""
-    if np.ma.is_masked(image):
-        image = image.astype(np.float32).filled(np.nan)
-    pixels = on_host(image, "image")
+    """The image with a mask's `shape` and then channels. Masked pixels stay masked."""
+    pixels = image if np.ma.is_masked(image) else on_host(image, "image")
     if pixels.shape == shape:
         return pixels[..., None]
     for axis in reversed(range(pixels.ndim)):
@@ -43,10 +41,17 @@ def with_channels_last(image: Any, shape: tuple[int, ...]) -> HostArray:
     raise ValueError(f"image has shape {pixels.shape}, which does not go with a mask of shape {shape}")
 
 
+def with_nan_for_masked(pixels: HostArray) -> HostArray:
+    return np.ma.filled(pixels.astype(exact_float(pixels.dtype)), np.nan)
+
+
 def mask_of(result: Any) -> HostArray:
     """The mask of a `Result` or a `State`, or a mask itself."""
     is_array = hasattr(result, "shape") or not hasattr(result, "mask")
-    return on_host(result if is_array else result.mask, "mask") != 0
+    mask = on_host(result if is_array else result.mask, "mask") != 0
+    if mask.ndim not in (2, 3):
+        raise ValueError(f"mask must have 2 or 3 dimensions, but its shape is {mask.shape}")
+    return mask
 
 
 def views_of(
@@ -58,7 +63,7 @@ def views_of(
     steps = check_spacing(getattr(result, "spacing", None) if spacing is None else spacing, mask.ndim)
     if mask.ndim == 2:
         return [View(_colours([pixels])[0], mask, steps)]
-    point = fullest(mask) if at is None else at
+    point = fullest(mask) if at is None else _checked_point(at, mask.shape)
     planes = _colours([pixels.take(index, axis) for axis, index in enumerate(point)])
     return [
         View(plane, mask.take(index, axis), steps[:axis] + steps[axis + 1 :], f"axis {axis}, slice {index}")
@@ -72,16 +77,29 @@ def fullest(mask: HostArray) -> list[int]:
     return [int(area.argmax()) if area.any() else len(area) // 2 for area in areas]
 
 
+def _checked_point(at: Sequence[int], shape: tuple[int, ...]) -> list[int]:
+    if np.shape(at) != (3,) or not all(-size <= index < size for index, size in zip(at, shape, strict=True)):
+        raise ValueError(f"at must give a slice across each axis of the shape {shape}, not {at!r}")
+    return [int(index) % size for index, size in zip(at, shape, strict=True)]
+
+
 def _colours(planes: Sequence[HostArray]) -> list[HostArray]:
     """A photograph as it is, and anything else stretched, all planes alike."""
     channels = planes[0].shape[-1]
-    shown = {1: [0, 0, 0], 2: [0, 1, 0]}.get(channels, [0, 1, 2])
-    planes = [plane[..., shown] for plane in planes]
-    if planes[0].dtype == np.uint8 and channels >= 3:
-        return planes
+    if planes[0].dtype == np.uint8 and channels in (3, 4):
+        return [np.ma.filled(plane[..., :3], 0) for plane in planes]
+    planes = [_in_three_channels(with_nan_for_masked(plane)) for plane in planes]
     values = np.concatenate([plane[np.isfinite(plane)] for plane in planes]).astype(float)
     low, high = np.percentile(values, [CLIPPED_PERCENT, 100 - CLIPPED_PERCENT]) if values.size else (0, 1)
     if values.size and low == high:
         low, high = values.min(), values.max()
     shares = (np.nan_to_num((plane - low) / (high - low or 1)).clip(0, 1) for plane in planes)
     return [(255 * share).round().astype(np.uint8) for share in shares]
+
+
+def _in_three_channels(plane: HostArray) -> HostArray:
+    """A fourth channel may be opacity, and is left out. More than four share the three colours."""
+    channels = plane.shape[-1]
+    if channels > 4:
+        return np.stack([band.mean(axis=-1) for band in np.array_split(plane, 3, axis=-1)], axis=-1)
+    return plane[..., {1: [0, 0, 0], 2: [0, 1, 0]}.get(channels, [0, 1, 2])]

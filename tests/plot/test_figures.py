@@ -46,6 +46,20 @@ def test_the_wrong_figure_points_to_the_right_one(name, shape, other):
         getattr(gpuseg.plot, name)(np.zeros(shape), np.zeros(shape, bool))
 
 
+@pytest.mark.parametrize(
+    ("name", "value", "options", "cause"),
+    [
+        ("slices", 0, {"at": (1, 2)}, "at must give"),
+        ("slices", 0, {"at": (1, 2, 6)}, "at must give"),
+        ("densities", 0, {"channel": 1}, "channel must be"),
+        ("densities", np.nan, {}, "no finite pixel"),
+    ],
+)
+def test_bad_arguments_are_named(name, value, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        getattr(gpuseg.plot, name)(np.full((6, 6, 6), value), np.zeros((6, 6, 6), bool), **options)
+
+
 def test_densities_match_the_gaussians_that_made_the_image():
     image, truth = gpuseg.datasets.noisy_object(noise=0.5)
     lines = gpuseg.plot.densities(image, truth).lines

@@ -33,6 +33,19 @@ def test_a_photograph_keeps_its_colours(axes):
     assert gpuseg.plot.overlay(photograph.transpose(axes), MASK)[0, 0].tolist() == [10, 120, 90]
 
 
+def test_a_photograph_with_masked_pixels_keeps_its_colours():
+    photograph = np.ma.masked_array(np.full((*MASK.shape, 3), (10, 120, 90), np.uint8))
+    photograph[-1] = np.ma.masked
+    picture = gpuseg.plot.overlay(photograph, MASK)
+    assert picture[[0, -1], 0].tolist() == [[10, 120, 90], [0, 0, 0]]
+
+
+def test_an_object_in_the_last_of_many_channels_shows():
+    image = np.zeros((*MASK.shape, 6), np.uint8)
+    image[..., 5] = MASK
+    assert_array_equal(gpuseg.plot.overlay(image, np.zeros_like(MASK))[4::8, 4::8].any(axis=-1), MASK)
+
+
 def test_hot_and_missing_pixels_do_not_spoil_the_contrast():
     image = np.where(MASK, 1000.5, 1000.0)
     image[0, :3] = 1e9, np.nan, np.inf
