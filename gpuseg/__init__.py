@@ -46,7 +46,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> ModuleType:
-    # These two import file readers and matplotlib, which most programs can do without.
-    if name in ("io", "plot"):
+    # These import Dask, file readers and matplotlib, which most programs can do without.
+    if name in ("chunked", "io", "plot"):
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

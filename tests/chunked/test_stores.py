@@ -1,5 +1,8 @@
 """Zarr and OME-Zarr in, an OME-Zarr label image out."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -47,6 +50,11 @@ def source(tmp_path):
 @pytest.fixture
 def target(tmp_path):
     return tmp_path / "out.zarr"
+
+
+def test_a_plain_import_reaches_it():
+    code = "import gpuseg; print(gpuseg.chunked.segment_zarr.__name__)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "segment_zarr"
 
 
 def test_a_plain_array_becomes_a_label_image(source, target, capsys):
