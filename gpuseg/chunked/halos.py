@@ -6,22 +6,36 @@ between them, and one group is finished before the next is read.
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from itertools import accumulate, chain, product
+from typing import Any, NamedTuple
 
 import dask.array as da
 import numpy as np
-from dask._task_spec import convert_legacy_graph
 from dask.base import tokenize
-from dask.core import flatten
 from dask.highlevelgraph import HighLevelGraph
-from dask.task_spec import Alias
+from dask.task_spec import Task, TaskRef
 
 from ..backends.protocol import HostArray
+from .rereading import read_again
 
 CHUNKS_IN_GROUP = 4
 """Along each axis. Larger groups read fewer chunks twice, and hold more."""
+
+
+class _Piece(NamedTuple):
+    """Along one axis, the part of a chunk that a block or its halo covers."""
+
+    parity: int
+    """Of the block's group. It picks the copy of the chunk."""
+    chunk: int
+    part: slice
+
+    @property
+    def size(self) -> int:
+        return self.part.stop - self.part.start
 
 
 def map_with_halo(
@@ -81,19 +95,44 @@ def _with_halos(
     layer: da.Array, block: tuple[int, ...], halo: tuple[int, ...], group: tuple[int, ...]
 ) -> da.Array:
     """An array in which each chunk is a block with its halo, as far as the image reaches."""
-    first = layer.ndim - len(block)
-    chunks: list[Any] = [-1] * first
-    for axis, (side, depth, count) in enumerate(zip(block, halo, group, strict=True), first):
-        spans = [
-            slice(max(start - depth, 0), start + side + depth) for start in range(0, layer.shape[axis], side)
-        ]
-        copies = [layer, _read_again(layer)] if len(spans) > count else [layer]
-        windows = [
-            copies[index // count % 2][(*[slice(None)] * axis, span)] for index, span in enumerate(spans)
-        ]
-        chunks.append(tuple(window.shape[axis] for window in windows))
-        layer = da.concatenate(windows, axis)
-    return layer.rechunk(tuple(chunks))
+    channels = layer.shape[: -len(block)]
+    cuts = [*((count, 0, 1) for count in channels), *zip(block, halo, group, strict=True)]
+    windows = [_windows_along(sizes, *cut) for sizes, cut in zip(layer.chunks, cuts, strict=True)]
+    pieces = [list(chain.from_iterable(along)) for along in windows]
+
+    name = f"halo-piece-{tokenize(layer, cuts)}"
+    copies: dict[Any, Any] = {
+        parities: read_again(layer, parities) if any(parities) else layer
+        for parities in product(*({piece.parity for piece in along} for along in pieces))
+    }
+    tasks: dict[Any, Any] = {}
+    for index, place in zip(np.ndindex(*map(len, pieces)), product(*pieces), strict=True):
+        parities, chunk, part = zip(*place, strict=True)
+        key = name, *index
+        tasks[key] = Task(key, _cut, TaskRef((copies[parities].name, *chunk)), part)
+    graph = HighLevelGraph.from_collections(name, tasks, list(copies.values()))
+    apart = da.Array(graph, name, [[piece.size for piece in along] for along in pieces], meta=layer)
+    return apart.rechunk([[sum(piece.size for piece in window) for window in along] for along in windows])
+
+
+def _windows_along(chunks: Sequence[int], side: int, depth: int, group: int) -> list[list[_Piece]]:
+    """Along one axis, the pieces that make up each block with its halo."""
+    edges = [0, *accumulate(chunks)]
+    windows = []
+    for index, corner in enumerate(range(0, edges[-1], side)):
+        start, stop = max(corner - depth, 0), min(corner + side + depth, edges[-1])
+        window = []
+        for chunk in range(bisect_right(edges, start) - 1, bisect_left(edges, stop)):
+            offset = edges[chunk]
+            part = slice(max(start - offset, 0), min(stop - offset, chunks[chunk]))
+            window.append(_Piece(index // group % 2, chunk, part))
+        windows.append(window)
+    return windows
+
+
+def _cut(chunk: HostArray, part: tuple[slice, ...]) -> HostArray:
+    piece = chunk[part]
+    return chunk if piece.size == chunk.size else piece.copy()  # A view would keep the chunk in memory.
 
 
 def _without_halo(
@@ -101,19 +140,3 @@ def _without_halo(
 ) -> HostArray:
     starts = np.minimum(np.multiply(block_id, block), halo)
     return padded[tuple(map(slice, starts, starts + block))].copy()
-
-
-def _read_again(array: da.Array) -> da.Array:
-    """The same values from tasks of their own. Dask's `clone` leaves `Task` objects tied to the originals."""
-    token, outputs = tokenize(array), list(flatten(array.__dask_keys__()))
-    name, tasks = f"again-{token}", convert_legacy_graph(dict(array.dask.cull(set(outputs))))
-    # Chunks that a cluster has persisted are not among the tasks, and stay shared.
-    renamed = {
-        key: (f"{key[0]}-{token}", *key[1:]) if isinstance(key, tuple) else f"{key}-{token}" for key in tasks
-    }
-    copies: dict[Any, Any] = {new: tasks[old].substitute(renamed, key=new) for old, new in renamed.items()}
-    copies |= {(name, *key[1:]): Alias((name, *key[1:]), renamed.get(key, key)) for key in outputs}
-    graph = HighLevelGraph(
-        {**array.dask.layers, name: copies}, {**array.dask.dependencies, name: {array.name}}
-    )
-    return da.Array(graph, name, array.chunks, meta=array)

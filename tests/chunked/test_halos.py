@@ -13,6 +13,7 @@ dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
 
 from dask.callbacks import Callback  # noqa: E402
+from dask.highlevelgraph import HighLevelGraph  # noqa: E402
 
 from gpuseg.chunked.halos import map_with_halo  # noqa: E402
 
@@ -37,6 +38,27 @@ def test_a_filter_by_blocks_is_the_filter_of_the_whole(shape, block, halo):
     lazy = da.from_array(image, 7).rechunk(block) + 1
     found = map_with_halo(widest, [lazy], block, (halo,) * len(shape), np.float32)
     np.testing.assert_array_equal(found, widest(image + 1))
+
+
+def test_layers_may_have_channels_and_chunks_of_their_own():
+    def brightest(colour, weights):
+        return ndimage.maximum_filter(colour.max(axis=0) * weights, 5)
+
+    colour, weights = noise((3, 70, 41)), noise((70, 41))
+    layers = [da.from_array(colour, (2, (5, 0, 1, *[4] * 16), 41)), da.from_array(weights, (3, 5))]
+    found = map_with_halo(brightest, layers, (4, 6), (2, 2), np.float32)
+    np.testing.assert_array_equal(found, brightest(colour, weights))
+
+
+def test_neighbouring_groups_read_apart_through_any_kind_of_task():
+    values = noise((8, 32))
+    image, reads = counting(values, 4)
+    name = "as-tuples"
+    tuples = {(name, *at): (np.negative, (image.name, *at)) for at in np.ndindex(image.numblocks)}
+    negated = da.Array(HighLevelGraph.from_collections(name, tuples, [image]), name, image.chunks, meta=image)
+    found = map_with_halo(np.negative, [negated[::-1]], (4, 4), (1, 1), np.float32).compute()
+    np.testing.assert_array_equal(found, values[::-1])
+    assert [Counter(reads)[0, column] for column in range(8)] == [1, 1, 1, 2, 2, 1, 1, 1]
 
 
 @pytest.mark.parametrize("consume", [da.Array.compute, lambda result: result.sum().compute()])
