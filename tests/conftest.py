@@ -1,5 +1,10 @@
-"""Backends as fixtures. Tests on a real device are marked ``gpu``, and skip where there is none."""
+"""Backends as fixtures.
 
+Tests on a real device are marked ``gpu``, and skip where there is none,
+unless ``-m`` asks for them.
+"""
+
+import re
 import shutil
 
 import pytest
@@ -8,6 +13,17 @@ from gpuseg.backends import backend_faults, select_backend
 from tests.emulator import EmulatedBackend, missing_requirement
 
 REAL_CUDA = pytest.param("gpu", marks=pytest.mark.gpu)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all-architectures", action="store_true", help="compile for every generation of GPU")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and (fault := backend_faults()["cuda"]):
+        if re.search(r"(?<!not )\bgpu\b", item.config.option.markexpr):
+            pytest.fail(fault, pytrace=False)
+        pytest.skip(fault)
 
 
 @pytest.fixture(params=["numpy", "native", "emulated", REAL_CUDA])
@@ -49,8 +65,6 @@ def emulated_backend(emulator):
 
 @pytest.fixture
 def gpu_backend():
-    if fault := backend_faults()["cuda"]:
-        pytest.skip(fault)
     return select_backend("cuda")
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
-from operator import itemgetter
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
 
@@ -21,6 +20,10 @@ from ..models.custom import Custom
 from ..results.result import Result
 from ..threads import thread_count
 from .segmentation import segment, solve
+from .streams import solve_on_streams
+
+if TYPE_CHECKING:
+    from ..backends.cuda import CudaBackend
 
 _IMAGE_OPTIONS = set(inspect.signature(check_inputs).parameters) - {"image", "backend"}
 _RUN_OPTIONS = set(inspect.signature(check_settings).parameters) - {"model"}
@@ -98,7 +101,7 @@ def segment_many(
         raise ValueError("images is empty")
     described = {name: options[name] for name in options.keys() & _IMAGE_OPTIONS}
     if any(map(is_chunked, images)):
-        results: Iterator[tuple[int, Result]] = enumerate(_segment_each(images, model, options))
+        results = _segment_each(images, model, options)
     else:
         inputs = [_check_image(images, index, settings.backend, described) for index in range(len(images))]
         results = _solve_each(inputs, settings)
@@ -106,8 +109,7 @@ def segment_many(
         from tqdm.auto import tqdm
 
         results = tqdm(results, desc="segmenting", total=len(images), unit=" images")
-    in_order = sorted(results, key=itemgetter(0))
-    return Results((result for _, result in in_order), options.get("backend", "auto"))
+    return Results(results, options.get("backend", "auto"))
 
 
 def _check_image(images: list[Any], index: int, backend: Backend, options: dict[str, Any]) -> Inputs:
@@ -142,16 +144,16 @@ def _depth(value: Any) -> float:
     return 1 + (_depth(value[0]) if value else 0)
 
 
-def _solve_each(inputs: list[Inputs], settings: Settings) -> Iterator[tuple[int, Result]]:
-    """Each image's index and result, in the order in which they are done."""
-
-    def solve_one(index: int) -> tuple[int, Result]:
+def _solve_each(inputs: list[Inputs], settings: Settings) -> Iterator[Result]:
+    def solve_one(index: int) -> Result:
         with _blaming(index):
-            return index, solve(inputs[index], settings)
+            return solve(inputs[index], settings)
 
-    if settings.backend.xp is not np or settings.callback is not None or isinstance(settings.model, Custom):
+    if settings.callback is not None or isinstance(settings.model, Custom):
         # The caller's own code may not expect threads.
         yield from map(solve_one, range(len(inputs)))
+    elif settings.backend.xp is not np:
+        yield from solve_on_streams(cast("CudaBackend", settings.backend), inputs, solve_one)
     else:
         with ThreadPoolExecutor(thread_count()) as pool:
             yield from pool.map(solve_one, range(len(inputs)))

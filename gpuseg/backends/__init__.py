@@ -1,9 +1,11 @@
 """Finding and choosing a backend."""
 
 import os
+import warnings
 from collections.abc import Callable
 from functools import cache
 
+from .faults import BrokenBackendError
 from .protocol import Backend
 
 
@@ -34,12 +36,12 @@ _LOADERS: dict[str, Callable[[], Backend]] = {
 
 
 @cache
-def _probe(name: str) -> Backend | str:
+def _probe(name: str) -> Backend | RuntimeError:
     """The backend, or the reason why it cannot run here."""
     try:
         return _LOADERS[name]()
     except RuntimeError as error:
-        return str(error)
+        return type(error)(str(error))  # Without the traceback, which would keep the caller's arrays alive.
 
 
 def available_backends() -> tuple[str, ...]:
@@ -55,7 +57,19 @@ def available_backends() -> tuple[str, ...]:
 
 def backend_faults() -> dict[str, str | None]:
     """For each backend, why it cannot run here, or None if it can."""
-    return {name: found if isinstance(found := _probe(name), str) else None for name in _LOADERS}
+    return {
+        name: str(found) if isinstance(found := _probe(name), RuntimeError) else None for name in _LOADERS
+    }
+
+
+@cache
+def _fastest() -> str:
+    """Being cached, it warns once of a backend that should have worked."""
+    fastest = available_backends()[0]
+    for name in _LOADERS:
+        if isinstance(found := _probe(name), BrokenBackendError):
+            warnings.warn(f"gpuseg runs on {fastest!r}, not {name!r}: {found}", RuntimeWarning, stacklevel=3)
+    return fastest
 
 
 def select_backend(backend: str | Backend) -> Backend:
@@ -68,11 +82,11 @@ def select_backend(backend: str | Backend) -> Backend:
     if backend == "auto" and os.environ.get("GPUSEG_BACKEND"):
         source, backend = "GPUSEG_BACKEND", os.environ["GPUSEG_BACKEND"]
     if backend == "auto":
-        backend = available_backends()[0]
+        backend = _fastest()
     if backend not in _LOADERS:
         raise ValueError(f"{source} is {backend!r}; use one of {', '.join(map(repr, ['auto', *_LOADERS]))}")
     found = _probe(backend)
-    if isinstance(found, str):
+    if isinstance(found, RuntimeError):
         raise ValueError(f"{source} is {backend!r}, which cannot run here: {found}")
     return found
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,19 +26,24 @@ def _is_foreign(array: Any) -> bool:
     return hasattr(array, "__dlpack__") and not isinstance(array, np.ndarray)
 
 
+def _is_on_device(array: Any, backend: Backend) -> bool:
+    return backend.xp is not np and isinstance(array, backend.xp.ndarray)
+
+
 def readable(array: Any, name: str, backend: Backend) -> Array:
     """`array` as a real-valued NumPy array, or as the backend's own if it is on a device."""
     if _is_tensor(array):
         array = array.detach().resolve_conj().resolve_neg()
         if array.is_floating_point() and array.element_size() < 4:
             array = array.float()
-        if backend.xp is np:
-            array = array.cpu()
+        if backend.xp is np or not array.is_cuda:
+            array = array.cpu().numpy()
     elif str(getattr(array, "dtype", "")) == "bfloat16":
         array = array.astype("float32")
 
-    if isinstance(array, backend.xp.ndarray) and backend.xp is not np:
-        pass
+    if _is_on_device(array, backend):
+        if array.dtype == bool:
+            array = backend.asarray(array)  # It makes every true byte 1.
     elif _is_foreign(array):
         on_host = array.__dlpack_device__()[0] == DLPACK_CPU
         array = np.from_dlpack(array) if on_host else backend.asarray(array)
@@ -54,9 +60,16 @@ def readable(array: Any, name: str, backend: Backend) -> Array:
 
 def upload(array: Array, backend: Backend, dtype: Any = None) -> Array:
     """A `readable` array as a C-contiguous one on the backend. It may share memory with the original."""
-    if isinstance(array, np.ndarray):
-        array = backend.asarray(np.ascontiguousarray(array, dtype or array.dtype.newbyteorder("=")))
-    return backend.xp.ascontiguousarray(array, dtype)
+    if not isinstance(array, np.ndarray):
+        return backend.xp.ascontiguousarray(array, dtype)
+    own = array.dtype.newbyteorder("=")
+    if backend.xp is np or own.type is np.longdouble:
+        return backend.asarray(np.ascontiguousarray(array, dtype or own))
+    # The bytes travel as they lie, since a device widens and transposes far faster than the host.
+    array = np.atleast_1d(array.astype(own, copy=False))
+    axes = np.argsort(-np.abs(array.strides), stable=True)
+    arrived = backend.asarray(array.transpose(axes)).transpose(np.argsort(axes).tolist())
+    return backend.xp.ascontiguousarray(arrived, dtype)
 
 
 def exact_float(dtype: np.dtype[Any]) -> type[np.floating[Any]]:
@@ -66,13 +79,13 @@ def exact_float(dtype: np.dtype[Any]) -> type[np.floating[Any]]:
 
 def returner(original: Any, backend: Backend) -> Callable[[Array], Any]:
     """A function that turns a backend's array into one of `original`'s kind, on its device."""
-    if backend.xp is not np and isinstance(original, backend.xp.ndarray):
+    if _is_on_device(original, backend):
         return _unchanged
     if not _is_foreign(original):
         return backend.to_host
     device = original.device
     if _is_tensor(original):
-        return lambda array: sys.modules["torch"].from_dlpack(array).to(device)
+        return partial(_to_tensor, backend, device)
     if type(original).__module__.partition(".")[0] == "cupy":
 
         def to_cupy(array: Array) -> Any:
@@ -84,6 +97,17 @@ def returner(original: Any, backend: Backend) -> Callable[[Array], Any]:
         namespace = original.__array_namespace__()
         return lambda array: namespace.asarray(backend.to_host(array), device=device)
     return backend.to_host
+
+
+def _to_tensor(backend: Backend, device: Any, array: Array) -> Any:
+    torch = sys.modules["torch"]
+    if backend.xp is np or device.type != "cuda":
+        return torch.from_numpy(backend.to_host(array)).to(device)
+    # CuPy reuses its memory without regard to torch's streams, so torch gets a copy of its own.
+    # Each exchange makes the taker's stream wait: torch's for the array, then CuPy's for the copy.
+    tensor = torch.from_dlpack(array).clone()
+    backend.xp.from_dlpack(tensor)
+    return tensor
 
 
 def _unchanged(array: Array) -> Array:

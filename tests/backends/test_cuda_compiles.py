@@ -8,15 +8,22 @@ from pathlib import Path
 import pytest
 
 from gpuseg.backends.compiled.sources import shipped_modules
+from gpuseg.backends.cuda.driver import STANDARD
 
-ARCHITECTURES = ["sm_75", "sm_80", "sm_90", "sm_100", "sm_120"]
+OLDEST_AND_NEWEST, BETWEEN = ["sm_75", "sm_120"], ["sm_80", "sm_90", "sm_100"]
 LOGS = Path(__file__).parents[2] / "build" / "nvrtc"
+
+
+def pytest_generate_tests(metafunc):
+    if "architecture" in metafunc.fixturenames:
+        between = BETWEEN if metafunc.config.getoption("--all-architectures") else []
+        metafunc.parametrize("architecture", OLDEST_AND_NEWEST + between)
 
 
 def compiler_log(module, architecture):
     """Kept between runs, by source, options and NVRTC's version."""
     core, nvrtc = pytest.importorskip("cuda.core"), pytest.importorskip("cuda.bindings.nvrtc")
-    options = {"arch": architecture, "std": "c++17", "ftz": True, "ptxas_options": "-v", "no_cache": True}
+    options = {"arch": architecture, "std": STANDARD, "ftz": True, "ptxas_options": "-v", "no_cache": True}
     recipe = repr((module.source, module.instantiations, options, nvrtc.nvrtcVersion()))
     path = LOGS / f"{hashlib.sha256(recipe.encode()).hexdigest()[:20]}.log"
     if not path.exists():
@@ -27,7 +34,6 @@ def compiler_log(module, architecture):
     return path.read_text()
 
 
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
 @pytest.mark.parametrize("module", shipped_modules("gpu"), ids=lambda module: module.name)
 def test_compiles_without_warnings_or_spills(module, architecture):
     log = compiler_log(module, architecture)

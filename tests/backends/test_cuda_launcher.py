@@ -121,7 +121,7 @@ def test_module_is_compiled_once_for_each_device(emulated_backend, monkeypatch):
     monkeypatch.setattr(
         driver,
         "compile",
-        lambda module: compiled_on.append(driver.xp.current_device) or compile_module(module),
+        lambda module: compiled_on.append(driver.current_device()) or compile_module(module),
     )
     launch = Launcher(driver, [MODULE])
     with driver.device(1):
@@ -146,8 +146,8 @@ def test_scratch_is_kept_apart_for_each_device_stream_and_thread(emulated_backen
     assert launch.scratch(1).device.id == 1
     with ThreadPoolExecutor(1) as pool:
         assert pool.submit(launch.scratch, 0).result() is not first
-    launch.driver.stream = 7
-    assert launch.scratch(0) is not first
+    with launch.driver.new_stream():
+        assert launch.scratch(0) is not first
 
 
 def test_remembered_struct_does_not_let_a_float_pass_for_an_integer(launch):

@@ -8,9 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gpuseg.backends import cuda
 from gpuseg.backends.compiled.sources import shipped_modules
-from tests.emulator.driver import EmulatedDriver
 
 ROOT = Path(__file__).parents[2]
 
@@ -35,28 +33,6 @@ def test_kernels_are_found_where_a_wheel_puts_them(tmp_path):
     shutil.copytree(ROOT / "kernels", tmp_path / "gpuseg" / "kernels")
     code = "from gpuseg.backends.compiled.sources import shipped_modules; print(len(shipped_modules('gpu')))"
     assert int(python_output(code, tmp_path)) == len(shipped_modules("gpu")) > 0
-
-
-def test_missing_cupy_is_explained(monkeypatch):
-    monkeypatch.setitem(sys.modules, "cupy", None)
-    with pytest.raises(RuntimeError, match=r"CuPy cannot be imported.*pip install"):
-        cuda.load()
-
-
-def test_missing_gpu_is_explained(monkeypatch):
-    pytest.importorskip("cupy")
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    code = "from gpuseg.backends import backend_faults; print(backend_faults()['cuda'])"
-    assert python_output(code).startswith("no GPU answers (CUDARuntimeError")
-
-
-@pytest.mark.usefixtures("emulator")
-def test_device_must_give_the_right_answer(monkeypatch):
-    monkeypatch.setattr(cuda, "CupyDriver", EmulatedDriver)
-    assert cuda.load().name == "cuda"
-    monkeypatch.setattr(EmulatedDriver, "_launch", lambda *arguments: None)
-    with pytest.raises(RuntimeError, match="wrong answer"):
-        cuda.load()
 
 
 @pytest.mark.parametrize("origin", ["host", "foreign host", "device"])

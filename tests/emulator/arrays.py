@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import threading
 from dataclasses import dataclass
 from types import ModuleType, SimpleNamespace
 
@@ -40,6 +41,13 @@ class Traffic:
         self.downloaded_bytes += nbytes
 
 
+class Current(threading.local):
+    """Each thread starts on the first device and its default stream."""
+
+    device = 0
+    stream = 0
+
+
 class DeviceArray:
     """An array that the host can read only by a counted download."""
 
@@ -50,7 +58,7 @@ class DeviceArray:
     def __init__(self, memory, xp):
         self._memory = memory
         self._xp = xp
-        self.device = SimpleNamespace(id=xp.current_device)
+        self.device = SimpleNamespace(id=xp.current.device)
 
     def __repr__(self):
         return f"DeviceArray(shape={self.shape}, dtype={self.dtype})"
@@ -154,7 +162,7 @@ class Namespace(ModuleType):
     def __init__(self):
         super().__init__("emulated_cupy")
         self.traffic = Traffic()
-        self.current_device = 0
+        self.current = Current()
 
     def __getattr__(self, name):
         _refuse_cuda_libraries(name)

@@ -1,9 +1,10 @@
 """The launcher's device end on the CPU."""
 
-import contextlib
 import ctypes
 import enum
 import functools
+import itertools
+import threading
 
 import numpy as np
 
@@ -30,20 +31,27 @@ class EmulatedDriver:
 
     def __init__(self, order=Order.FORWARD):
         self.order = order
-        self.stream = 0  # Only a name: every launch runs at once.
         self.xp = Namespace()
         self.traffic = self.xp.traffic
+        self._handles = itertools.count(1)
 
-    @contextlib.contextmanager
+    def describe(self):
+        return "the CPU emulator, whose times say nothing of a GPU"
+
     def device(self, device_id):
-        previous, self.xp.current_device = self.xp.current_device, device_id
-        try:
-            yield
-        finally:
-            self.xp.current_device = previous
+        return _Switch(self.xp.current, "device", device_id)
+
+    def current_device(self):
+        return self.xp.current.device
 
     def current_stream(self, device_id):
-        return self.stream
+        return self.xp.current.stream
+
+    def new_stream(self):
+        return _Switch(self.xp.current, "stream", next(self._handles))
+
+    def wait(self, device_id):
+        """A stream is only a name here: every launch runs at once."""
 
     def compile(self, module):
         return {name: functools.partial(self._launch, kernel) for name, kernel in _load(module).items()}
@@ -51,6 +59,20 @@ class EmulatedDriver:
     def _launch(self, kernel, grid, block, arguments):
         self.traffic.launches += 1
         kernel.run(grid, block, arguments, self.order)
+
+
+class _Switch:
+    """Makes a device or a stream current. Like CuPy's, it can be entered again."""
+
+    def __init__(self, current, kind, number):
+        self._current, self._kind, self._number, self._previous = current, kind, number, threading.local()
+
+    def __enter__(self):
+        self._previous.number = getattr(self._current, self._kind)
+        setattr(self._current, self._kind, self._number)
+
+    def __exit__(self, *error):
+        setattr(self._current, self._kind, self._previous.number)
 
 
 class _Kernel:

@@ -1,10 +1,13 @@
 """The CUDA backend: the kernels of ``kernels/``, launched through CuPy. Only `load` imports CuPy."""
 
+from importlib.util import find_spec
+
 import numpy as np
 
 from ..compiled.sources import shipped_modules
+from ..faults import BrokenBackendError
 from .backend import CudaBackend
-from .driver import CupyDriver
+from .driver import CupyDriver, NoGpuError
 from .launcher import Launcher
 
 __all__ = ["CudaBackend", "load"]
@@ -14,16 +17,17 @@ _INSTALL = "pip install 'gpuseg[cuda13]', or 'gpuseg[cuda12]' for a CUDA 12 driv
 
 def load() -> CudaBackend:
     """The backend, once a kernel has compiled and run. Raises RuntimeError with the reason otherwise."""
+    if find_spec("cupy") is None:
+        raise RuntimeError(f"CuPy is not installed. Install it with {_INSTALL}")
     try:
-        driver = CupyDriver()
-    except ImportError as error:
-        raise RuntimeError(f"CuPy cannot be imported ({error}). Install it with {_INSTALL}") from error
-    launch = Launcher(driver, shipped_modules("gpu"))
-    try:
+        launch = Launcher(CupyDriver(), shipped_modules("gpu"))
         _probe(launch)
+    except NoGpuError:
+        raise
     except Exception as error:  # The driver, the runtime and NVRTC each have exceptions of their own.
-        raise RuntimeError(
-            f"no GPU answers ({type(error).__name__}: {error}). It needs an NVIDIA driver and {_INSTALL}"
+        raise BrokenBackendError(
+            f"CuPy cannot use the GPU ({type(error).__name__}: {error}). "
+            f"For a CuPy that suits gpuseg and the driver, {_INSTALL}"
         ) from error
     return CudaBackend(launch)
 

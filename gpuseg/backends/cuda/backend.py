@@ -13,6 +13,7 @@ from .boxes import BoxKernels
 from .launcher import Launcher, block_count
 from .moments import MomentKernels
 from .relaxation import RelaxationKernels
+from .streams import Streams
 
 DLPACK_CUDA_DEVICES = (2, 13)  # kDLCUDA and kDLCUDAManaged
 
@@ -25,6 +26,7 @@ class CudaBackend(SharedKernels, BoxKernels, MomentKernels, RelaxationKernels):
 
     def __init__(self, launch: Launcher) -> None:
         self.launch = launch
+        self.streams = Streams(launch.driver)
 
     @property
     def xp(self) -> Any:
@@ -35,12 +37,14 @@ class CudaBackend(SharedKernels, BoxKernels, MomentKernels, RelaxationKernels):
         return nullcontext() if device_id is None else self.launch.driver.device(device_id)
 
     def asarray(self, array: Any) -> Array:
-        if _cuda_device_id(array) is None:
-            host = array if isinstance(array, np.ndarray) else np.from_dlpack(array)
-            return self.xp.asarray(np.ascontiguousarray(host))
         with self.device_of(array):
-            own = array if isinstance(array, self.xp.ndarray) else self.xp.from_dlpack(array)
-            return self.xp.ascontiguousarray(own)
+            if _cuda_device_id(array) is None:
+                host = array if isinstance(array, np.ndarray) else np.from_dlpack(array)
+                array = self.xp.asarray(np.ascontiguousarray(host))
+            elif not isinstance(array, self.xp.ndarray):
+                array = self.xp.from_dlpack(array)
+            # To NumPy any byte but 0 is true, and Pillow's is 255. To C++ it must be 1.
+            return self.xp.ascontiguousarray(array.view(np.uint8) != 0 if array.dtype == bool else array)
 
     def to_host(self, array: Array) -> HostArray:
         host: HostArray = self.xp.asnumpy(array)

@@ -1,11 +1,13 @@
 """The one way to start a kernel. CuPy checks nothing about a launch, so everything is checked here."""
 
+import threading
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..compiled.signatures import Signature
 from ..compiled.sources import Module
 from .driver import CompiledKernel, Driver
+from .notice import CompileNotice
 from .scratch import Scratch
 
 THREADS = 256  # As in threads.cuh.
@@ -31,6 +33,7 @@ class Launcher:
             for kernel in module.kernels
         }
         self._compiled: dict[tuple[Module, int], Mapping[str, CompiledKernel]] = {}
+        self._compiling, self._notice = threading.Lock(), CompileNotice()
 
     def __call__(self, name: str, *arguments: Any, threads: int, batch: int = 1) -> None:
         """Queue a kernel on the current stream of its arrays' device.
@@ -46,8 +49,13 @@ class Launcher:
         key = module, device_id
         with self.driver.device(device_id):
             if key not in self._compiled:
-                self._compiled[key] = self.driver.compile(module)
+                self._compile(module, device_id)
             self._compiled[key][instantiation]((block_count(threads), batch), (THREADS,), values)
+
+    def _compile(self, module: Module, device_id: int) -> None:
+        with self._compiling, self._notice.if_slow():
+            if (module, device_id) not in self._compiled:
+                self._compiled[module, device_id] = self.driver.compile(module)
 
     def _device_id(self, name: str, values: tuple[Any, ...]) -> int:
         ids: set[int] = {value.device.id for value in values if isinstance(value, self.xp.ndarray)}
