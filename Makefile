@@ -1,10 +1,11 @@
 PYTHON ?= python3
+REPORT ?= build/gpu-check.md
 comma := ,
 # CuPy and NVRTC need no GPU to check the kernels, but they have no wheels for macOS.
 CUDA_EXTRA := $(if $(filter Linux,$(shell uname)),$(comma)cuda13)
 EXTENSION := setup.py $(wildcard kernels/*.cu* kernels/cpu/* kernels/extension/*)
 
-.PHONY: demo test lint benchmark smoke clean
+.PHONY: demo test lint benchmark smoke gpu-check clean
 
 demo: .venv-demo/installed
 	.venv-demo/bin/python -m gpuseg demo
@@ -25,6 +26,11 @@ smoke: .venv/installed
 	.venv/bin/pytest benchmarks --quick --quiet --benchmark-disable
 	.venv/bin/python -m benchmarks.report --quick
 	$(if $(filter Linux,$(shell uname)),.venv/bin/python -m benchmarks.chunked --quick)
+	$(if $(filter Linux,$(shell uname)),.venv/bin/python -m benchmarks.gpu_check --emulated)
+
+# It installs nothing, so that it runs without a network, in a Python that has CuPy.
+gpu-check:
+	$(PYTHON) -m benchmarks.gpu_check --output $(REPORT)
 
 .venv-demo/installed: pyproject.toml $(EXTENSION)
 	$(PYTHON) -m venv .venv-demo

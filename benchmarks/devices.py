@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from gpuseg.backends import select_backend
 from gpuseg.backends.protocol import Array, HostArray
 from gpuseg.threads import thread_count
 
@@ -61,24 +62,23 @@ class Host:
 
 class Gpu:
     @property
-    def cupy(self) -> Any:
-        import cupy
-
-        return cupy
+    def backend(self) -> Any:
+        return select_backend("cuda")
 
     def put(self, array: HostArray) -> Array:
-        return self.cupy.asarray(array)
+        return self.backend.xp.asarray(array)
 
     def get(self, array: Array) -> HostArray:
-        return self.cupy.asnumpy(array)
+        return array if isinstance(array, np.ndarray) else self.backend.to_host(array)
 
     def wait(self) -> None:
-        self.cupy.cuda.Device().synchronize()
+        driver = self.backend.launch.driver
+        driver.wait(driver.current_device())
 
     def peak_bytes(self, call: Callable[[], object]) -> int | None:
         changes = [0]
 
-        class Ledger(self.cupy.cuda.MemoryHook):
+        class Ledger(self.backend.xp.cuda.MemoryHook):
             name = "Ledger"
 
             def malloc_postprocess(self, **event: int) -> None:
@@ -92,8 +92,7 @@ class Gpu:
         return int(np.cumsum(changes).max())
 
     def describe(self) -> str:
-        properties = self.cupy.cuda.runtime.getDeviceProperties(self.cupy.cuda.Device().id)
-        return f"{properties['name'].decode()} with CuPy {self.cupy.__version__}"
+        return str(self.backend.launch.driver.describe())
 
 
 HOST, GPU = Host(), Gpu()
@@ -106,3 +105,7 @@ def device_of(backend: str) -> Device:
 def _resident_peak() -> int:
     (kib,) = re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())
     return 1024 * int(kib)
+
+
+if __name__ == "__main__":
+    print(f"{GPU.describe()}, beside {HOST.describe()}.")

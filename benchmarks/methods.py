@@ -23,11 +23,13 @@ class Method:
     knows_side: bool = False
     """Whether it says which of its two regions is the object."""
     device: Device = HOST
+    from_host: bool = False
+    """Whether the image starts, and the mask ends, in host memory."""
 
     def obstacle(self) -> str | None:
         """Why it cannot run here, if it cannot."""
         if self.device is GPU and "cuda" not in gpuseg.available_backends():
-            return "no GPU answers"
+            return "it needs a GPU"
         try:
             importlib.import_module(self.module)
         except ImportError:
@@ -35,8 +37,9 @@ class Method:
         return None
 
     def prepare(self, case: Case) -> Callable[[], Array]:
-        """The call to time: the image is on the device already, and the mask stays there."""
-        return partial(self.segment, replace(case, image=self.device.put(case.image)))
+        """The call to time."""
+        image = case.image if self.from_host else self.device.put(case.image)
+        return partial(self.segment, replace(case, image=image))
 
     def score(self, case: Case, mask: Array) -> float:
         """Dice, for the better of the two regions if the method does not choose."""
@@ -45,14 +48,15 @@ class Method:
         return max(case.dice(case.confine(side)) for side in sides)
 
 
-def gpuseg_on(backend: str, **options: Any) -> Method:
+def gpuseg_on(backend: str, from_host: bool = False, **options: Any) -> Method:
     def segment(case: Case) -> Array:
         channel_axis = -1 if case.is_colour else None
         return gpuseg.segment(
             case.image, channel_axis=channel_axis, backend=backend, **case.hints, **options
         ).mask
 
-    return Method(f"gpuseg {backend}", segment, "gpuseg", knows_side=True, device=device_of(backend))
+    name = f"gpuseg {backend}" + ", from host memory" * from_host
+    return Method(name, segment, "gpuseg", knows_side=True, device=device_of(backend), from_host=from_host)
 
 
 def runnable(methods: list[Method]) -> tuple[list[Method], list[str]]:

@@ -106,5 +106,7 @@ def _cold_start(backend: str, shape: Shape, empty_cache: str) -> list[float]:
     call = gpuseg_on(backend).prepare(case)
     (mask, first), (_, second) = time_once(call, device), time_once(call, device)
     transfers = (lambda: device.put(case.image), lambda: device.get(mask))
-    moving = [math.nan if device is HOST else measure(move, device, False).seconds for move in transfers]
+    moving = [
+        math.nan if device is HOST else measure(move, device, quick=False).seconds for move in transfers
+    ]
     return [loading, first, second, *moving]

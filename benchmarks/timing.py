@@ -35,7 +35,7 @@ def time_once(call: Callable[[], Any], device: Device) -> tuple[Any, float]:
 def measure(call: Callable[[], Any], device: Device, quick: bool) -> Measurement:
     """The best time and the peak memory of `call`, after a warm-up."""
     first = _weigh(call, device)
-    if device is HOST and (quick or first.seconds > LONG_SECONDS):
+    if quick or (device is HOST and first.seconds > LONG_SECONDS):
         return first
     gc.collect()  # What the warm-up left would be freed in the next run, and hide part of its peak.
     warm = _weigh(call, device)

@@ -1,0 +1,27 @@
+"""The CUDA backend's times beside cuCIM's, printed as Markdown as they come."""
+
+import argparse
+from collections.abc import Sequence
+
+from . import peers, races
+from .markdown import provenance
+from .methods import gpuseg_on, runnable
+from .report import STUDIES
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.gpu_times", description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="small images, only to see that it runs")
+    quick = parser.parse_args(arguments).quick
+
+    ours = [gpuseg_on("cuda"), gpuseg_on("cuda", from_host=True)]
+    methods, skipped = runnable([*ours, peers.CUCIM_CHAN_VESE, peers.CUCIM_MORPHOLOGICAL])
+    print(provenance(parser.prog + " --quick" * quick, methods, skipped), flush=True)
+    for race in races.RACES.values():
+        print(f"\n### {race.title}\n\n{races.tabulate(list(races.run(race, methods, quick)))}", flush=True)
+    for title, study in STUDIES.values():
+        print(f"\n### {title}\n\n{study(['cuda'], quick)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
