@@ -38,10 +38,9 @@ class Operands:
         self.ambiguous = backend.ambiguous_region(self.image, self.labels, self.gaussians, 0.5)
         self.phi = backend.signed_distance(self.mask, UNIT)
         self.faces = backend.face_weights(self.labels, UNIT)
-        self.slopes = backend.slopes(self.values, self.labels, UNIT)
-
-    def edges(self) -> tuple[Any, ...]:
-        return self.values, self.slopes, self.labels, CELL, 0.1, 0.0
+        self.edges = backend.edges(self.values, self.labels, UNIT, UNIT, None)
+        self.peaks = backend.peak_sums(self.values, self.values, self.labels, CELL)
+        self.places = [np.linspace(0, BINS - 1, size) for size in shape]
 
     def windows(self, order: int) -> tuple[Any, ...]:
         sums = self.backend.box_filter(self.backend.side_sums(*self.sides, CELL, order), (4, 4), 3)
@@ -67,6 +66,15 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
         "face_weights": lambda o: (o.labels, UNIT),
         "squared_steps": lambda o: (o.image, o.labels),
     },
+    "contrasts": {
+        "despike": lambda o: (o.values, o.labels),
+        "blur": lambda o: (o.values, o.labels, (0.25, 0.25)),
+        "flatten": lambda o: (o.values, 1.0, np.eye(BINS), o.places),
+        "peak_sums": lambda o: (o.values, o.force, o.labels, CELL),
+        "peak_threshold": lambda o: (o.peaks, o.values, o.values.shape, CELL, 0.5, 0.1),
+        "edges": lambda o: (o.values, o.labels, UNIT, UNIT, None),
+        "edge_profile": lambda o: (o.values, None, o.edges, o.labels, UNIT),
+    },
     "densities": {
         "quantise": lambda o: (o.values, -1.5, 2.5, BINS),
         "nearest_word": lambda o: (o.image, np.linspace(-1.5, 2.5, BINS)[:, None]),
@@ -81,12 +89,8 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
         "bias_force": lambda o: (o.force, None, o.mask, 0.2),
     },
     "starts": {
-        "slopes": lambda o: (o.values, o.labels, UNIT),
         "float_histogram": lambda o: (o.values, o.labels),
-        "edge_sums": Operands.edges,
-        "blend": lambda o: (o.values, o.force, 0.5),
         "longest_pixel": lambda o: (o.image,),
-        "above_local_mean": lambda o: (o.values, o.backend.edge_sums(*o.edges()), CELL),
         "away_from_border": lambda o: (o.mask, o.labels),
     },
     "solvers": {

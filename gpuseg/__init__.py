@@ -8,18 +8,19 @@ from .api.batches import Results, segment_many
 from .api.fitting import fit
 from .api.segmentation import segment
 from .backends import available_backends
+from .engine.progress import State
 from .models import (
     AmbiguousRegions,
     Bhattacharyya,
     ChanVese,
     Fit,
     Guided,
+    LocalContrast,
     LocalGaussian,
     LogLikelihood,
     RegionCompetition,
 )
 from .results.result import Result
-from .results.state import State
 from .solvers import Convex, LevelSet
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "Fit",
     "Guided",
     "LevelSet",
+    "LocalContrast",
     "LocalGaussian",
     "LogLikelihood",
     "RegionCompetition",

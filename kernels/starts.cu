@@ -2,14 +2,6 @@
 #include "reductions.cuh"
 #include "starts.cuh"
 
-template <int D>
-__global__ void slopes(const float* values, const Byte* labels, float* lengths, Shape<D> shape,
-                       PerAxis<D> spacing) {
-    select_image(shape.size(), values, labels, lengths);
-    for_each_stencil(
-        shape, [&](Pixel<D> pixel) { lengths[pixel.index] = slope_at(pixel, values, labels, spacing); });
-}
-
 __global__ void float_histogram(const float* values, const Byte* labels, Index* counts, Index* scratch,
                                 Index size) {
     select_image(size, values, labels);
@@ -20,32 +12,6 @@ __global__ void float_histogram(const float* values, const Byte* labels, Index* 
         };
         for_each_pixel(size, count, values, labels);
     });
-}
-
-template <int D>
-__global__ void edge_sums(const float* values, const float* slopes, const Byte* labels, float* sums,
-                          Shape<D> shape, Shape<D> factors, float least, float floor) {
-    const Tiling<D> tiling(shape, factors);
-    const Index cells = tiling.cells.size();
-    select_image(shape.size(), values, slopes, labels);
-    select_image(2 * cells, sums);
-    const auto terms_at = [&](Index i) {
-        const float weight = labels[i] == IGNORED ? 0.0f : edge_weight(slopes[i], least, floor);
-        if (weight == 0) return Vector<float, 2>{0.0f, 0.0f};
-        return Vector<float, 2>{weight, weight * midrange(Pixel<D>(shape, i), values, labels)};
-    };
-    for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& group) {
-        group.sum(terms_at, [&](Index cell, Vector<float, 2> totals) {
-            sums[cell] = totals[0];
-            sums[cells + cell] = totals[1];
-        });
-    });
-}
-
-__global__ void blend(const float* first, const float* second, float* blended, Index size, float share) {
-    select_image(size, first, second, blended);
-    map_pixels(
-        size, blended, [&](Index, float a, float b) { return a + share * b; }, first, second);
 }
 
 // The longest pixel offered so far, and the first of equals. Doubles hold any index exactly.
@@ -80,20 +46,6 @@ __global__ void longest_pixel(const float* stack, double* pixel, double* room, I
     for (int block : block_share(gridDim.x)) longest.offer(partials.at(0, block), partials.at(1, block));
     const Index i = Index(longest.in_block().index);
     for (int channel : block_share(channels)) pixel[channel] = stack[channel * size + i];
-}
-
-template <int D>
-__global__ void above_local_mean(const float* values, const float* sums, bool* mask, Shape<D> shape,
-                                 Shape<D> factors) {
-    const Tiling<D> tiling(shape, factors);
-    const Index cells = tiling.cells.size();
-    select_image(shape.size(), values, mask);
-    select_image(2 * cells, sums);
-    const auto totals_of = [&](Index cell) { return Vector<float, 2>{sums[cell], sums[cells + cell]}; };
-    const auto is_above = [](Index, Vector<float, 2> totals, float value) {
-        return value * totals[0] > totals[1];
-    };
-    map_pixels_in_cells(tiling, mask, totals_of, is_above, values);
 }
 
 // How many more of the border's pixels are inside than outside.

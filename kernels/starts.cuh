@@ -1,4 +1,4 @@
-// Edges, thresholds and the choice of side, for a first mask.
+// Thresholds and the choice of side, for a first mask.
 #pragma once
 
 #include "grids.cuh"
@@ -6,43 +6,12 @@
 constexpr int OCTAVE_BINS = 16, LEAST_OCTAVE = -20, OCTAVES = 32;  // As in protocol.py.
 constexpr int BINS_OF_A_SIGN = OCTAVES * OCTAVE_BINS;
 
-template <int D>
-PORTABLE float slope_at(Pixel<D> pixel, const float* values, const Byte* labels, PerAxis<D> spacing) {
-    const auto value_at = [&](Index i) {
-        const float own = values[pixel.index], other = values[i];
-        return labels[i] == IGNORED ? own : other;
-    };
-    float squared = 0;
-    for (int axis = 0; axis < D; ++axis) {
-        squared +=
-            square((value_at(pixel.next(axis)) - value_at(pixel.previous(axis))) * (0.5f / spacing[axis]));
-    }
-    return labels[pixel.index] == IGNORED ? 0.0f : sqrtf(squared);
-}
-
 // A float's bits, read as an integer, count octaves and then equal parts of one.
 PORTABLE int float_bin(float value) {
     constexpr int MANTISSA_BITS = 23, EXPONENT_BIAS = 127;
     const int parts = int(bits_of(fabsf(value)) / ((1u << MANTISSA_BITS) / OCTAVE_BINS));
     const int rank = clamp(parts - (EXPONENT_BIAS + LEAST_OCTAVE) * OCTAVE_BINS, 0, BINS_OF_A_SIGN - 1);
     return value < 0 ? BINS_OF_A_SIGN - 1 - rank : BINS_OF_A_SIGN + rank;
-}
-
-PORTABLE float edge_weight(float slope, float least, float floor) {
-    return slope >= least ? greater(square(slope) - floor, 0.0f) : 0.0f;
-}
-
-// Beside a thin line the slope peaks on the ground, so an edge's level is not the pixel's own value.
-template <int D>
-PORTABLE float midrange(Pixel<D> pixel, const float* values, const Byte* labels) {
-    float least = values[pixel.index], greatest = least;
-    for (int number = 0; number < 2 * D; ++number) {
-        const Index there = pixel.neighbour(number);
-        if (labels[there] == IGNORED) continue;
-        least = lesser(least, values[there]);
-        greatest = greater(greatest, values[there]);
-    }
-    return (least + greatest) / 2;
 }
 
 PORTABLE float squared_length(const float* pixel, Index channel_stride, int channels) {

@@ -4,13 +4,13 @@ import inspect
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
 
 from ..backends import select_backend
 from ..backends.protocol import Backend
+from ..caching import lazy
 from ..engine.settings import Settings, check_settings
 from ..image.arrays import is_chunked, readable, returner, upload
 from ..image.inputs import Inputs, check_inputs
@@ -50,7 +50,7 @@ class Results(Sequence[Result]):
     def __repr__(self) -> str:
         return f"<Results of {len(self)} images>"
 
-    @cached_property
+    @lazy
     def mask(self) -> Any:
         """The masks, stacked along a new first axis."""
         masks = [result.mask for result in self]

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..backends.protocol import Backend
-from ..engine.loop import Run
-from ..engine.settings import Settings, check_settings
+from ..engine.settings import check_settings
 from ..image.arrays import is_chunked
-from ..image.inputs import Foreground, Inputs, check_inputs
+from ..image.inputs import Foreground, check_inputs
 from ..image.layout import ChannelAxis
-from ..image.posing import pose
+from ..image.loading import load
 from ..models import Fit, Model
-from ..models.auto import choose_global_model
-from ..models.fit import freeze
+from ..models.fit import check_bounded
+from ..search.answers import find_answer
 
 
 def fit(
@@ -31,8 +30,8 @@ def fit(
 ) -> Fit:
     """Segment an image, and keep the statistics of its object and background.
 
-    The arguments are those of `segment`. The model must be a global one: ``"bhattacharyya"``,
-    ``"log_likelihood"``, ``"region_competition"`` or ``"chan_vese"``. ``"auto"`` picks among these.
+    The arguments are those of `segment`. Any model will do but ``"ambiguous_regions"``, ``"guided"`` and
+    one of your own, whose forces can depend on pixels at any distance.
     A Dask array is fitted from a bounded sample.
 
     Returns
@@ -54,7 +53,7 @@ def fit(
     True
     """
     settings = check_settings(model, smoothness=smoothness, backend=backend)
-    check_global(settings.model)
+    check_bounded(settings.model)
     hints = {"init": init, "box": box, "seeds": seeds, "roi": roi}
     described: dict[str, Any] = {"foreground": foreground, "channel_axis": channel_axis, "spacing": spacing}
     if is_chunked(image):
@@ -62,25 +61,9 @@ def fit(
 
         found = fit_chunked(image, settings, **hints, **described)
     else:
-        found = find_fit(check_inputs(image, settings.backend, **hints, **described), settings)
+        inputs = check_inputs(image, settings.backend, **hints, **described)
+        with settings.backend.device_of(image):
+            found = find_answer(load(inputs, settings.backend), settings, bounded=True).frozen()
     if found is None:
         raise ValueError("image shows no object, so there is nothing to fit; use one that does")
     return found
-
-
-def check_global(model: Model | None) -> None:
-    if model is not None and not model.is_global:
-        raise ValueError(
-            f"model {model!r} has no global statistics to fit; use 'auto', 'bhattacharyya', "
-            "'log_likelihood', 'region_competition' or 'chan_vese'"
-        )
-
-
-def find_fit(inputs: Inputs, settings: Settings) -> Fit | None:
-    """None if there is no object."""
-    with settings.backend.device_of(inputs.original):
-        problem = pose(inputs, settings.backend)
-        model = settings.model or choose_global_model(problem)
-        run = Run(problem, model, settings)
-        mask, reason = run.solve()
-        return None if reason in ("no object", "hint only") else freeze(model, problem, mask, run.relaxation)

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from ..backends import handle
 from ..backends.protocol import Backend
-from ..engine.loop import Run
-from ..engine.settings import Observer, Settings, check_settings
+from ..engine.progress import Observer, State
+from ..engine.settings import Settings, check_settings
 from ..image.arrays import is_chunked
 from ..image.inputs import Foreground, Inputs, check_inputs
 from ..image.layout import ChannelAxis
-from ..image.posing import pose
-from ..image.problem import Problem
+from ..image.loading import load
 from ..models import Model, UserModel
-from ..models.auto import choose_model
+from ..models.custom import Custom
 from ..results.result import Result
 from ..results.snapshot import take_snapshot
-from ..results.state import State
+from ..search.answers import find_answer
 from ..solvers import Solver
 
 
@@ -48,9 +48,9 @@ def segment(
         ``np.asarray`` takes. NaN, infinite and masked pixels count as outside `roi`. A Dask array
         is fitted at once and solved lazily, by blocks: see `gpuseg.chunked.ChunkedResult`.
     model : str or object
-        ``"auto"``, ``"bhattacharyya"``, ``"log_likelihood"``, ``"ambiguous_regions"``,
-        ``"local_gaussian"``, ``"region_competition"``, ``"chan_vese"``, ``"guided"``, a model
-        object, a `Fit`, or any object with a method ``force(image, mask, xp)``.
+        ``"auto"``, ``"local_contrast"``, ``"bhattacharyya"``, ``"log_likelihood"``,
+        ``"ambiguous_regions"``, ``"local_gaussian"``, ``"region_competition"``, ``"chan_vese"``,
+        ``"guided"``, a model object, a `Fit`, or any object with a method ``force(image, mask, xp)``.
     init : array of bool, optional
         A rough guess of the object. By default a start is found automatically.
     box : sequence of int, optional
@@ -123,19 +123,19 @@ def segment(
 def solve(inputs: Inputs, settings: Settings, *observers: Observer) -> Result:
     """Segment checked inputs."""
     with settings.backend.device_of(inputs.original):
-        problem = pose(inputs, settings.backend, settings.intensities)
-        run = run_on(problem, settings, *observers)
-        mask, reason = run.solve()
-        frame = problem.frame
-        return run.result(frame.give_back(frame.whole(mask)), reason, take_snapshot(inputs, frame.window))
-
-
-def run_on(problem: Problem, settings: Settings, *observers: Observer) -> Run:
-    if settings.connected and not problem.hints.locate_object:
-        raise ValueError("connected=True needs init, box or object seeds to say which structure to keep")
-    if settings.callback is not None:
-        observers = (*observers, settings.callback)
-    return Run(problem, settings.model or choose_model(problem), settings, observers)
+        problem = load(inputs, settings.backend, settings.intensities)
+        answer, frame = find_answer(problem, settings, observers), problem.picture.frame
+        return Result(
+            mask=frame.give_back(frame.whole(answer.mask)),
+            model=answer.model.model if isinstance(answer.model, Custom) else answer.model,
+            backend=settings.backend.name,
+            history=answer.history,
+            reason=answer.reason,
+            confidence=answer.confidence,
+            spacing=frame.spacing,
+            _image=take_snapshot(inputs, frame.window),
+            _backend=handle(settings.backend),
+        )
 
 
 @contextmanager

@@ -12,10 +12,13 @@ TILE_SIDE = {2: 32, 3: 16}
 USUAL_CHANNELS = 4
 
 
-def halo_depths(shape: tuple[int, ...], spacing: tuple[float, ...], smoothness: float) -> tuple[int, ...]:
+def halo_depths(
+    shape: tuple[int, ...], spacing: tuple[float, ...], smoothness: float, force_reach: float = 0
+) -> tuple[int, ...]:
     """Pixels of halo along each axis. A dearer boundary is felt from farther away."""
     finest = min((step for step, size in zip(spacing, shape, strict=True) if size > 1), default=1)
     reach = HALO[_dimensions(shape)] * min(max(smoothness, 1), MOST_HALO_GROWTH)
+    reach = max(reach, force_reach + reach / 2)
     cells = (math.ceil(round(reach * finest / step, 3) / COARSEST_CELL) for step in spacing)
     return tuple(COARSEST_CELL * max(count, 1) for count in cells)
 

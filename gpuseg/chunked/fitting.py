@@ -1,20 +1,20 @@
 """One fit for a whole Dask array, from an overview of it and a close-up of what is rare in it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 from dask.base import compute
 
-from ..api.fitting import find_fit
-from ..api.segmentation import solve
 from ..backends.protocol import HostArray
 from ..engine.settings import Settings
-from ..image.inputs import Inputs, check_inputs
 from ..models import Fit
+from ..search.answers import find_answer
 from .blocks import tile_sides
 from .inputs import ChunkedInputs
 from .layers import Layers
 from .samples import close_up, overview
+from .surroundings import cleaned, probes
 from .survey import Survey, take_survey
 
 ENOUGH_PIXELS = 2048
@@ -23,12 +23,24 @@ MOST_RARE_SHARE = 0.05
 """A close-up's fit that claims more of the overview has only caught a quirk of the noise."""
 
 
+class Finding(NamedTuple):
+    """What the samples showed."""
+
+    inputs: ChunkedInputs
+    """Less what is not the picture."""
+    fit: Fit | None
+    """None if there is no object."""
+    confidence: float
+
+
 @dataclass(frozen=True)
 class _Judge:
     """Runs the in-memory library on samples."""
 
     inputs: ChunkedInputs
     settings: Settings
+    confidences: dict[Fit | None, float] = field(default_factory=dict)
+    """In each fit that it has made, and in the first finding of no object."""
 
     def fit(self, sample: Layers) -> Fit | None:
         if sample.init is not None:
@@ -36,28 +48,30 @@ class _Judge:
             # The cuts may have left a guess without one of its sides.
             if not marks["init"].any() or not marks["beyond init"].any():
                 sample = sample._replace(init=None)
-        return find_fit(self._checked(sample), self.settings)
+        answer = find_answer(self.inputs.load(sample, self.settings.backend), self.settings, bounded=True)
+        self.confidences.setdefault(fit := answer.frozen(), answer.confidence)
+        return fit
 
     def mask(self, sample: Layers, fit: Fit) -> HostArray:
-        return solve(self._checked(sample._replace(init=None)), replace(self.settings, model=fit)).mask
-
-    def _checked(self, sample: Layers) -> Inputs:
-        return check_inputs(
-            sample.image,
-            self.settings.backend,
-            init=sample.init,
-            seeds=sample.seeds,
-            roi=sample.roi,
-            foreground=self.inputs.foreground,
-            channel_axis=0,
-            spacing=self.inputs.spacing,
-        )
+        backend = self.settings.backend
+        problem = self.inputs.load(sample._replace(init=None), backend, fit.intensities)
+        mask = find_answer(problem, replace(self.settings, model=fit)).mask
+        return backend.to_host(problem.picture.frame.whole(mask))
 
 
-def find_global_fit(inputs: ChunkedInputs, settings: Settings) -> Fit | None:
-    """None if there is no object. The image is read at most twice."""
-    layers, sides = inputs.layers, tile_sides(inputs.layers.shape)
-    survey = take_survey(layers, inputs.block, sides)
+def find_global_fit(inputs: ChunkedInputs, settings: Settings) -> Finding:
+    """The image is read at most twice, and once more if part of it has to be set aside."""
+    sides = tile_sides(inputs.layers.shape)
+    survey, views = compute(take_survey(inputs.layers, inputs.block, sides), probes(inputs))
+    if (clean := cleaned(inputs, views)) is not inputs:
+        survey = take_survey(clean.layers, clean.block, sides).compute()
+    judge = _Judge(clean, settings)
+    fit = _fit_samples(judge, survey, sides)
+    return Finding(clean, fit, judge.confidences.get(fit, 0.0))
+
+
+def _fit_samples(judge: _Judge, survey: Survey, sides: tuple[int, ...]) -> Fit | None:
+    inputs, layers = judge.inputs, judge.inputs.layers
     _check_marks(survey, inputs)
     marked = {name: landmark.corner for name, landmark in survey.landmarks.items() if landmark.pixels}
     pointed_at = [marked[name] for name in ("object", "init") if name in marked]
@@ -69,7 +83,6 @@ def find_global_fit(inputs: ChunkedInputs, settings: Settings) -> Fit | None:
         near = near._replace(init=near_cuts.covering(suspects, sides))
     wide, near = wide_cuts.with_gutters(wide), near_cuts.with_gutters(near)
 
-    judge = _Judge(inputs, settings)
     common = judge.fit(wide)
     if not suspects or (common and wide_cuts.is_seamless):
         return common

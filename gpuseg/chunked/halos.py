@@ -44,10 +44,12 @@ def map_with_halo(
     block: tuple[int, ...],
     halo: tuple[int, ...],
     dtype: Any,
+    with_corner: bool = False,
 ) -> da.Array:
     """Call `function` on each block of the layers with its halo, and keep the block.
 
     A layer may have channels in front of its spatial axes. The function's result has none.
+    `with_corner` first passes the place in the image at which the halo begins.
     """
     ndim = len(block)
     widest = np.max([layer.chunksize[-ndim:] for layer in layers], axis=0)
@@ -60,7 +62,8 @@ def map_with_halo(
     # all its blocks ready together, and Dask runs ready tasks before it reads more.
     arrivals = _by_block(partial(_arrived, ndim), windows, (1,) * ndim, bool)
     gates = arrivals.rechunk(group).rechunk(1)
-    results = _by_block(partial(_past_gate, function), [gates, *windows], block, dtype)
+    corners = gates.map_blocks(partial(_corner, block, halo), meta=np.empty((0,) * ndim, object))
+    results = _by_block(partial(_past_gate, function, with_corner), [corners, *windows], block, dtype)
     chunks = da.core.normalize_chunks(block, layers[0].shape[-ndim:])
     return results.map_blocks(
         partial(_without_halo, block, halo), chunks=chunks, meta=da.utils.meta_from_array(results)
@@ -87,8 +90,18 @@ def _arrived(ndim: int, *windows: HostArray) -> HostArray:
     return np.ones((1,) * ndim, bool)
 
 
-def _past_gate(function: Callable[..., HostArray], gate: HostArray, *windows: HostArray) -> HostArray:
-    return function(*windows)
+def _corner(
+    block: tuple[int, ...], halo: tuple[int, ...], gate: HostArray, block_id: tuple[int, ...]
+) -> HostArray:
+    corner = np.empty(gate.shape, object)
+    corner.fill(tuple(np.maximum(np.multiply(block_id, block) - halo, 0).tolist()))
+    return corner
+
+
+def _past_gate(
+    function: Callable[..., HostArray], with_corner: bool, corner: HostArray, *windows: HostArray
+) -> HostArray:
+    return function(corner.item(), *windows) if with_corner else function(*windows)
 
 
 def _with_halos(

@@ -9,10 +9,13 @@ import dask.array as da
 import numpy as np
 
 from ..backends import select_backend
-from ..backends.protocol import HostArray, Label
+from ..backends.protocol import Backend, HostArray, Label
 from ..engine.settings import Settings
 from ..image.hints import Window, check_layer, check_mask, check_seeds, surroundings
 from ..image.inputs import Foreground, check_inputs
+from ..image.intensities import Intensities
+from ..image.loading import load
+from ..image.problem import Problem
 from .blocks import block_sides, halo_depths
 from .layers import Layers
 
@@ -27,8 +30,17 @@ class ChunkedInputs:
     window: Window
     spacing: tuple[float, ...]
     foreground: Foreground
-    halo: tuple[int, ...]
     block: tuple[int, ...]
+    has_box: bool
+    may_have_alpha: bool
+
+    def load(self, part: Layers, backend: Backend, intensities: Intensities | None = None) -> Problem:
+        """A part of the layers that is in memory. What is not the picture shows only in the whole."""
+        hints = {name: layer for name, layer in part._asdict().items() if name != "image"}
+        checked = check_inputs(
+            part.image, backend, foreground=self.foreground, channel_axis=0, spacing=self.spacing, **hints
+        )
+        return load(checked, backend, intensities, clean=False)
 
 
 def check_chunked_inputs(
@@ -62,7 +74,16 @@ def check_chunked_inputs(
         layers = layers._replace(seeds=da.where(in_box, unbound, np.uint8(Label.BACKGROUND)))
     window = tuple(slice(0, size) for size in shape) if box is None else surroundings(box, shape)
     layers = layers.map(lambda layer: layer[(..., *window)])
-    return ChunkedInputs(layers, shape, window, inputs.spacing, inputs.foreground, halo, block)
+    return ChunkedInputs(
+        layers,
+        shape,
+        window,
+        inputs.spacing,
+        inputs.foreground,
+        block,
+        box is not None,
+        inputs.may_have_alpha,
+    )
 
 
 def _stand_in(name: str, array: da.Array) -> HostArray:

@@ -1,16 +1,17 @@
 """What `gpuseg.segment` and `gpuseg.fit` do with a Dask array."""
 
+import math
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import dask.array as da
 
-from ..api.fitting import check_global
 from ..backends.protocol import Backend, Label
+from ..engine.progress import Reason
 from ..engine.settings import Settings
 from ..models import Bhattacharyya, Fit
+from ..models.fit import check_bounded
 from ..results.snapshot import Snapshot
-from ..results.state import Reason
 from .fitting import find_global_fit
 from .inputs import ChunkedInputs, check_chunked_inputs
 from .result import ChunkedResult
@@ -27,10 +28,10 @@ def segment_chunked(
     """
     _check_by_blocks(settings)
     inputs = check_chunked_inputs(image, settings, **description)
-    fit = settings.model if isinstance(settings.model, Fit) else None
+    fit, confidence = settings.model if isinstance(settings.model, Fit) else None, math.nan
     if fit is None:
         with progress_bar("surveying", progress):
-            fit = find_global_fit(inputs, settings)
+            inputs, fit, confidence = find_global_fit(inputs, settings)
 
     reason: Reason
     if fit is not None:
@@ -47,7 +48,7 @@ def segment_chunked(
         backend=settings.backend.name,
         history=(),
         reason=reason,
-        confidence=1.0,
+        confidence=confidence,
         spacing=inputs.spacing,
         _image=Snapshot(inputs.layers.image, inputs.window, image.ndim > len(inputs.shape)),
         _backend=backend,
@@ -56,7 +57,7 @@ def segment_chunked(
 
 def fit_chunked(image: da.Array, settings: Settings, **description: Any) -> Fit | None:
     """None if there is no object."""
-    return find_global_fit(check_chunked_inputs(image, settings, **description), settings)
+    return find_global_fit(check_chunked_inputs(image, settings, **description), settings).fit
 
 
 def progress_bar(title: str, shown: bool) -> AbstractContextManager[object]:
@@ -84,5 +85,4 @@ def _check_by_blocks(settings: Settings) -> None:
             f"{argument} needs the whole image at once, and this one is a Dask array; "
             "leave it out, or compute a part of the image and segment that"
         )
-    if not isinstance(settings.model, Fit):
-        check_global(settings.model)
+    check_bounded(settings.model)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from dask.array.core import normalize_chunks
 from dask.array.overlap import ensure_minimum_chunksize
-from dask.delayed import delayed
+from dask.delayed import Delayed, delayed
 
 from ..backends.protocol import HostArray
 from .layers import Layers
@@ -87,8 +87,8 @@ def _reach_of_chance(offsets: HostArray, draws: int) -> HostArray:
     return spread + np.clip(decay, *np.outer(TAIL_DECAYS, spread)) * math.log(draws)
 
 
-def take_survey(layers: Layers, block: tuple[int, ...], sides: tuple[int, ...]) -> Survey:
-    """Read the layers block by block, in tiles with these `sides`."""
+def take_survey(layers: Layers, block: tuple[int, ...], sides: tuple[int, ...]) -> Delayed:
+    """A lazy `Survey`. It reads the layers block by block, in tiles with these `sides`."""
     # A block at the far edge may be thinner than a tile, and then joins the one before.
     chunks = tuple(map(ensure_minimum_chunksize, sides, normalize_chunks(block, layers.shape)))
     pieces = layers.map(lambda layer: layer.rechunk((-1, *chunks)[-layer.ndim :]).to_delayed().ravel())
@@ -100,7 +100,7 @@ def take_survey(layers: Layers, block: tuple[int, ...], sides: tuple[int, ...]) 
     while len(surveys) > 1:
         starts = range(0, len(surveys), MERGED_AT_ONCE)
         surveys = [delayed(_merge)(*surveys[start : start + MERGED_AT_ONCE]) for start in starts]
-    return surveys[0].compute()
+    return surveys[0]
 
 
 def _survey_block(origin: tuple[int, ...], sides: tuple[int, ...], *layers: HostArray | None) -> Survey:

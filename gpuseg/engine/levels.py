@@ -1,11 +1,13 @@
 """One outer iteration on one grid: from a model's evidence to the next mask."""
 
-from typing import Any
+import math
 
 from ..backends.protocol import Array, Faces, Tally
 from ..image.problem import Problem
+from ..models.energy import Energy, Evidence
+from ..solvers.protocol import Stage
 from ..statistics.sides import anchor
-from .energy import Energy, Evidence, Stage, force_unit
+from .progress import Iteration
 from .settings import Settings
 
 
@@ -16,16 +18,21 @@ class Level:
         self, problem: Problem, energy: Energy, stage: Stage, settings: Settings, mask: Array
     ) -> None:
         backend, labels, smooth = problem.backend, problem.labels, settings.smoothness > 0
-        self.problem, self.energy, self.stage = problem, energy, stage
+        self.problem, self.energy, self.stage, self.price = (
+            problem,
+            energy,
+            stage,
+            energy.price_on(stage.cell),
+        )
         self.factors = factors = problem.factors(stage.cell)
         self.grid = grid = problem.pooled(factors)
         self.is_coarse = grid is not problem
 
         # Forces go to the solver in units of one face's price.
-        self.gain = stage.cell / (stage.weight * (settings.smoothness or 1))
+        self.gain = stage.cell / (self.price.weight * (settings.smoothness or 1))
         self.faces = Faces(
             [smooth * stage.cell / step for step in grid.spacing],
-            energy.edges(grid, factors) if energy.edges and smooth else None,
+            energy.edges(problem.picture, grid, factors) if energy.edges and smooth else None,
         )
         self.inertia = energy.inertia * self.gain if smooth and energy.inertia else 0.0
         self.prior = (
@@ -38,13 +45,10 @@ class Level:
         self.cells = backend.pool_mask(mask, labels, factors, 0.5) if self.is_coarse else mask
         self.front = settings.solver.begin(grid, self.cells, self.faces if smooth else None, stage.refines)
 
-    def advance(self, evidence: Evidence, mask: Array, resting: Any) -> tuple[Array, Tally]:
-        """Move the front under the `evidence` that `mask` gave. This waits for the device once.
-
-        In a batch, images that are `resting` keep their mask while the others go on.
-        """
+    def advance(self, evidence: Evidence, mask: Array) -> tuple[Array, Tally]:
+        """Move the front under the `evidence` that `mask` gave. This waits for the device once."""
         backend, labels = self.problem.backend, self.problem.labels
-        unit = force_unit(self.energy, self.stage, self.problem, evidence, mask)
+        unit = self.energy.unit(self.price, self.problem, evidence, mask)
         # The force is pooled and not the image, since means of pixels all look Gaussian.
         force = backend.pool_force(evidence.force, labels, self.factors, self.gain, unit)
         if self.prior is not None or self.inertia:
@@ -55,4 +59,8 @@ class Level:
             self.cells = backend.keep_touched(self.cells, self.anchor)
         tally = backend.tally(self.cells, previous, force, self.faces, self.grid.labels)
         moved = backend.expand(self.cells, labels, self.factors) if self.is_coarse else self.cells
-        return moved, Tally(*backend.to_host(tally).T)
+        return moved, Tally(*backend.to_host(tally).tolist())
+
+    def in_pixels(self, tally: Tally) -> Iteration:
+        cell, changed = self.stage.cell, round(tally.changed) * math.prod(self.factors)
+        return Iteration(tally.energy * cell ** (self.problem.dimensions - 1), changed, cell)

@@ -1,18 +1,15 @@
 """The arguments that say how to segment, checked before any work."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from ..backends import select_backend
 from ..backends.protocol import Backend
 from ..checks import check_choice, check_integer, check_number
 from ..image.intensities import Intensities
 from ..models import Fit, Model, resolve_model
-from ..results.state import State
 from ..solvers import Solver, resolve_solver
-
-Observer: TypeAlias = Callable[[State], object]
+from .progress import Observer
 
 
 @dataclass(frozen=True)

@@ -57,14 +57,19 @@ def working_window(backend: Backend, shape: tuple[int, ...], box: Window | None,
         return surroundings(box, shape)
     if roi is None:
         return tuple(slice(0, size) for size in shape)
-    bounds = []
-    for axis in range(len(shape)):
-        touched = roi.any(axis=tuple(other for other in range(len(shape)) if other != axis))
+    if not roi.any():
+        raise ValueError("roi is empty: mark the pixels to look at, or leave roi out")
+    return bounds(backend, roi)
+
+
+def bounds(backend: Backend, mask: Array) -> Window:
+    """The least box around a mask that is not empty."""
+    sides = []
+    for axis in range(mask.ndim):
+        touched = mask.any(axis=tuple(other for other in range(mask.ndim) if other != axis))
         lines = np.flatnonzero(touched if isinstance(touched, np.ndarray) else backend.to_host(touched))
-        if not len(lines):
-            raise ValueError("roi is empty: mark the pixels to look at, or leave roi out")
-        bounds.append(slice(int(lines[0]), int(lines[-1]) + 1))
-    return tuple(bounds)
+        sides.append(slice(int(lines[0]), int(lines[-1]) + 1))
+    return tuple(sides)
 
 
 def surroundings(box: Window, shape: tuple[int, ...]) -> Window:
@@ -102,40 +107,42 @@ def check_seeds(layer: Any, shape: tuple[int, ...], backend: Backend) -> Array:
     return seeds
 
 
-def label_pixels(
+def check_within_roi(backend: Backend, box: Window | None, seeds: Array | None, roi: Array | None) -> None:
+    """Refuse a box that misses the roi, and object seeds beyond either."""
+    if box is not None and roi is not None and not roi[box].any():
+        raise ValueError("no finite pixel is inside box and roi")
+    if seeds is None or (box is None and roi is None):
+        return
+    marked = upload(seeds == Label.OBJECT, backend)
+    allowed = marked if roi is None else marked & upload(roi != 0, backend)
+    if int(allowed[box or ...].sum()) < int(marked.sum()):
+        raise ValueError("seeds marks object pixels outside box or roi, where nothing is object")
+
+
+def bind_pixels(
     backend: Backend,
     window: Window,
-    finite: Array,
+    counted: Array,
     init: Array | None,
     box: Window | None,
     seeds: Array | None,
-    roi: Array | None,
 ) -> tuple[Array, Hints]:
-    """Combine checked hints on `window`, whose usable pixels are `finite`. Refuse those that contradict."""
+    """Combine checked hints on `window`, whose usable pixels are `counted`. Refuse those that contradict."""
     xp = backend.xp
 
     def cropped(layer: Array, value: int | None = None) -> Array:
         return upload(layer[window] != 0 if value is None else layer[window] == value, backend)
 
-    allowed = xp.ones(finite.shape, bool)
+    allowed = xp.full(counted.shape, box is None)
     if box is not None:
         box = tuple(slice(b.start - w.start, b.stop - w.start) for b, w in zip(box, window, strict=True))
-        allowed = xp.zeros(finite.shape, bool)
         allowed[box] = True
-    counted = finite
-    if roi is not None:
-        within = cropped(roi)
-        counted, allowed = finite & within, allowed & within
-    if (box is not None or roi is not None) and not (allowed & finite).any():
-        names = " and ".join(name for name, given in (("box", box), ("roi", roi)) if given is not None)
-        raise ValueError(f"no finite pixel is inside {names}")
+        if not counted[box].any():
+            raise ValueError("no finite pixel is inside box")
 
     object_seeds = background_seeds = None
     if seeds is not None:
-        marked = cropped(seeds, Label.OBJECT)
-        if int((marked & allowed).sum()) < int((seeds == Label.OBJECT).sum()):
-            raise ValueError("seeds marks object pixels outside box or roi, where nothing is object")
-        object_seeds = _unless_empty(marked & finite)
+        object_seeds = _unless_empty(cropped(seeds, Label.OBJECT) & counted)
         background_seeds = _unless_empty(cropped(seeds, Label.BACKGROUND) & counted)
     if background_seeds is not None:
         allowed &= ~background_seeds

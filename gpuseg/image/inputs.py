@@ -28,8 +28,8 @@ class Inputs:
     roi: Array | None
 
     @property
-    def has_hints(self) -> bool:
-        return any(hint is not None for hint in (self.init, self.box, self.seeds, self.roi))
+    def may_have_alpha(self) -> bool:
+        return self.channel_axis == len(self.shape) and self.image.shape[-1] in (2, 4)
 
 
 def check_inputs(

@@ -9,6 +9,8 @@ from .pixels import principal_axes
 from .summaries import Sample
 
 MOST_CHANNELS = 8
+LEAST_NOISE = 0.01
+"""Of a channel's variance, so that a smooth tint does not count as infinitely clear."""
 DUPLICATE_CORRELATION = 1 - 1e-6
 
 
@@ -34,9 +36,9 @@ class Intensities:
         return np.column_stack([self.offset, self.offset + self.matrix.sum(1)])
 
     @property
-    def brightness_axis(self) -> HostArray:
-        """The first principal axis of the channels that are kept, as a matrix of one row."""
-        return principal_axes(self.covariance)[1][:1]
+    def brightness(self) -> tuple[float, ...]:
+        """The first principal axis of the channels that are kept."""
+        return tuple(principal_axes(self.covariance)[1][0].tolist())
 
     def apply_to_sample(self, sample: Sample) -> Sample:
         return Sample(
@@ -55,9 +57,23 @@ def fit_intensities(sample: Sample, supported: HostArray) -> Intensities:
     spans = (high - low) / max((high - low).max(), np.finfo(float).tiny)
     matrix = np.diag(spans)[_distinct_channels(covariance)]
     if len(matrix) > MOST_CHANNELS:
-        matrix = principal_axes(matrix @ covariance @ matrix.T)[1][:MOST_CHANNELS] @ matrix
+        kept = matrix @ covariance @ matrix.T
+        loudest = principal_axes(kept)[1][: MOST_CHANNELS - 1]
+        # A quiet channel may be the one that shows the object.
+        clearest = clearest_mixture(Sample(matrix @ _shares(sample.neighbourhoods, low, high)), kept)
+        matrix = np.vstack([loudest, clearest / np.linalg.norm(clearest)]) @ matrix
     matrix /= np.sqrt(np.trace(matrix @ covariance @ matrix.T))
     return Intensities(low, high, matrix, -matrix @ mean, matrix @ covariance @ matrix.T)
+
+
+def clearest_mixture(sample: Sample, covariance: HostArray) -> HostArray:
+    """The mixture of channels, of unit variance, that differs least between neighbours."""
+    steps = np.hstack(list(sample.neighbourhoods[1:] - sample.neighbourhoods[0]))
+    steps = steps[:, ~np.isnan(steps[0])]
+    noise = np.einsum("in,jn->ij", steps, steps) / max(2 * steps.shape[1], 1)
+    whitening = np.linalg.inv(np.linalg.cholesky(noise + LEAST_NOISE * np.diag(covariance.diagonal())))
+    mixture = principal_axes(whitening @ covariance @ whitening.T)[1][0] @ whitening
+    return mixture / np.copysign(np.sqrt(mixture @ covariance @ mixture), mixture @ covariance.sum(1))
 
 
 def _shares(values: HostArray, low: HostArray, high: HostArray) -> HostArray:

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray, Label
+from ..caching import lazy
 from .summaries import Distribution, Sample
 
 SAMPLE_SIZE = 1 << 12
@@ -23,8 +24,6 @@ class Pixels:
     """A pixel's size along each axis, in pixels of the image's finest axis."""
     complete: bool
     """Whether no pixel is ignored."""
-    bound: bool
-    """Whether hints hold some pixels on one side."""
     _coarser: dict[tuple[int, ...], "Pixels"] = field(default_factory=dict, init=False)
 
     @property
@@ -41,14 +40,9 @@ class Pixels:
         """The geometric mean of the sides."""
         return mean_side(self.shape, self.spacing)
 
-    @cached_property
+    @lazy
     def counted(self) -> Array:
         return self.labels != Label.IGNORED
-
-    @property
-    def unbound_labels(self) -> Array:
-        """The labels without the hints' say: each pixel is free or ignored."""
-        return (~self.counted).astype("uint8") * Label.IGNORED if self.bound else self.labels
 
     def factors(self, cell: float) -> tuple[int, ...]:
         """Pixels along each axis of a near-cubic cell of side `cell`."""
@@ -63,7 +57,7 @@ class Pixels:
         if factors not in self._coarser:
             spacing = tuple(step * factor for step, factor in zip(self.spacing, factors, strict=True))
             labels = self.backend.pool_labels(self.labels, factors)
-            self._coarser[factors] = Pixels(self.backend, labels, spacing, self.complete, self.bound)
+            self._coarser[factors] = Pixels(self.backend, labels, spacing, self.complete)
         return self._coarser[factors]
 
     def spread(self, cells: Array, factors: tuple[int, ...]) -> Array:
@@ -84,12 +78,12 @@ class Pixels:
         """The same scattered, bounded choice of pixels each time."""
         return Sample(self.backend.to_host(self.backend.gather(stack, self.labels, self.sampled)))
 
-    @cached_property
+    @lazy
     def sampled(self) -> Array:
         if self.complete:
-            return self.backend.asarray(_scattered(math.prod(self.shape)))
+            return self.backend.asarray(scattered(math.prod(self.shape)))
         candidates = self.backend.xp.flatnonzero(self.counted)
-        return candidates[self.backend.asarray(_scattered(len(candidates)))]
+        return candidates[self.backend.asarray(scattered(len(candidates)))]
 
     def distribution(self, values: Array) -> Distribution:
         return Distribution(self.backend.to_host(self.backend.float_histogram(values, self.labels)))
@@ -110,7 +104,8 @@ class Pixels:
 
 
 @lru_cache(16)
-def _scattered(count: int) -> HostArray:
+def scattered(count: int) -> HostArray:
+    """The flat positions that a sample takes among so many."""
     return np.sort(np.arange(min(count, SAMPLE_SIZE)) * SCATTERING_PRIME % count)
 
 

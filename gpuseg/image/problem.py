@@ -1,82 +1,35 @@
-"""One image on a backend, ready for any model."""
+"""A picture and what the caller says about it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any
 
-import numpy as np
-
-from ..backends.protocol import Array, Backend
-from .hints import Hints, Window
+from ..backends.protocol import Array
+from .hints import Hints, Window, bind_pixels
 from .inputs import Foreground
-from .intensities import Intensities
+from .picture import Picture
 from .pixels import Pixels
-from .summaries import Sample
-
-P = ParamSpec("P")
-T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Frame:
-    """The way back from the window that is worked on to the caller's image."""
-
-    backend: Backend
-    shape: tuple[int, ...]
-    window: Window
-    spacing: tuple[float, ...]
-    """In the caller's units."""
-    give_back: Callable[[Array], Any]
-
-    def whole(self, part: Array) -> Array:
-        """`part` in its place in an array of zeros."""
-        if part.shape == self.shape:
-            return part
-        whole = self.backend.xp.zeros(self.shape, part.dtype)
-        whole[self.window] = part
-        return whole
 
 
 @dataclass(frozen=True, eq=False)
 class Problem(Pixels):
-    """One image to segment, cropped to the window that matters."""
+    """Its labels are the picture's, with the pixels that hints bind on their side."""
 
-    raw: Array
-    """The caller's values as a float32 or float64 stack."""
-    has_channels: bool
+    picture: Picture
     hints: Hints
     foreground: Foreground
-    frame: Frame
-    intensities: Intensities
-    image_sample: Sample
     measurements: dict[Any, Any] = field(default_factory=dict)
-
-    @cached_property
-    def image(self) -> Array:
-        """A stack without constant or repeated channels, centred, with a total variance of one."""
-        return self.intensities.apply(self.backend, self.raw, self.labels)
-
-    @property
-    def is_constant(self) -> bool:
-        return self.intensities.matrix.shape[-2] == 0
-
-    @cached_property
-    def brightness(self) -> Array:
-        """The image's first principal channel, as a stack."""
-        if len(self.image) == 1:
-            return self.image
-        return self.backend.mix(self.image, self.intensities.brightness_axis, np.zeros(1))
+    """Those that depend on the hints."""
 
 
-def measured_once(measure: Callable[Concatenate[Problem, P], T]) -> Callable[Concatenate[Problem, P], T]:
-    """Keep a function's result on the problem, so that the choice of model and the model can share it."""
-
-    @wraps(measure)
-    def remembering(problem: Problem, /, *arguments: P.args, **options: P.kwargs) -> T:
-        key = measure, *arguments, *options.items()
-        if key not in problem.measurements:
-            problem.measurements[key] = measure(problem, *arguments, **options)
-        return problem.measurements[key]
-
-    return remembering
+def pose(
+    picture: Picture,
+    foreground: Foreground = "auto",
+    init: Array | None = None,
+    box: Window | None = None,
+    seeds: Array | None = None,
+) -> Problem:
+    """Add checked hints to a picture, which can take others later without being measured again."""
+    labels, hints = picture.labels, Hints()
+    if init is not None or box is not None or seeds is not None:
+        labels, hints = bind_pixels(picture.backend, picture.frame.window, picture.counted, init, box, seeds)
+    return Problem(picture.backend, labels, picture.spacing, picture.complete, picture, hints, foreground)

@@ -12,13 +12,13 @@ ONE_MODE = 0.65
 FAR_OUT = 5
 """In deviations."""
 
-_EDGES = np.interp(
+BIN_EDGES = np.interp(
     np.arange(OCTAVES * OCTAVE_BINS + 1) / OCTAVE_BINS,
     np.arange(OCTAVES + 1),
     2.0 ** (LEAST_OCTAVE + np.arange(OCTAVES + 1)),
 )
-_EDGES = np.concatenate([-_EDGES[:0:-1], [0], _EDGES[1:]])
-_CENTRES = (_EDGES[:-1] + _EDGES[1:]) / 2
+BIN_EDGES = np.concatenate([-BIN_EDGES[:0:-1], [0], BIN_EDGES[1:]])
+BIN_CENTRES = (BIN_EDGES[:-1] + BIN_EDGES[1:]) / 2
 
 
 class Distribution(NamedTuple):
@@ -29,29 +29,37 @@ class Distribution(NamedTuple):
     @property
     def median(self) -> float:
         below = self.counts.cumsum()
-        return _CENTRES[(2 * below >= below[-1]).argmax()]
+        return BIN_CENTRES[(2 * below >= below[-1]).argmax()]
 
     @property
     def mean(self) -> float:
-        return self.counts @ _CENTRES / self.counts.sum()
+        return self.counts @ BIN_CENTRES / self.counts.sum()
 
     @property
     def mean_square(self) -> float:
-        return self.counts @ np.square(_CENTRES) / self.counts.sum()
+        return self.counts @ np.square(BIN_CENTRES) / self.counts.sum()
+
+    @property
+    def two_levels(self) -> float:
+        """How near the values are to two levels: 0 for a Gaussian, and 1 for two values in any shares."""
+        offsets, shares = BIN_CENTRES - self.mean, self.counts / self.counts.sum()
+        variance, third, fourth = (shares @ offsets**power for power in (2, 3, 4))
+        skewness, kurtosis = third / (variance + 1e-30) ** 1.5, fourth / (variance + 1e-30) ** 2
+        return (3 - kurtosis + skewness**2) / 2
 
     @property
     def otsu_threshold(self) -> float:
         """The value that splits the others into two classes of least variance."""
         between = self._variance_between()
         # Empty bins between the classes all tie, and the middle of the gap is the safest.
-        best = _EDGES[1:][between >= between.max() * (1 - 1e-9)]
+        best = BIN_EDGES[1:][between >= between.max() * (1 - 1e-9)]
         return (best[0] + best[-1]) / 2
 
     @property
     def parting(self) -> float:
         """Otsu's threshold, unless that cuts one mode in two and misses a few values that lie far out."""
         variance = self.mean_square - self.mean**2
-        present = _CENTRES[self.counts > 0] - self.mean
+        present = BIN_CENTRES[self.counts > 0] - self.mean
         farthest = present[np.abs(present).argmax()]
         if self._variance_between().max() < ONE_MODE * variance and farthest**2 > FAR_OUT**2 * variance:
             return self.mean + farthest / 2
@@ -60,7 +68,7 @@ class Distribution(NamedTuple):
     def _variance_between(self) -> HostArray:
         """Between the two classes, for a split after each bin."""
         shares = self.counts / self.counts.sum()
-        below, moment = shares.cumsum(), (shares * _CENTRES).cumsum()
+        below, moment = shares.cumsum(), (shares * BIN_CENTRES).cumsum()
         return np.square(moment[-1] * below - moment) / np.maximum(below * (1 - below), 1e-12)
 
 

@@ -9,6 +9,7 @@ from .chan_vese import ChanVese
 from .custom import Custom, UserModel
 from .fit import Fit
 from .guided import Guided
+from .local_contrast import LocalContrast
 from .local_gaussian import LocalGaussian
 from .log_likelihood import LogLikelihood
 from .region_competition import RegionCompetition
@@ -20,6 +21,7 @@ __all__ = [
     "ChanVese",
     "Fit",
     "Guided",
+    "LocalContrast",
     "LocalGaussian",
     "LogLikelihood",
     "Model",
@@ -29,6 +31,7 @@ __all__ = [
 ]
 
 MODELS: dict[str, Model] = {
+    "local_contrast": LocalContrast(),
     "bhattacharyya": Bhattacharyya(),
     "log_likelihood": LogLikelihood(),
     "ambiguous_regions": AmbiguousRegions(),

@@ -8,12 +8,13 @@ import numpy as np
 
 from ..backends.protocol import Array, HostArray
 from ..checks import check_number
-from ..engine.energy import Energy, Evidence
+from ..image.picture import Picture, mixed
 from ..image.problem import Problem
-from ..ops.gaussians import RIDGE, log_drop
-from ..starts import threshold_start
+from ..statistics.moments import RIDGE, log_drop
 from .base import Model
-from .gaussians import shaded_energy
+from .energy import Energy, Evidence
+from .gaussians import LocalCriterion, as_mixtures, shaded_energy
+from .local_contrast import contrast_start
 
 INERTIA = 0.6
 """In nats. It keeps a patch whose two Gaussians barely differ from changing side wholesale."""
@@ -39,27 +40,37 @@ class AmbiguousRegions(Model):
     eta: float = 0.7
     merge_above: float = 0.98
 
+    has_bounded_reach = False
+
     def __post_init__(self) -> None:
         check_number("eta", self.eta, 0, 1, open_ends=True)
         check_number("merge_above", self.merge_above, 0, 1)
 
     def find_start(self, problem: Problem) -> Array | None:
-        return threshold_start(problem)
+        return contrast_start(problem)
 
     def energy(self, problem: Problem, start: Array) -> Energy:
-        backend, labels = problem.backend, problem.labels
-        merging = merge_channels(problem.intensities.covariance, self.merge_above)
-        image = backend.mix(problem.image, merging, np.zeros(merging.shape[-2]))
-        drop = log_drop(self.eta, len(image))
+        mixtures = as_mixtures(merge_channels(problem.picture.intensities.covariance, self.merge_above))
+        return shaded_energy(
+            problem, PatchCriterion(mixtures, None, log_drop(self.eta, len(mixtures))), INERTIA
+        )
 
-        def evidence(mask: Array) -> Evidence:
-            gaussians = backend.fit_gaussians(backend.moments(image, mask, labels), RIDGE, False)
-            region = backend.ambiguous_region(image, labels, gaussians, drop)
-            force = backend.log_ratio(image, gaussians, math.inf)
-            force = backend.component_log_ratio(image, mask, region, force, RIDGE, FEWEST_PIXELS)
-            return Evidence(force, ambiguous_region=region)
 
-        return shaded_energy(problem, evidence, INERTIA)
+@dataclass(frozen=True, eq=False)
+class PatchCriterion(LocalCriterion):
+    log_drop: float
+
+    @property
+    def reach(self) -> float:
+        return math.inf  # A patch can be of any size.
+
+    def evidence(self, picture: Picture, mask: Array) -> Evidence:
+        backend, image = picture.backend, mixed(picture, *self.mixtures)
+        gaussians = backend.fit_gaussians(backend.asarray(self.moments), RIDGE, False)
+        region = backend.ambiguous_region(image, picture.labels, gaussians, self.log_drop)
+        force = backend.log_ratio(image, gaussians, math.inf)
+        force = backend.component_log_ratio(image, mask, region, force, RIDGE, FEWEST_PIXELS)
+        return Evidence(force, details={"ambiguous_region": region})
 
 
 def merge_channels(covariance: HostArray, above: float) -> HostArray:

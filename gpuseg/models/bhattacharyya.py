@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from ..backends.protocol import Array, SpeedForm
 from ..checks import check_choice
-from ..engine.energy import Energy, coarse_to_fine
 from ..image.problem import Problem
 from .densities import DensityModel, Recipe
+from .energy import Energy, Price, halving
 
 AS_PRINTED = Recipe(SpeedForm.PRINTED, tail=0, boundary_weight=1, leak=0, floor=1e-9, limit=math.inf)
 """The floor only keeps an empty bin's speed finite."""
@@ -39,12 +39,8 @@ class Bhattacharyya(DensityModel):
         super().__post_init__()
         check_choice("area_weighted", self.area_weighted, (True, False))
 
-    @property
-    def is_global(self) -> bool:
-        return True
-
     def energy(self, problem: Problem, start: Array) -> Energy:
         if self.area_weighted:
             return self._self_scaling(problem, SpeedForm.AREA_WEIGHTED)
         alpha = PRINTED_ALPHA / math.prod(problem.shape) / (problem.dimensions - 1)
-        return Energy(self._evidence(problem, AS_PRINTED), coarse_to_fine(4, alpha))
+        return Energy(self._statistics(problem, AS_PRINTED), tuple(Price(cell, alpha) for cell in halving(4)))

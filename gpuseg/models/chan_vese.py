@@ -6,14 +6,16 @@ import numpy as np
 
 from ..backends.protocol import Array
 from ..checks import check_number
-from ..engine.energy import Energy, Evidence, Stage, self_scaling
+from ..image.picture import Picture
 from ..image.problem import Problem
-from ..starts import block_start, threshold_start
 from ..statistics.measures import Figure, measure_figure, noise
-from ..statistics.windows import SlidingWindow
+from ..statistics.windows import BOX_PASSES, SlidingWindow
 from .base import Model
-from .gaussians import global_evidence
+from .energy import Energy, Evidence, Price, self_scaling
+from .gaussians import GlobalGaussians, LocalCriterion, LocalMoments, as_mixtures
+from .local_contrast import contrast_start
 from .priors import hint_prior
+from .starts import block_start
 
 SHRINKAGE = 0.05
 THRESHOLD = 0.45
@@ -23,8 +25,6 @@ OUTLINE_TRUST = 0.2
 """Contrasts for each nat of an `init`'s prior. It holds patches whose edge the light has washed out."""
 CELLS_IN_THICKNESS = 2
 """An object that is at least this thick on a coarser grid is solved there first."""
-THICK_TOLERANCE = 0.5
-"""In coarse cells. A thick object's means hardly notice a boundary that moves by less."""
 
 
 @dataclass(frozen=True)
@@ -43,41 +43,36 @@ class ChanVese(Model):
         if self.radius is not None:
             check_number("radius", self.radius, 1)
 
-    @property
-    def is_global(self) -> bool:
-        return self.radius is None
-
     def find_start(self, problem: Problem) -> Array | None:
-        return block_start(problem) if self.radius is None else threshold_start(problem)
+        return block_start(problem) if self.radius is None else contrast_start(problem)
 
     def energy(self, problem: Problem, start: Array) -> Energy:
         if self.radius is None:
-            return self_scaling(global_evidence(problem, means_only=True), problem.dimensions)
-        backend, image, window = problem.backend, problem.image, SlidingWindow(problem, self.radius)
-
-        def evidence(mask: Array) -> Evidence:
-            moments, sums = (
-                backend.moments(image, mask, problem.labels),
-                window.side_sums(image, mask, order=1),
-            )
-            return Evidence(
-                backend.local_mean_force(image, sums, moments, window.factors, SHRINKAGE, THRESHOLD)
-            )
-
+            return self_scaling(GlobalGaussians(means_only=True), problem.dimensions)
+        picture = problem.picture
+        means = LocalMoments(LocalMeanCriterion(as_mixtures(np.eye(len(picture.image))), None, self.radius))
         prior = None if problem.hints.init is None else OUTLINE_TRUST * hint_prior(problem).force
-        return Energy(evidence, _stages(problem, measure_figure(problem, start)), prior=prior)
+        return Energy(means, _prices(picture, measure_figure(picture, start)), prior=prior)
 
 
-def _stages(problem: Problem, figure: Figure) -> tuple[Stage, ...]:
+@dataclass(frozen=True, eq=False)
+class LocalMeanCriterion(LocalCriterion):
+    radius: float
+
+    @property
+    def reach(self) -> float:
+        return BOX_PASSES * self.radius
+
+    def evidence(self, picture: Picture, mask: Array) -> Evidence:
+        backend, image, window = picture.backend, picture.image, SlidingWindow(picture, self.radius)
+        sums, moments = window.side_sums(image, mask, order=1), backend.asarray(self.moments)
+        return Evidence(backend.local_mean_force(image, sums, moments, window.factors, SHRINKAGE, THRESHOLD))
+
+
+def _prices(picture: Picture, figure: Figure) -> tuple[Price, ...]:
     # The force's unit is the contrast. The price outweighs the noise, and grows with the object.
-    against_noise = (
-        NOISE_PRICE * noise(problem) / np.maximum(figure.contrast, 1e-6) / (problem.dimensions - 1)
-    )
-    price = np.maximum(np.maximum(against_noise, THICKNESS_PRICE * figure.thickness), LEAST_PRICE)
-    for cell in 4, 2:
-        if figure.thickness > CELLS_IN_THICKNESS * cell:
-            # The start is already near the edges. The coarse grid only has to clear what the light misled.
-            return Stage(cell, price), Stage(
-                1, price, steps=20, tolerance=cell * THICK_TOLERANCE, refines=True
-            )
-    return (Stage(1, price),)
+    against_noise = NOISE_PRICE * noise(picture) / max(figure.contrast, 1e-6) / (picture.dimensions - 1)
+    price = float(max(against_noise, THICKNESS_PRICE * figure.thickness, LEAST_PRICE))
+    # The start is already near the edges. A coarse grid only has to clear what the light misled.
+    coarse = [cell for cell in (4, 2) if figure.thickness > CELLS_IN_THICKNESS * cell][:1]
+    return tuple(Price(cell, price) for cell in (*coarse, 1))

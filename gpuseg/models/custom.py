@@ -1,12 +1,14 @@
 """A user's own model."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
 from ..backends.protocol import Array
-from ..engine.energy import Energy, Evidence, self_scaling
+from ..image.picture import Picture, measured_once
 from ..image.problem import Problem
 from .base import Model
+from .energy import Criterion, Energy, Evidence, self_scaling
 
 
 @runtime_checkable
@@ -25,25 +27,42 @@ class UserModel(Protocol):
 class Custom(Model):
     model: UserModel
 
+    has_bounded_reach = False
+    knows_side = True
+
     def energy(self, problem: Problem, start: Array) -> Energy:
-        xp = problem.backend.xp
-        pixels = problem.raw
-        if not problem.complete:
-            # One NaN would spoil every statistic of a model that knows nothing of labels.
-            typical = problem.backend.asarray(problem.sample(pixels).pixels.mean(1).astype(pixels.dtype))
-            pixels = xp.where(problem.counted, pixels, typical.reshape(-1, *[1] * len(problem.shape)))
-        image = xp.moveaxis(pixels, 0, -1) if problem.has_channels else pixels[0]
-
-        def evidence(mask: Array) -> Evidence:
-            # Copies, so that whatever the model does, it harms neither the caller's image nor the run.
-            force = self.model.force(image.copy(), mask.copy(), xp)
-            if getattr(force, "shape", None) != problem.shape:
-                raise ValueError(
-                    f"model.force must return an array of shape {problem.shape}, "
-                    f"not {getattr(force, 'shape', force)}"
-                )
-            return Evidence(xp.ascontiguousarray(force, "float32"))
-
-        if not xp.isfinite(evidence(start).force).all():
+        criterion = _UserCriterion(self.model)
+        if not problem.backend.xp.isfinite(criterion.evidence(problem.picture, start).force).all():
             raise ValueError("model.force returned NaN or infinite values")
-        return self_scaling(evidence, problem.dimensions)
+        return self_scaling(criterion, problem.dimensions)
+
+
+@dataclass(frozen=True)
+class _UserCriterion(Criterion):
+    """The user's method both fits and applies."""
+
+    model: UserModel
+
+    @property
+    def reach(self) -> float:
+        return math.inf
+
+    def evidence(self, picture: Picture, mask: Array) -> Evidence:
+        xp = picture.backend.xp
+        # Copies, so that whatever the model does, it harms neither the caller's image nor the run.
+        force = self.model.force(_as_given(picture).copy(), mask.copy(), xp)
+        if getattr(force, "shape", None) != picture.shape:
+            raise ValueError(
+                f"model.force must return an array of shape {picture.shape}, not {getattr(force, 'shape', force)}"
+            )
+        return Evidence(xp.ascontiguousarray(force, "float32"))
+
+
+@measured_once
+def _as_given(picture: Picture) -> Array:
+    xp, pixels = picture.backend.xp, picture.raw
+    if not picture.complete:
+        # One NaN would spoil every statistic of a model that knows nothing of labels.
+        typical = picture.backend.asarray(picture.sample(pixels).pixels.mean(1).astype(pixels.dtype))
+        pixels = xp.where(picture.counted, pixels, typical.reshape(-1, *[1] * len(picture.shape)))
+    return xp.moveaxis(pixels, 0, -1) if picture.has_channels else pixels[0]

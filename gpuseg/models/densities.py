@@ -1,17 +1,17 @@
 """What the models that compare whole densities share."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Self
 
-from ..backends.protocol import Array, Lookup, Smoothing, SpeedForm, SpeedRule
+from ..backends.protocol import Array, Backend, Lookup, Smoothing, SpeedForm, SpeedRule, Speeds
 from ..checks import check_choice, check_integer, check_number
-from ..engine.energy import Energy, Evidence, self_scaling
+from ..image.picture import Picture
 from ..image.problem import Problem
-from ..starts import block_start
-from ..statistics.features import feature_stack, fit_quantiser
+from ..statistics.features import FILTER_REACH, fit_quantiser, quantised
+from ..statistics.quantisers import Quantiser
 from .base import Model
-from .criteria import TableCriterion
+from .energy import Criterion, Energy, Evidence, Statistics, self_scaling
+from .starts import block_start
 
 BANDWIDTH_FACTOR = 0.5
 """Of Scott's rule, which is meant for one smooth mode."""
@@ -52,50 +52,64 @@ class DensityModel(Model):
         return block_start(problem, self.features)
 
     def _self_scaling(self, problem: Problem, form: SpeedForm) -> Energy:
-        evidence = self._evidence(problem, Recipe(form))
-        return self_scaling(
-            evidence, problem.dimensions, NOISE_BLOCK[self.features], STRAY_PULL[problem.dimensions]
-        )
+        statistics, dimensions = self._statistics(problem, Recipe(form)), problem.dimensions
+        return self_scaling(statistics, dimensions, NOISE_BLOCK[self.features], STRAY_PULL[dimensions])
 
-    def _evidence(self, problem: Problem, recipe: Recipe) -> Callable[[Array], Evidence]:
-        backend = problem.backend
-        quantiser = fit_quantiser(problem, self.features, self.bins)
-        bins = quantiser.apply(backend, feature_stack(problem, self.features))
-        host_distances = quantiser.distances
-        distances = backend.asarray(host_distances)
+    def _statistics(self, problem: Problem, recipe: Recipe) -> Statistics:
+        quantiser = fit_quantiser(problem.picture, self.features, self.bins)
+        distances = quantiser.distances
         if self.bandwidth is None:
             width, exponent = BANDWIDTH_FACTOR * quantiser.spread, 1 / (4 + quantiser.features)
         else:
             width, exponent = self.bandwidth, 0
-        tail_width = TAIL_WIDTH * host_distances.max(axis=(-2, -1))
-        smoothing = Smoothing(width, exponent, recipe.tail, tail_width, recipe.boundary_weight)
+        smoothing = Smoothing(
+            width, exponent, recipe.tail, TAIL_WIDTH * distances.max(), recipe.boundary_weight
+        )
         rule = SpeedRule(recipe.form, recipe.leak, recipe.floor / quantiser.count, recipe.limit)
-
-        histograms = _RunningHistograms(problem, bins, quantiser.count)
-
-        def evidence(mask: Array) -> Evidence:
-            speeds = backend.speeds(histograms.of(mask), distances, smoothing, rule)
-            return Evidence(
-                Lookup(speeds.table, bins),
-                moments=speeds.moments,
-                densities=speeds.densities,
-                criterion=lambda: TableCriterion(self.features, quantiser, backend.to_host(speeds.table)),
-            )
-
-        return evidence
+        return _Histograms(self.features, quantiser, problem.backend.asarray(distances), smoothing, rule)
 
 
-class _RunningHistograms:
-    """Counts each side once, and from then on only the pixels that change side."""
+@dataclass(frozen=True, eq=False)
+class TableCriterion(Criterion):
+    features: str
+    quantiser: Quantiser
+    table: Array
+    speeds: Speeds | None = field(default=None, metadata={"stored": False})
 
-    def __init__(self, problem: Problem, bins: Array, count: int) -> None:
-        self.backend, self.labels, self.bins, self.count = problem.backend, problem.labels, bins, count
-        self.mask = self.histograms = None
+    @property
+    def reach(self) -> float:
+        return FILTER_REACH if self.features == "texture" else 0
 
-    def of(self, mask: Array) -> Array:
-        if self.mask is None:
-            self.histograms = self.backend.histograms(self.bins, mask, self.labels, self.count)
+    def evidence(self, picture: Picture, mask: Array) -> Evidence:
+        force = Lookup(picture.backend.asarray(self.table), quantised(picture, self.features, self.quantiser))
+        if self.speeds is None:
+            return Evidence(force)
+        return Evidence(force, self.speeds.moments, {"densities": self.speeds.densities})
+
+    def on_host(self, backend: Backend) -> Self:
+        return type(self)(self.features, self.quantiser, backend.to_host(self.table))
+
+
+@dataclass(eq=False)
+class _Histograms(Statistics):
+    features: str
+    quantiser: Quantiser
+    distances: Array
+    smoothing: Smoothing
+    rule: SpeedRule
+    _last: tuple[Picture, Array, Array] | None = None
+
+    def summarise(self, picture: Picture, mask: Array) -> Array:
+        """Counts a picture once, and from then on only the pixels that change side, in place."""
+        backend, bins = picture.backend, quantised(picture, self.features, self.quantiser)
+        if self._last is None or self._last[0] is not picture:
+            histograms = backend.histograms(bins, mask, picture.labels, self.quantiser.count)
         else:
-            self.backend.update_histograms(self.histograms, self.bins, mask, self.mask, self.labels)
-        self.mask = mask
-        return self.histograms
+            _, previous, histograms = self._last
+            backend.update_histograms(histograms, bins, mask, previous, picture.labels)
+        self._last = picture, mask, histograms
+        return histograms
+
+    def fit(self, backend: Backend, summary: Array) -> Criterion:
+        speeds = backend.speeds(summary, self.distances, self.smoothing, self.rule)
+        return TableCriterion(self.features, self.quantiser, speeds.table, speeds)

@@ -1,39 +1,75 @@
-"""What the Gaussian models share."""
+"""What the Gaussian models share: each side's moments, and the log ratio of one Gaussian for each."""
 
 import math
-from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass, replace
+from typing import Self
 
-from ..backends.protocol import Array
-from ..engine.energy import Energy, Evidence, Stage
+from ..backends.protocol import Array, Backend, HostArray
+from ..image.picture import Picture, mixed
 from ..image.problem import Problem
-from ..ops.gaussians import RIDGE
-from ..statistics.edges import gradient_weights
-from .criteria import GaussianCriterion
+from ..statistics.moments import RIDGE
+from ..statistics.weights import GradientWeights
+from .energy import Criterion, Energy, Evidence, Price, Statistics
 
 SHADED_PRICE = 4.0
 """Of boundary away from edges, in nats."""
 
 
-def global_evidence(
-    problem: Problem, means_only: bool, limit: float = math.inf
-) -> Callable[[Array], Evidence]:
-    """The log ratio of one Gaussian for each side."""
-    backend = problem.backend
+@dataclass(frozen=True, eq=False)
+class GaussianCriterion(Criterion):
+    limit: float
+    gaussians: Array
 
-    def evidence(mask: Array) -> Evidence:
-        gaussians = backend.fit_gaussians(
-            backend.moments(problem.image, mask, problem.labels), RIDGE, means_only
-        )
-        return Evidence(
-            backend.log_ratio(problem.image, gaussians, limit),
-            criterion=lambda: GaussianCriterion(limit, backend.to_host(gaussians)),
-        )
+    def evidence(self, picture: Picture, mask: Array) -> Evidence:
+        backend = picture.backend
+        return Evidence(backend.log_ratio(picture.image, backend.asarray(self.gaussians), self.limit))
 
-    return evidence
+    def on_host(self, backend: Backend) -> Self:
+        return replace(self, gaussians=backend.to_host(self.gaussians))
 
 
-def shaded_energy(problem: Problem, evidence: Callable[[Array], Evidence], inertia: float) -> Energy:
+@dataclass(frozen=True)
+class GlobalGaussians(Statistics):
+    means_only: bool
+    limit: float = math.inf
+
+    def summarise(self, picture: Picture, mask: Array) -> Array:
+        return picture.backend.moments(picture.image, mask, picture.labels)
+
+    def fit(self, backend: Backend, summary: Array) -> Criterion:
+        return GaussianCriterion(self.limit, backend.fit_gaussians(summary, RIDGE, self.means_only))
+
+
+@dataclass(frozen=True, eq=False)
+class LocalCriterion(Criterion):
+    """A force that refits the whole image's `moments` near each pixel, by the present mask."""
+
+    mixtures: tuple[tuple[float, ...], ...]
+    """The channels that it works on."""
+    moments: Array | None
+
+    def on_host(self, backend: Backend) -> Self:
+        return replace(self, moments=backend.to_host(self.moments))
+
+
+@dataclass(frozen=True)
+class LocalMoments(Statistics):
+    unfitted: LocalCriterion
+
+    def summarise(self, picture: Picture, mask: Array) -> Array:
+        return picture.backend.moments(mixed(picture, *self.unfitted.mixtures), mask, picture.labels)
+
+    def fit(self, backend: Backend, summary: Array) -> Criterion:
+        return replace(self.unfitted, moments=summary)
+
+
+def as_mixtures(matrix: HostArray) -> tuple[tuple[float, ...], ...]:
+    return tuple(map(tuple, matrix.tolist()))
+
+
+def shaded_energy(problem: Problem, unfitted: LocalCriterion, inertia: float) -> Energy:
     """For local log ratios, which are in nats and are only meaningful at full resolution."""
-    stage = Stage(1, SHADED_PRICE / (problem.dimensions - 1), steps=50, tolerance=0.005)
-    return Energy(evidence, (stage,), inertia=inertia, edges=partial(gradient_weights, problem))
+    price = Price(1, SHADED_PRICE / (problem.dimensions - 1))
+    return Energy(
+        LocalMoments(unfitted), (price,), inertia=inertia, edges=GradientWeights.of(problem.picture)
+    )

@@ -1,13 +1,12 @@
 """The log ratio of densities, with a prior from the hint and a boundary that prefers edges."""
 
 from dataclasses import dataclass
-from functools import partial
 
 from ..backends.protocol import Array, SpeedForm
-from ..engine.energy import Energy, Stage
 from ..image.problem import Problem
-from ..statistics.edges import contrast_weights
+from ..statistics.weights import contrast_weights
 from .densities import DensityModel, Recipe
+from .energy import Energy, Price, halving
 from .priors import cell_for, hint_prior
 
 RECIPE = Recipe(SpeedForm.LOG_RATIO)
@@ -31,6 +30,8 @@ class Guided(DensityModel):
 
     bins: int = 128
 
+    has_bounded_reach = False
+
     def find_start(self, problem: Problem) -> Array | None:
         if not problem.hints.locate_object:
             raise ValueError("model Guided needs a hint: init, box or object seeds")
@@ -40,12 +41,5 @@ class Guided(DensityModel):
         prior = hint_prior(problem)
         coarsest = cell_for(prior.size, COARSE_CELLS)
         price = PRICE * max(prior.size, 1) / coarsest / (problem.dimensions - 1)
-        stages = [Stage(coarsest, price * coarsest, rounds=8, steps=60, tolerance=0.02)]
-        while (cell := stages[-1].cell // 2) >= 1:
-            stages.append(Stage(cell, price * cell, steps=30, tolerance=0.1, refines=True))
-        return Energy(
-            self._evidence(problem, RECIPE),
-            tuple(stages),
-            prior=prior.force,
-            edges=partial(contrast_weights, problem),
-        )
+        prices = tuple(Price(cell, price * cell) for cell in halving(coarsest))
+        return Energy(self._statistics(problem, RECIPE), prices, prior=prior.force, edges=contrast_weights)

@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from ..backends.protocol import Array, HostArray
+from ..backends.protocol import Array
 from ..checks import check_number
-from ..engine.energy import Energy, Evidence
+from ..image.picture import Picture, mixed
 from ..image.pixels import principal_axes
 from ..image.problem import Problem
-from ..ops.gaussians import RIDGE
-from ..starts import edged_start
-from ..statistics.windows import SlidingWindow
+from ..statistics.moments import RIDGE
+from ..statistics.windows import BOX_PASSES, SlidingWindow
 from .base import Model
-from .gaussians import shaded_energy
+from .energy import Energy, Evidence
+from .gaussians import LocalCriterion, as_mixtures, shaded_energy
+from .local_contrast import contrast_start
 
 RADII_IN_SIDE = 16
 INERTIA = 0.2
@@ -40,24 +39,28 @@ class LocalGaussian(Model):
             check_number("radius", self.radius, 1)
 
     def find_start(self, problem: Problem) -> Array | None:
-        return edged_start(problem)
+        return contrast_start(problem)
 
     def energy(self, problem: Problem, start: Array) -> Energy:
-        backend = problem.backend
-        axes = _main_axes(problem.intensities.covariance)
-        image = backend.mix(problem.image, axes, np.zeros(axes.shape[-2]))
-        window = SlidingWindow(problem, self.radius or max(problem.mean_side / RADII_IN_SIDE, 2))
-
-        def evidence(mask: Array) -> Evidence:
-            moments, sums = (
-                backend.moments(image, mask, problem.labels),
-                window.side_sums(image, mask, order=2),
-            )
-            return Evidence(backend.local_log_ratio(image, sums, moments, window.factors, SHRINKAGE, RIDGE))
-
-        return shaded_energy(problem, evidence, INERTIA)
+        variances, axes = principal_axes(problem.picture.intensities.covariance)
+        radius = self.radius or max(problem.mean_side / RADII_IN_SIDE, 2)
+        unfitted = LocalGaussianCriterion(as_mixtures(axes[variances >= LEAST_VARIANCE]), None, radius)
+        return shaded_energy(problem, unfitted, INERTIA)
 
 
-def _main_axes(covariance: HostArray) -> HostArray:
-    variances, axes = principal_axes(covariance)
-    return axes[variances >= LEAST_VARIANCE]
+@dataclass(frozen=True, eq=False)
+class LocalGaussianCriterion(LocalCriterion):
+    radius: float
+
+    @property
+    def reach(self) -> float:
+        return BOX_PASSES * self.radius
+
+    def evidence(self, picture: Picture, mask: Array) -> Evidence:
+        backend, image, window = (
+            picture.backend,
+            mixed(picture, *self.mixtures),
+            SlidingWindow(picture, self.radius),
+        )
+        sums, moments = window.side_sums(image, mask, order=2), backend.asarray(self.moments)
+        return Evidence(backend.local_log_ratio(image, sums, moments, window.factors, SHRINKAGE, RIDGE))

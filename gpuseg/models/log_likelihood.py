@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from ..backends.protocol import Array, SpeedForm
-from ..engine.energy import Energy
 from ..image.problem import Problem
 from .densities import DensityModel
+from .energy import Energy
 
 
 @dataclass(frozen=True)
@@ -17,10 +17,6 @@ class LogLikelihood(DensityModel):
     bins, bandwidth, features
         As for `Bhattacharyya`.
     """
-
-    @property
-    def is_global(self) -> bool:
-        return True
 
     def energy(self, problem: Problem, start: Array) -> Energy:
         return self._self_scaling(problem, SpeedForm.LOG_RATIO)

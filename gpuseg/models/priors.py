@@ -7,10 +7,9 @@ import numpy as np
 
 from ..backends.protocol import Array, Label
 from ..image.pixels import Pixels, mean_side
-from ..image.problem import Problem, measured_once
-from ..starts import hinted_start
+from ..image.problem import Problem
 from ..statistics.measures import measure_figure
-from ..statistics.sides import obeying
+from ..statistics.sides import hinted_start, obeying
 from ..statistics.windows import SlidingWindow
 
 GEODESIC_CELLS = 160
@@ -38,20 +37,21 @@ def cell_for(size: float, most_cells: int) -> int:
     return 1 << max(0, math.ceil(math.log2(max(size, 1) / most_cells)))
 
 
-@measured_once
 def hint_prior(problem: Problem) -> Prior:
     """The prior of the hint that says most: init, then a box, then seeds."""
-    if problem.hints.init is not None:
-        return _init_prior(problem)
-    return _seeds_prior(problem) if problem.hints.box is None else _box_prior(problem)
+    hints, known = problem.hints, problem.measurements
+    if Prior not in known:
+        measure = _init_prior if hints.init is not None else _seeds_prior if hints.box is None else _box_prior
+        known[Prior] = measure(problem)
+    return known[Prior]
 
 
 def _init_prior(problem: Problem) -> Prior:
     """The outline is trusted more, the farther a pixel is from it."""
     init = problem.hints.init
-    depth = measure_figure(problem, init).thickness
+    depth = measure_figure(problem.picture, init).thickness
     window = SlidingWindow(problem, max(INIT_BLUR * depth, 1))
-    inside, _, outside, _ = window.side_sums(problem.brightness, init, order=1)
+    inside, _, outside, _ = window.side_sums(problem.picture.brightness, init, order=1)
     lean = (outside - inside) / problem.backend.xp.maximum(outside + inside, 1e-6)
     return Prior(problem.spread(INIT_STRENGTH * lean, window.factors), init, 16 * depth)
 
@@ -65,7 +65,7 @@ def _box_prior(problem: Problem) -> Prior:
     depth = paths.distance(_sources(outside if outside.any() else _border(paths.grid)), BOX_TOLL)
     free = paths.grid.labels == Label.FREE
     depth = depth / xp.maximum((depth * free).sum() / xp.maximum(free.sum(dtype="float32"), 1), 1e-20)
-    deepest = GREY_DEPTH if len(problem.image) == 1 else 1
+    deepest = GREY_DEPTH if len(problem.picture.image) == 1 else 1
     force = problem.spread(BOX_STRENGTH * (1 - xp.minimum(depth, deepest)), paths.factors)
     return Prior(force, hinted_start(problem), size)
 
@@ -96,7 +96,7 @@ class _Paths:
         backend, self.cell = problem.backend, cell_for(size, GEODESIC_CELLS)
         self.labels, self.factors = problem.labels, problem.factors(self.cell)
         self.grid = problem.pooled(self.factors)
-        self.image = backend.pool(problem.image, problem.labels, self.factors)
+        self.image = backend.pool(problem.picture.image, problem.labels, self.factors)
         self.steps = self.grid.sample(self.image).steps
 
     def touched_by(self, mask: Array) -> Array:

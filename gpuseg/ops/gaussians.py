@@ -9,12 +9,11 @@ from ..checks import check_number
 from ..image.arrays import readable, upload
 from ..image.intensities import MOST_CHANNELS
 from ..image.layout import ChannelAxis
+from ..statistics.moments import RIDGE, log_drop
 from .operands import Operands, operands
 
 LEAST_VARIANCE = 1e-12
 """A direction with less than this share of the greatest variance is taken to have none."""
-RIDGE = 1e-4
-"""Added to each variance, of an image whose total variance is one, so that none is singular."""
 
 
 def gaussian_log_likelihood(
@@ -99,13 +98,6 @@ def ambiguous_region(
         labels = (~finite).astype("uint8") * Label.IGNORED
         gaussians = engine.fit_gaussians(engine.moments(scaled, mask, labels), RIDGE, False)
         return call.give_back(engine.ambiguous_region(scaled, labels, gaussians, log_drop(eta, len(stack))))
-
-
-def log_drop(eta: float, channels: int) -> float:
-    """How far a Gaussian's log density falls from its peak to the rim that encloses probability `eta`."""
-    from scipy.special import gammaincinv
-
-    return float(gammaincinv(channels / 2, eta))
 
 
 def _stack(call: Operands, image: Any, channel_axis: ChannelAxis) -> Array:

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..api.segmentation import segment
 from ..checks import check_integer
+from ..engine.progress import State
 from ..ops import kernel_density
 from ..results.result import Result
-from ..results.state import State
 from .views import OUTLINE_COLOUR, View, fullest, mask_of, views_of, with_channels_last, with_nan_for_masked
 
 if TYPE_CHECKING:

@@ -1,17 +1,17 @@
 """What a segmentation gives back."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..backends import select_backend
 from ..backends.protocol import Backend, HostArray
+from ..caching import lazy
+from ..engine.progress import Iteration, Reason
 from ..image.arrays import readable, upload
 from ..ops import signed_distance
 from .snapshot import Snapshot
-from .state import Iteration, Reason
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Result:
         """Whether the run came to an answer by itself."""
         return self.reason in ("rested", "no object")
 
-    @cached_property
+    @lazy
     def phi(self) -> Any:
         """The signed distance to the boundary in the units of ``spacing``, negative inside.
 

@@ -8,7 +8,7 @@ from ..backends.protocol import Array
 from ..image.arrays import exact_float
 from ..image.hints import Window
 from ..image.inputs import Inputs
-from ..image.posing import channels_first
+from ..image.loading import channels_first
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,17 +1,25 @@
 """The convex relaxation of the boundary problem, solved by primal-dual steps."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..backends.protocol import Array, Faces
 from ..checks import check_integer, check_number
-from ..engine.energy import Stage
 from ..image.pixels import Pixels
-from .protocol import Front
+from .protocol import Front, Stage, Task
 
 PRIMAL_STEP = 0.35
 STRONG_PULL = 1.0
 """The force that pays for a line two cells wide. What is wider, the coarser grid has seen."""
+ROUNDS = 30
+SCHEDULES = {
+    # (follows edges, refines): steps and tolerance. Once the regions are found their statistics barely
+    # move, so steps do more good than rounds.
+    (False, False): (10, 0.05),
+    (False, True): (20, 0.1),
+    (True, False): (60, 0.02),
+    (True, True): (30, 0.1),
+}
 SIGN_ROUNDS = 100
 MOST_EXTRA_STEPS = 16
 
@@ -25,7 +33,7 @@ class Convex:
     Parameters
     ----------
     steps : int, optional
-        Primal-dual steps in each outer iteration. By default the model says how many it needs.
+        Primal-dual steps in each outer iteration. By default 10 to 60.
     tolerance : float, optional
         A grid is done when no more of its cells change than this share of the boundary's length.
 
@@ -37,25 +45,25 @@ class Convex:
     steps: int | None = None
     tolerance: float | None = None
 
+    is_local = False
+
     def __post_init__(self) -> None:
         if self.steps is not None:
             check_integer("steps", self.steps)
         if self.tolerance is not None:
             check_number("tolerance", self.tolerance)
 
-    def plan(self, stages: tuple[Stage, ...], smoothness: float) -> tuple[Stage, ...]:
-        if smoothness == 0:
-            return (replace(stages[-1], rounds=SIGN_ROUNDS, tolerance=self.tolerance or 0, refines=False),)
+    def plan(self, task: Task) -> list[Stage]:
+        if task.smoothness == 0:
+            return [Stage(1, SIGN_ROUNDS, 1, self.tolerance or 0, refines=False)]
         # A dearer boundary is smoothed over a longer reach, which takes more steps.
-        effort = min(max(smoothness, 1), MOST_EXTRA_STEPS)
-        return tuple(
-            replace(
-                stage,
-                steps=self.steps or math.ceil(stage.steps * effort),
-                tolerance=stage.tolerance if self.tolerance is None else self.tolerance,
-            )
-            for stage in stages
-        )
+        effort, stages = min(max(task.smoothness, 1), MOST_EXTRA_STEPS), []
+        for cell in task.cells:
+            refines = task.starts_near or cell < task.cells[0]
+            steps, tolerance = SCHEDULES[task.follows_edges, refines]
+            tolerance = tolerance if self.tolerance is None else self.tolerance
+            stages.append(Stage(cell, ROUNDS, self.steps or math.ceil(steps * effort), tolerance, refines))
+        return stages
 
     def begin(self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool) -> Front:
         return _SignFront(grid, mask) if faces is None else _RelaxedFront(grid, mask, faces, refines)

@@ -1,12 +1,11 @@
 """The papers' level-set flow."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..backends.protocol import Array, Faces, Flow
 from ..checks import check_integer, check_number, check_positive
-from ..engine.energy import Stage
 from ..image.pixels import Pixels
-from .protocol import Front
+from .protocol import Front, Stage, Task
 
 # With these limits a step moves the front by at most one cell, so that it cannot leave the delta's band.
 FORCE_LIMIT = 2.5
@@ -42,6 +41,8 @@ class LevelSet:
     rounds: int = 300
     tolerance: float = 0.02
 
+    is_local = True
+
     def __post_init__(self) -> None:
         check_number("epsilon", self.epsilon, 1)
         check_positive("dt", self.dt)
@@ -49,13 +50,10 @@ class LevelSet:
         for name in "steps", "reinitialise_every", "rounds":
             check_integer(name, getattr(self, name))
 
-    def plan(self, stages: tuple[Stage, ...], smoothness: float) -> tuple[Stage, ...]:
-        if len(stages) > 1:
-            # Noise pins a front that a convex solver would jump past, so begin on a quieter grid.
-            stages = (replace(stages[0], cell=2 * stages[0].cell), *stages)
-        return tuple(
-            replace(stage, rounds=self.rounds, steps=self.steps, tolerance=self.tolerance) for stage in stages
-        )
+    def plan(self, task: Task) -> list[Stage]:
+        # Noise pins a front that a convex solver would jump past, so begin on a quieter grid.
+        cells = [2 * task.cells[0], *task.cells] if len(task.cells) > 1 else task.cells
+        return [Stage(cell, self.rounds, self.steps, self.tolerance, cell < task.cells[0]) for cell in cells]
 
     def begin(self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool) -> Front:
         return _LevelSetFront(self, grid, mask, faces)

@@ -1,10 +1,36 @@
 """What the loop asks of a solver."""
 
-from typing import Protocol, runtime_checkable
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from ..backends.protocol import Array, Faces
-from ..engine.energy import Stage
 from ..image.pixels import Pixels
+
+
+class Stage(NamedTuple):
+    """Outer iterations on one grid, until the boundary rests."""
+
+    cell: int
+    """A cell's side, in pixels of the finest axis."""
+    rounds: int
+    """The most outer iterations."""
+    steps: int
+    """Solver steps in each of them."""
+    tolerance: float
+    """The boundary rests when no more cells change than this share of its faces."""
+    refines: bool
+    """Whether the mask is already about right, so that a solver may keep near its boundary."""
+
+
+class Task(NamedTuple):
+    """What a solver is told before it plans."""
+
+    cells: Sequence[int]
+    """The grids that the energy has a price for, from coarse to fine."""
+    smoothness: float
+    starts_near: bool
+    follows_edges: bool
+    """Whether the boundary is cheap on edges. It is then dear elsewhere, and slow to move."""
 
 
 class Front(Protocol):
@@ -18,8 +44,12 @@ class Front(Protocol):
 class Solver(Protocol):
     """A way to lower ``sum of force inside + sum of faces crossed``. It holds settings and no state."""
 
-    def plan(self, stages: tuple[Stage, ...], smoothness: float) -> tuple[Stage, ...]:
-        """Adapt a model's stages to this solver."""
+    @property
+    def is_local(self) -> bool:
+        """Whether only the boundary moves, so that the answer depends on the start even under a fixed force."""
+
+    def plan(self, task: Task) -> list[Stage]:
+        """The solver's own schedule."""
 
     def begin(self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool) -> Front:
         """Set out from `mask`, which is about right if `refines`. Without `faces` the boundary is free."""

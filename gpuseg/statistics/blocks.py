@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..backends.protocol import Array, HostArray
+from ..caching import lazy
+from ..image.picture import Picture, measured_once
 from ..image.pixels import principal_axes
-from ..image.problem import Problem, measured_once
-from .features import feature_stack, fit_quantiser
+from .features import Features, feature_stack, fit_quantiser
 
 BINS = 16
 BLOCK_SIDE = {2: 8, 3: 4}
@@ -23,8 +23,8 @@ MARGIN = 0.5
 """Added to the bound on the agreement of independent blocks. White noise then lies five deviations below."""
 FALSE_PEAKS = 1e-3
 """A bound on the chance that Gaussian blocks show an outstanding one."""
-ORDERED = 0.4
-"""Of `Surplus.order`. Stripes on an even ground give under 0.1, and nuclei or ink over 0.8."""
+ORDERED = 0.7
+"""Stripes on an even ground give under 0.3, and nuclei or ink about 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +37,10 @@ class Surplus:
     """The leading variance, over the most that independent blocks would give."""
     chance_peak: float
     """The longest surplus that independent blocks would give."""
-    order: float
-    """1 if the blocks' cumulative histograms never cross, and near 0 if they differ only in spread."""
+    deviations: HostArray
 
-    def score_weights(self, peak: HostArray | None) -> HostArray:
-        """From counts to a score of unit variance: along one block's surplus, or else the leading axis."""
-        axis = principal_axes(self.covariance)[1][0] if peak is None else peak
+    def score_weights(self, axis: HostArray) -> HostArray:
+        """From counts to a score of unit variance along a surplus."""
         return (axis @ self.from_counts)[None] / math.sqrt(max(axis @ self.covariance @ axis, 1e-12))
 
 
@@ -62,12 +60,8 @@ def _fit_surplus(alone: HostArray, blurred: HostArray, shape: tuple[int, ...]) -
     chance_leading = leading + (total + MARGIN * leading) / math.sqrt(independent * count / math.prod(shape))
     chance_peak = total + leading * math.sqrt(2 * math.log(count / FALSE_PEAKS))
 
-    to_cumulative = np.tri(BINS) * deviations
-    cumulative = to_cumulative @ (covariance - by_chance) @ to_cumulative.T
-    order = math.sqrt(max(cumulative.sum(), 0)) / max(np.sqrt(cumulative.diagonal().clip(0)).sum(), 1e-12)
-    return Surplus(
-        from_counts, covariance, np.linalg.eigvalsh(covariance)[-1] / chance_leading**2, chance_peak, order
-    )
+    agreement = np.linalg.eigvalsh(covariance)[-1] / chance_leading**2
+    return Surplus(from_counts, covariance, agreement, chance_peak, deviations)
 
 
 def _blur_statistics(size: int) -> tuple[float, float]:
@@ -81,16 +75,16 @@ def _blur_statistics(size: int) -> tuple[float, float]:
 class Blocks:
     """Each block's histogram, blurred with its neighbours'."""
 
-    def __init__(self, problem: Problem, bins: Array, factors: tuple[int, ...]) -> None:
-        self.backend = backend = problem.backend
-        self.factors, self.grid = factors, problem.pooled(factors)
-        counts = backend.block_histograms(bins, problem.labels, factors, BINS)
+    def __init__(self, picture: Picture, bins: Array, factors: tuple[int, ...]) -> None:
+        self.backend = backend = picture.backend
+        self.factors, self.grid = factors, picture.pooled(factors)
+        counts = backend.block_histograms(bins, picture.labels, factors, BINS)
         self.blurred = backend.box_filter(counts, [1] * len(factors), BLUR_PASSES)
         moments = (backend.moments(stack, None, self.grid.labels) for stack in (counts, self.blurred))
-        alone, blurred = problem.download(*moments)
+        alone, blurred = picture.download(*moments)
         self.surplus = _fit_surplus(alone, blurred, self.grid.shape)
 
-    @cached_property
+    @lazy
     def peak(self) -> HostArray:
         """The longest surplus."""
         surplus = self.backend.mix(self.blurred, self.surplus.from_counts, np.zeros(BINS))
@@ -104,32 +98,50 @@ class Blocks:
         """
         return np.square(self.peak).sum(axis=-1) / self.surplus.chance_peak**2
 
+    @property
+    def dependence(self) -> float:
+        """Over 1 if the blocks differ by more than those of independent pixels could."""
+        return (
+            self.surplus.agreement
+            if self.surplus.agreement > 1
+            else max(self.surplus.agreement, self.prominence)
+        )
+
+    @property
+    def are_ordered(self) -> bool:
+        """Whether regions differ by being brighter or darker, and not just more or less varied."""
+        # 1 if the blocks' cumulative histograms never cross, and near 0 if they differ only in spread.
+        cumulative = np.cumsum(self.axis * self.surplus.deviations)
+        return bool(abs(cumulative.sum()) > ORDERED * np.abs(cumulative).sum())
+
+    @property
+    def axis(self) -> HostArray:
+        """The way in which many blocks differ, or else one does."""
+        return principal_axes(self.surplus.covariance)[1][0] if self.surplus.agreement > 1 else self.peak
+
     def split(self) -> Array:
-        """Part the blocks in two, along the way in which many of them differ, or else one does."""
-        backend = self.backend
-        weights = self.surplus.score_weights(None if self.surplus.agreement > 1 else self.peak)
+        """Part the blocks in two along that axis."""
+        backend, weights = self.backend, self.surplus.score_weights(self.axis)
         threshold = self.grid.distribution(backend.mix(self.blurred, weights, np.zeros(1))[0]).parting
         excess = backend.mix(self.blurred, -weights, np.expand_dims(threshold, -1))[0]
-        return backend.sign_step(excess, None, self.grid.unbound_labels)
+        return backend.sign_step(excess, None, self.grid.labels)
 
 
-def measure_blocks(problem: Problem, features: str, least_side: float = 0) -> Blocks:
-    usual = min(BLOCK_SIDE[problem.dimensions], problem.mean_side / FEWEST_BLOCKS)
-    side = int(np.round(np.clip(least_side, usual, max(usual, 2 * problem.mean_side / FEWEST_BLOCKS))))
-    return _blocks(problem, features, problem.factors(side))
+def measure_blocks(picture: Picture, features: Features, least_side: float = 0) -> Blocks:
+    usual = min(BLOCK_SIDE[picture.dimensions], picture.mean_side / FEWEST_BLOCKS)
+    side = int(np.round(np.clip(least_side, usual, max(usual, 2 * picture.mean_side / FEWEST_BLOCKS))))
+    return _blocks(picture, features, picture.factors(side))
 
 
-def ordered_in_brightness(problem: Problem) -> bool:
-    """Whether regions differ by being brighter or darker, and not just more or less varied."""
-    blocks = measure_blocks(problem, "intensity" if len(problem.image) == 1 else "brightness")
-    return bool(blocks.surplus.order > ORDERED)
-
-
-@measured_once
-def _blocks(problem: Problem, features: str, factors: tuple[int, ...]) -> Blocks:
-    return Blocks(problem, _bins(problem, features), factors)
+def blocks_of_mixture(picture: Picture, mixture: tuple[float, ...]) -> Blocks:
+    return measure_blocks(picture, "intensity" if len(mixture) == 1 else mixture)
 
 
 @measured_once
-def _bins(problem: Problem, features: str) -> Array:
-    return fit_quantiser(problem, features, BINS).apply(problem.backend, feature_stack(problem, features))
+def _blocks(picture: Picture, features: Features, factors: tuple[int, ...]) -> Blocks:
+    return Blocks(picture, _bins(picture, features), factors)
+
+
+@measured_once
+def _bins(picture: Picture, features: Features) -> Array:
+    return fit_quantiser(picture, features, BINS).apply(picture.backend, feature_stack(picture, features))

@@ -6,74 +6,58 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, Faces, HostArray, Tally
-from ..image.problem import Problem, measured_once
-from ..image.summaries import Distribution, Steps
+from ..image.picture import Picture, measured_once
+from ..image.summaries import Steps
+from .moments import mean_difference
 
 WHITE_GRAIN = 0.3
 """An image whose `grain` is higher is mostly noise."""
-VISIBLE_EDGES = 3.0
-"""Edges stand out when the mean squared slope is this many medians. Noise gives at most 1.6."""
-COHERENT_EDGES = 1.5
-"""It must also exceed by this factor what independent pixels would give, as sparse photons would."""
-SHARP_STEPS = 10
-"""The mean squared step, in squared medians. Gaussian noise gives 2.2, however it is correlated."""
-COHERENT_GRAIN = 0.7
-EDGE_CELLS = (2, 4)
-"""Edges are looked for among the means of such cells, in turn."""
-CELLS_IN_SIDE = 128
-"""Then on a grid this coarse, since the larger an image is, the smaller a share of it lies on an edge."""
+BEYOND_CHANCE = 3.5
+"""In deviations."""
+FAR_BEYOND = 0.75
+"""In spans of the sample. The greatest of a billion Gaussian values lies less than 0.5 beyond."""
 
 
 @measured_once
-def _steps(problem: Problem) -> Steps:
-    return problem.image_sample.steps
+def _steps(picture: Picture) -> Steps:
+    return picture.image_sample.steps
 
 
-def grain(problem: Problem) -> float:
+def grain(picture: Picture) -> float:
     """The share of the variance between neighbours: 1 for white noise, under 0.2 for photographs."""
-    return _steps(problem).mean_square / 2
+    return _steps(picture).mean_square / 2
 
 
-def noise(problem: Problem) -> float:
+def noise(picture: Picture) -> float:
     """The deviation of each channel's noise, if that is white."""
-    return _steps(problem).median / MEDIAN_NORMAL_DIFFERENCE / math.sqrt(len(problem.image))
+    return _steps(picture).median / MEDIAN_NORMAL_DIFFERENCE / math.sqrt(len(picture.image))
 
 
-def has_sharp_steps(problem: Problem) -> bool:
-    """Whether flat patches meet in steps. This shows even in an image too small for cells or blocks."""
-    steps = _steps(problem)
-    return bool(steps.mean_square > SHARP_STEPS * steps.median**2 and grain(problem) < COHERENT_GRAIN)
+def neighbours_agree(picture: Picture, mixture: tuple[float, ...]) -> bool:
+    """Whether neighbours lie on one side of the mean too often. This shows in an image too fine for blocks."""
+    values = np.einsum("c,acn->an", mixture, picture.image_sample.neighbourhoods)
+    known = ~np.isnan(values[1:] + values[0])
+    if not known.any():
+        return False
+    above = values > np.nanmean(values[0])
+    first, second = np.broadcast_to(above[0], known.shape)[known], above[1:][known]
+    expected = first.sum() * second.mean()
+    deviation = math.sqrt(expected * (1 - first.mean()) * (1 - second.mean()) + 1)
+    return bool((first & second).sum() - expected > BEYOND_CHANCE * deviation)
 
 
-class Edges(NamedTuple):
-    """The brightness of a grid of cells, and its slopes."""
+def farthest_end(picture: Picture) -> tuple[HostArray, HostArray] | None:
+    """If an end of a channel's range lies far beyond the bulk: a linear force that is negative halfway there.
 
-    factors: tuple[int, ...]
-    brightness: Array
-    slopes: Array
-    distribution: Distribution
-
-
-@measured_once
-def visible_edges(problem: Problem) -> Edges | None:
-    """The edges on the finest grid on which they stand out from the noise, if they do."""
-    backend = problem.backend
-    coarsest = max(round(problem.mean_side / CELLS_IN_SIDE), *EDGE_CELLS)
-    for factors in map(problem.factors, sorted({*EDGE_CELLS, coarsest})):
-        grid = problem.pooled(factors)
-        brightness = backend.pool(problem.brightness, problem.labels, factors)[0]
-        slopes = backend.slopes(brightness, grid.labels, grid.spacing)
-        distribution = grid.distribution(slopes)
-        of_white_noise = (
-            grain(problem)
-            / math.prod(factors)
-            * sum(0.5 / step**2 for step, size in zip(grid.spacing, grid.shape, strict=True) if size > 1)
-        )
-        if distribution.mean_square > np.maximum(
-            VISIBLE_EDGES * distribution.median**2, COHERENT_EDGES * of_white_noise
-        ):
-            return Edges(factors, brightness, slopes, distribution)
-    return None
+    That shows a speck too small for any average. Lone hot pixels do not count, since they widen no range.
+    """
+    bulk, ends = picture.image_sample.percentiles, picture.intensities.ends
+    beyond = (ends - bulk) * [-1, 1] / np.maximum(np.ptp(bulk, axis=1, keepdims=True), 1e-12)
+    if beyond.max() < FAR_BEYOND:
+        return None
+    channel, end = np.unravel_index(beyond.argmax(), beyond.shape)
+    outward, halfway = 2 * end - 1, (ends + bulk)[channel, end] / 2
+    return -outward * np.eye(len(bulk))[[channel]], np.array([outward * halfway])
 
 
 class Figure(NamedTuple):
@@ -85,24 +69,11 @@ class Figure(NamedTuple):
     """The distance between the means of its two sides."""
 
 
-def measure_figure(problem: Problem, mask: Array) -> Figure:
-    known = problem.measurements.get(Figure)
-    if known is None or known[0] is not mask:
-        known = problem.measurements[Figure] = mask, _measure_figure(problem, mask)
-    return known[1]
-
-
-def _measure_figure(problem: Problem, mask: Array) -> Figure:
-    backend, labels, faces = problem.backend, problem.labels, Faces([1 / step for step in problem.spacing])
-    tally, moments = problem.download(
-        backend.tally(mask, mask, None, faces, labels), backend.moments(problem.image, mask, labels)
+def measure_figure(picture: Picture, mask: Array) -> Figure:
+    backend, labels, faces = picture.backend, picture.labels, Faces([1 / step for step in picture.spacing])
+    tally, moments = picture.download(
+        backend.tally(mask, mask, None, faces, labels), backend.moments(picture.image, mask, labels)
     )
     contrast = np.sqrt(np.square(mean_difference(moments)).sum(axis=-1))
     area = moments[..., 0, 0, 0]
     return Figure(area / np.maximum(Tally(*tally.T).energy, 1), contrast)
-
-
-def mean_difference(moments: HostArray) -> HostArray:
-    """The inside's mean less the outside's, for each channel."""
-    means = moments[..., 0, 1:] / np.maximum(moments[..., 0, :1], 1)
-    return means[..., 0, :] - means[..., 1, :]

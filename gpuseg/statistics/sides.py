@@ -1,10 +1,14 @@
 """Which of two regions is the object, and which parts of it the hints touch."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..backends.protocol import Array
 from ..image.problem import Problem
-from .measures import mean_difference
+from .moments import mean_difference
+
+ELLIPSE_IN_BOX = 0.9
 
 
 def obeying(problem: Problem, mask: Array) -> Array:
@@ -14,30 +18,30 @@ def obeying(problem: Problem, mask: Array) -> Array:
 
 def start_from_cells(problem: Problem, cells: Array, factors: tuple[int, ...]) -> Array:
     """Whichever side of a split of cells is the object, as a mask of pixels."""
-    return oriented(problem, problem.backend.expand(cells, problem.unbound_labels, factors))
+    return oriented(problem, problem.backend.expand(cells, problem.picture.labels, factors))
 
 
 def oriented(problem: Problem, mask: Array) -> Array:
     """`mask` or its complement, whichever is the object."""
-    flip = _told_to_flip(problem, mask)
+    flip = marks_against(problem, lambda: mask)
+    if flip is None and problem.foreground != "auto":
+        flip = has_higher_mean(problem, problem.picture.brightness, mask) != (problem.foreground == "bright")
     if flip is None:
         mask = problem.backend.away_from_border(mask, problem.labels)
-        return obeying(problem, mask) if problem.bound else mask
+        return obeying(problem, mask) if problem.hints.bind_pixels else mask
     return obeying(problem, ~mask if flip else mask)
 
 
-def _told_to_flip(problem: Problem, mask: Array) -> bool | None:
-    """Whether the caller's words point at the other side, or None if they point at neither."""
+def marks_against(problem: Problem, mask: Callable[[], Array]) -> bool | None:
+    """Whether seeds or `init` point at the other side of a mask. None, and no call of `mask`, without any."""
     hints = problem.hints
     for marks, of_object in (hints.object_seeds, True), (hints.init, True), (hints.background_seeds, False):
         if marks is not None:
-            return _has_higher_mean(problem, marks.astype("float32")[None], mask) != of_object
-    if problem.foreground != "auto":
-        return _has_higher_mean(problem, problem.brightness, mask) != (problem.foreground == "bright")
+            return has_higher_mean(problem, marks.astype("float32")[None], mask()) != of_object
     return None
 
 
-def _has_higher_mean(problem: Problem, values: Array, mask: Array) -> bool:
+def has_higher_mean(problem: Problem, values: Array, mask: Array) -> bool:
     moments = problem.backend.to_host(problem.backend.moments(values, mask, problem.labels))
     return bool(mean_difference(moments)[..., 0] >= 0)
 
@@ -61,3 +65,14 @@ def squared_box_radius(problem: Problem) -> Array:
         for side, size in zip(problem.hints.box or (), problem.shape, strict=True)
     )
     return sum(problem.backend.asarray(offset**2) for offset in np.ix_(*offsets))
+
+
+def hinted_start(problem: Problem) -> Array:
+    """`init`, or else an ellipse in the box, or else the object seeds. Never empty."""
+    hints = problem.hints
+    if hints.init is not None:
+        return hints.init
+    if hints.box is None:
+        return hints.object_seeds
+    ellipse = obeying(problem, squared_box_radius(problem) < ELLIPSE_IN_BOX**2)
+    return ellipse if ellipse.any() else obeying(problem, problem.counted)

@@ -106,6 +106,19 @@ void for_each_row(Shape<D> shape, Visit visit) {
     for (Index row : grid_share(shape.size() / shape[D - 1])) visit(Row<D>(shape, row * shape[D - 1]));
 }
 
+template <int D, class Visit>
+void for_each_point(Shape<D> shape, Visit visit) {
+    for_each_row(shape, [&](Row<D> row) {
+        const Point<D> first = shape.point(row.first.index);
+        const Index width = row.width();
+        INDEPENDENT for (Index x = 0; x < width; ++x) {
+            Point<D> point = first;
+            point[D - 1] = x;
+            visit(row.first.index + x, point);
+        }
+    });
+}
+
 // A pixel may be visited twice.
 template <int D, class Visit>
 void for_each_stencil(Shape<D> shape, Visit visit) {

@@ -77,6 +77,8 @@ void specialise(T number, Run run) {
     if (!((number == COMMON && (run(T(COMMON)), true)) || ...)) run(number);
 }
 
+inline void add_in_block(Index* total, Index value) { *total += value; }
+
 // Hides where an address came from, or GCC would look the thread's memory up again at each use.
 template <class T>
 T* looked_up(T* shared) {

@@ -3,6 +3,9 @@
 // components.cu
 PLAIN(plant_roots), FOR_AXES(unite_neighbours), PLAIN(point_at_roots), PLAIN(mark_touched),
 PLAIN(keep_marked),
+// contrasts.cu
+FOR_AXES(despike), FOR_AXES(blur), FOR_AXES(flatten), FOR_AXES(peak_sums), FOR_AXES(peak_threshold),
+FOR_AXES(edges), FOR_AXES(profile_terms), PLAIN(add_profile),
 // densities.cu
 PLAIN(quantise), PLAIN(nearest_word), FOR_AXES(update_histograms), FOR_AXES(block_histograms), PLAIN(speeds),
 // forces.cu
@@ -25,8 +28,7 @@ FOR_AXES(sweep_from_front), PLAIN(spread_distances), PLAIN(sign_distances),
 // solvers.cu
 PLAIN(sign_step), PLAIN(relax),
 // starts.cu
-FOR_AXES(slopes), PLAIN(float_histogram), FOR_AXES(edge_sums), PLAIN(blend), PLAIN(longest_pixel),
-FOR_AXES(above_local_mean), FOR_AXES(border_lead), PLAIN(away_from_border),
+PLAIN(float_histogram), PLAIN(longest_pixel), FOR_AXES(border_lead), PLAIN(away_from_border),
 // windows.cu
 FOR_AXES(side_sums), FOR_AXES(local_mean_force), PLAIN(fit_windows), FOR_AXES(local_log_ratio),
 // cpu/boxes.cu

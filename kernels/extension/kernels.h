@@ -30,6 +30,7 @@ namespace {
 // clang-format off
 #include "threads.cuh"
 #include "../components.cu"
+#include "../contrasts.cu"
 #include "../densities.cu"
 #include "../forces.cu"
 #include "../gaussians.cu"
@@ -74,11 +75,9 @@ struct Binding<KERNEL> {
     }
 };
 
-#define BOUND(name, ...)                                                                                   \
-    {                                                                                                      \
-        name, Binding<__VA_ARGS__>::PARAMETERS, std::extent_v<decltype(Binding<__VA_ARGS__>::PARAMETERS)>, \
-            Binding<__VA_ARGS__>::run_block                                                                \
-    }
+#define BOUND(name, ...)                                                                                \
+    {name, Binding<__VA_ARGS__>::PARAMETERS, std::extent_v<decltype(Binding<__VA_ARGS__>::PARAMETERS)>, \
+     Binding<__VA_ARGS__>::run_block}
 #define PLAIN(kernel) BOUND(#kernel, kernel)
 #define INSTANCE(kernel, ...) BOUND(#kernel "<" #__VA_ARGS__ ">", kernel<__VA_ARGS__>)
 #define FOR_AXES(kernel) INSTANCE(kernel, 2), INSTANCE(kernel, 3)

@@ -82,6 +82,12 @@ __device__ void for_each_difference(Index size, Visit visit, const bool* first, 
     for_each_pixel(size, compare, first, second);
 }
 
+// Calls visit(i, point) for this thread's pixels.
+template <int D, class Visit>
+__device__ void for_each_point(Shape<D> shape, Visit visit) {
+    for (Index i : grid_share(shape.size())) visit(i, shape.point(i));
+}
+
 // Calls visit(pixel) for this thread's pixels, for work that looks at their neighbours.
 template <int D, class Visit>
 __device__ void for_each_stencil(Shape<D> shape, Visit visit) {

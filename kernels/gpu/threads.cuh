@@ -30,6 +30,9 @@ __device__ void specialise(T number, Run run) {
     run(number);
 }
 
+// Adds to a total in shared memory.
+__device__ inline void add_in_block(Index* total, Index value) { atomic_add(total, value); }
+
 // The address of shared memory, which a CPU has to look up.
 template <class T>
 __device__ T* looked_up(T* shared) {

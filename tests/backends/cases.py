@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from gpuseg.backends import numpy as reference
-from gpuseg.backends.protocol import Faces, Flow, Label, Lookup, Smoothing, SpeedForm, SpeedRule
+from gpuseg.backends.protocol import Evenness, Faces, Flow, Label, Lookup, Smoothing, SpeedForm, SpeedRule
 
 
 class Host:
@@ -100,6 +100,9 @@ class Scene:
         sums = reference.side_sums(image, self.mask, self.labels, self.factors, order)
         return image, reference.box_filter(sums, (1,) * len(self.shape), 1), self.moments(image), self.factors
 
+    def peak_sums(self):
+        return reference.peak_sums(self.force, self.phi, self.labels, self.factors)
+
     def sources(self):
         return np.where(self.speckle(0.02), np.float32(0), np.float32(np.inf))
 
@@ -140,6 +143,22 @@ CASES = {
     "expand": lambda s: (s.cells(), s.labels, s.factors),
     "face_weights": lambda s: (s.labels, s.spacing),
     "squared_steps": lambda s: (s.noise(3), s.labels),
+    "despike": lambda s: (s.force, s.labels),
+    "blur": lambda s: (s.force, s.labels, (0.1, 0.3, 0.25)[: len(s.shape)]),
+    "flatten": lambda s: (
+        s.force,
+        -1.0,
+        Host(s.rng.normal(size=s.factors)),
+        [s.rng.uniform(-1, n, size) for n, size in zip(s.factors, s.shape, strict=True)],
+    ),
+    "peak_sums": lambda s: (s.force, s.phi, s.labels, s.factors),
+    "peak_threshold": lambda s: (s.peak_sums(), s.force, s.shape, s.factors, 0.4, 0.1),
+    "peak_threshold-alone": lambda s: (s.peak_sums(), None, s.shape, s.factors, 0.4, -1.0),
+    "edges": lambda s: (s.phi, s.labels, s.spacing, (0.3, 0.5, 0.7)[: len(s.shape)], None),
+    "edges-evened": lambda s: (s.phi, s.labels, s.spacing, s.spacing, Evenness(s.uniform(), 0.5, 2.0, 3.0)),
+    # Round numbers add up exactly.
+    "edge_profile": lambda s: (s.force.round(1), None, s.noise(len(s.shape)).round(), s.labels, s.factors),
+    "edge_profile-gated": lambda s: (s.force, s.phi, (8 * s.shares).round() / 8, s.labels, s.ones),
     "quantise": lambda s: (s.noise(), -1.5, 2.0, 256),
     "nearest_word": lambda s: (s.noise(3), Host(s.rng.normal(size=(13, 3)))),
     "histograms-few bins": lambda s: (s.bins(5), s.mask, s.labels, 5),
@@ -167,13 +186,9 @@ CASES = {
     "bias_force-no prior": lambda s: (s.force, None, s.mask, 0.2),
     "sign_step": lambda s: (s.force.round(), s.mask, s.labels),
     "sign_step-no mask": lambda s: (s.force.round(), None, s.labels),
-    "slopes": lambda s: (s.force, s.labels, s.spacing),
     "float_histogram": lambda s: (s.force.round(1) * np.exp(8 * s.noise()), s.labels),
-    "edge_sums": lambda s: (s.force, s.uniform(), s.labels, s.factors, 0.3, 0.2),
-    "blend": lambda s: (s.noise(2), s.noise(2), 0.3),
     "longest_pixel": lambda s: (s.noise(3),),
     "longest_pixel-ties": lambda s: (np.sign(s.noise(8)),),
-    "above_local_mean": lambda s: (s.force, reference.pool(s.noise(2), s.labels, s.factors), s.factors),
     "away_from_border": lambda s: (s.mask, s.labels),
     "away_from_border-mostly ignored": lambda s: (~s.mask, np.where(s.speckle(0.8), np.uint8(3), s.labels)),
     "relax": lambda s: (s.mask,),
@@ -230,7 +245,7 @@ def operation_of(case):
 def _place(backend, value):
     if isinstance(value, Host):
         return value.array
-    if isinstance(value, Faces | Lookup | Smoothing):
+    if isinstance(value, Evenness | Faces | Lookup | Smoothing):
         return type(value)(*(_place(backend, field) for field in value))
     return backend.asarray(value) if isinstance(value, np.ndarray) else value
 

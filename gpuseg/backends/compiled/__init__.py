@@ -1,5 +1,6 @@
 """What the CUDA and the native backend share: the launches of the kernels in ``kernels/``."""
 
+from .contrasts import ContrastKernels
 from .densities import DensityKernels
 from .forces import ForceKernels
 from .gaussians import GaussianKernels
@@ -15,6 +16,7 @@ from .windows import WindowKernels
 class SharedKernels(
     ImageKernels,
     GridKernels,
+    ContrastKernels,
     DensityKernels,
     ForceKernels,
     StartKernels,

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..protocol import HostArray
 from .components import keep_touched
+from .contrasts import blur, despike, edge_profile, edges, flatten, peak_sums, peak_threshold
 from .densities import block_histograms, histograms, nearest_word, quantise, speeds, update_histograms
 from .forces import bias_force, force_noise, moments
 from .gaussians import ambiguous_region, component_log_ratio, fit_gaussians, log_likelihood, log_ratio
@@ -16,24 +17,14 @@ from .images import box_filter, correlate, gather, ignore_non_finite, mix, resca
 from .level_sets import curvature, delta, heaviside, level_set_step, reinitialise, signed_distance
 from .relaxation import primal_dual, relax
 from .solvers import confine, sign_step, tally
-from .starts import (
-    above_local_mean,
-    away_from_border,
-    blend,
-    edge_sums,
-    float_histogram,
-    longest_pixel,
-    slopes,
-)
+from .starts import away_from_border, float_histogram, longest_pixel
 from .windows import local_log_ratio, local_mean_force, side_sums
 
 __all__ = [
-    "above_local_mean",
     "ambiguous_region",
     "asarray",
     "away_from_border",
     "bias_force",
-    "blend",
     "block_histograms",
     "box_filter",
     "component_log_ratio",
@@ -42,7 +33,6 @@ __all__ = [
     "curvature",
     "delta",
     "device_of",
-    "edge_sums",
     "expand",
     "face_weights",
     "fit_gaussians",
@@ -76,7 +66,6 @@ __all__ = [
     "side_sums",
     "sign_step",
     "signed_distance",
-    "slopes",
     "speeds",
     "squared_steps",
     "supported_extremes",
@@ -84,6 +73,13 @@ __all__ = [
     "to_host",
     "update_histograms",
     "xp",
+    "blur",
+    "despike",
+    "edge_profile",
+    "edges",
+    "flatten",
+    "peak_sums",
+    "peak_threshold",
 ]
 
 name = "numpy"

@@ -19,6 +19,7 @@ from typing import Any, Protocol
 
 from .arrays import Array, Force, HostArray, Label, Lookup
 from .components import ComponentOperations
+from .contrasts import CREST_FADE, LEAST_PEAK_WEIGHT, MOST_TERM, PROFILE_UNIT, ContrastOperations, Evenness
 from .densities import DensityOperations, Smoothing, SpeedForm, SpeedRule, Speeds
 from .forces import MEDIAN_NORMAL_DIFFERENCE, ForceOperations
 from .gaussians import GaussianOperations
@@ -36,7 +37,11 @@ __all__ = [
     "MEDIAN_NORMAL_DIFFERENCE",
     "OCTAVES",
     "OCTAVE_BINS",
-    "TILE",
+    "TILE", "CREST_FADE",
+    "LEAST_PEAK_WEIGHT",
+    "MOST_TERM",
+    "PROFILE_UNIT",
+    "Evenness",
     "Array",
     "Backend",
     "Faces",
@@ -58,6 +63,7 @@ class Backend(
     TransferOperations,
     ImageOperations,
     GridOperations,
+    ContrastOperations,
     DensityOperations,
     ForceOperations,
     StartOperations,

@@ -1,12 +1,13 @@
 """What a run tells along the way, and why it ended."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ..backends.protocol import Array
-from ..engine.energy import Evidence, written_out
-from ..image.problem import Frame
+from ..caching import lazy
+from ..image.picture import Frame
+from ..models.energy import Evidence, written_out
 
 Reason: TypeAlias = Literal["rested", "no object", "hint only", "cycle", "max_iter", "callback"]
 
@@ -42,28 +43,51 @@ class State:
     _mask: Array = field(repr=False)
     _evidence: Evidence = field(repr=False)
 
-    @cached_property
+    @lazy
     def mask(self) -> Any:
         """The object after this iteration."""
         return self._layer(self._mask)
 
-    @cached_property
+    @lazy
     def force(self) -> Any:
         """The model's force that led to it, negative inside."""
         return self._layer(written_out(self._evidence.force))
 
-    @cached_property
+    @lazy
     def ambiguous_region(self) -> Any:
         """Where `AmbiguousRegions` fitted local Gaussians. None for other models."""
-        region = self._evidence.ambiguous_region
+        region = self._evidence.details.get("ambiguous_region")
         return None if region is None else self._layer(region)
 
-    @cached_property
+    @lazy
     def densities(self) -> Any:
         """``(2, bins)``: the inside and outside densities behind the force. None for Gaussian models."""
-        densities = self._evidence.densities
+        densities = self._evidence.details.get("densities")
         return None if densities is None else self._frame.give_back(densities.copy())
 
     def _layer(self, part: Array) -> Any:
         with self._frame.backend.device_of(part):
             return self._frame.give_back(self._frame.whole(part.copy()))
+
+
+Observer: TypeAlias = Callable[[State], object]
+
+
+@dataclass
+class Log:
+    """The outer iterations of one call, through all its descents."""
+
+    most: int | None = None
+    observers: Sequence[Observer] = ()
+    history: list[Iteration] = field(default_factory=list)
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.history) == self.most
+
+    def record(self, iteration: Iteration, frame: Frame, mask: Array, evidence: Evidence) -> bool:
+        """Whether an observer asks to stop."""
+        self.history.append(iteration)
+        state = State(len(self.history), *iteration, frame, mask, evidence)
+        verdicts = [observer(state) for observer in self.observers]
+        return any(verdicts)

@@ -1,4 +1,4 @@
-"""From checked inputs to a `Problem`: move the image to the backend, and take its measure."""
+"""From checked inputs to a `Problem`: move the image to the backend, clean it, and take its measure."""
 
 import math
 from dataclasses import replace
@@ -8,25 +8,37 @@ import numpy as np
 
 from ..backends.protocol import Array, Backend, Label
 from .arrays import exact_float, returner, upload
-from .hints import Hints, Window, label_pixels, working_window
+from .blemishes import without_blemishes
+from .hints import Window, check_within_roi, working_window
 from .inputs import Inputs
 from .intensities import Intensities, fit_intensities
+from .picture import Frame, Picture
 from .pixels import Pixels
-from .problem import Frame, Problem
+from .problem import Problem, pose
 from .summaries import Sample
 
 
-def pose(inputs: Inputs, backend: Backend, intensities: Intensities | None = None) -> Problem:
-    """Without `intensities`, the image sets its own scale."""
+def load(
+    inputs: Inputs, backend: Backend, intensities: Intensities | None = None, clean: bool = True
+) -> Problem:
+    """Without `intensities`, the image sets its own scale. `clean` sets aside what is not the picture."""
     window = working_window(backend, inputs.shape, inputs.box, inputs.roi)
 
     def as_stack(pixels: Array, dtype: Any) -> Array:
         return upload(channels_first(pixels, inputs.channel_axis)[(slice(None), *window)], backend, dtype)
 
     raw = as_stack(inputs.image, exact_float(inputs.image.dtype))
+    if intensities is not None and len(raw) != len(intensities.low):
+        raise ValueError(f"image has {len(raw)} channels, but model was fitted on {len(intensities.low)}")
     if isinstance(inputs.original, np.ma.MaskedArray):
         raw = backend.xp.where(as_stack(np.ma.getmaskarray(inputs.original), bool), math.nan, raw)
-    return pose_stack(raw, inputs, window, backend, intensities)
+    check_within_roi(backend, inputs.box, inputs.seeds, inputs.roi)
+    # A box has cut the frame away, and what it shows of a flat ground would pass for padding.
+    if clean and inputs.box is None:
+        spared = None if inputs.seeds is None else upload(inputs.seeds[window] == Label.OBJECT, backend)
+        raw = without_blemishes(backend, raw, inputs.may_have_alpha, spared)
+    picture = _measure(raw, inputs, window, backend, intensities)
+    return pose(picture, inputs.foreground, inputs.init, inputs.box, inputs.seeds)
 
 
 def channels_first(pixels: Array, axis: int | None) -> Array:
@@ -35,54 +47,40 @@ def channels_first(pixels: Array, axis: int | None) -> Array:
     return pixels.transpose(axis, *(other for other in range(pixels.ndim) if other != axis))
 
 
-def pose_stack(
+def _measure(
     raw: Array, inputs: Inputs, window: Window, backend: Backend, intensities: Intensities | None
-) -> Problem:
-    """As `pose`, for the `window` of an image that is already a stack on the backend."""
-    if intensities is not None and len(raw) != len(intensities.low):
-        raise ValueError(f"image has {len(raw)} channels, but model was fitted on {len(intensities.low)}")
-    labels, hints = backend.xp.zeros(raw.shape[1:], "uint8"), Hints()
+) -> Picture:
+    if inputs.roi is None:
+        labels = backend.xp.zeros(raw.shape[1:], "uint8")
+    else:
+        labels = upload(inputs.roi[window] == 0, backend).astype("uint8") * Label.IGNORED
     usable = backend.ignore_non_finite(raw, labels)
-    if inputs.has_hints:
-        _check_usable(float(usable[0]), inputs)
-        finite = labels != Label.IGNORED
-        labels, hints = label_pixels(
-            backend, window, finite, inputs.init, inputs.box, inputs.seeds, inputs.roi
-        )
 
     # Most images have no pixel missing, so sample on that guess and save a wait.
-    spacing = spacing_ratios(inputs.spacing, inputs.shape)
-    pixels = Pixels(backend, labels, spacing, complete=inputs.roi is None, bound=hints.bind_pixels)
-    count, extremes, gathered = pixels.download(
+    pixels = Pixels(backend, labels, spacing_ratios(inputs.spacing, inputs.shape), complete=True)
+    (count,), extremes, gathered = pixels.download(
         usable, backend.supported_extremes(raw, labels), backend.gather(raw, labels, pixels.sampled)
     )
-    _check_usable(count[..., 0], inputs)
+    if not count:
+        where = "" if inputs.box is None and inputs.roi is None else " in and around box or roi"
+        raise ValueError(f"image has no finite pixel{where}: all are NaN, infinite or masked")
     sample = Sample(gathered)
-    if count[..., 0] < math.prod(pixels.shape):
+    if count < math.prod(pixels.shape):
         pixels = replace(pixels, complete=False)
         sample = pixels.sample(raw)
     intensities = intensities or fit_intensities(sample, extremes)
 
-    return Problem(
+    return Picture(
         backend,
         labels,
-        spacing,
+        pixels.spacing,
         pixels.complete,
-        pixels.bound,
         raw,
         has_channels=inputs.channel_axis is not None,
-        hints=hints,
-        foreground=inputs.foreground,
         frame=Frame(backend, inputs.shape, window, inputs.spacing, returner(inputs.original, backend)),
         intensities=intensities,
         image_sample=intensities.apply_to_sample(sample),
     )
-
-
-def _check_usable(count: Any, inputs: Inputs) -> None:
-    if not count:
-        where = "" if inputs.box is None and inputs.roi is None else " in and around box or roi"
-        raise ValueError(f"image has no finite pixel{where}: all are NaN, infinite or masked")
 
 
 def spacing_ratios(spacing: tuple[float, ...], shape: tuple[int, ...]) -> tuple[float, ...]:

@@ -1,0 +1,72 @@
+"""Contrast against the light, and its edges."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from .arrays import Array, HostArray
+
+LEAST_PEAK_WEIGHT = 1e-9
+CREST_FADE = 0.4
+PROFILE_UNIT, MOST_TERM = 1 << 24, 1 << 14
+"""`Backend.edge_profile` counts in parts of one, and clips what a single pixel adds."""
+
+
+class Evenness(NamedTuple):
+    """How `Backend.edges` evens out strong and weak ones."""
+
+    heights: Array
+    """For each pixel. Its gradient is divided by ``sqrt(1 + (height / knee) ** 2)``."""
+    knee: float
+    depth: float
+    """Gradients fade to nothing as values fall from 0 to ``-depth``."""
+    crest: float
+    """They also fade over the last `CREST_FADE` of the way up to this many heights."""
+
+
+class ContrastOperations(Protocol):
+    """`values` are float32, one for each pixel. A pixel's box holds those that share a corner with it."""
+
+    def despike(self, values: Array, labels: Array) -> Array:
+        """Clip each value to between the second least and the second greatest other value in its box."""
+
+    def blur(self, values: Array, labels: Array, beside: Sequence[float]) -> Array:
+        """Weigh each box by ``(beside, 1 - 2 beside, beside)`` along each axis.
+
+        A pixel stands in for those that are ignored or beyond the border.
+        """
+
+    def flatten(self, values: Array, gain: float, lattice: HostArray, places: Sequence[HostArray]) -> Array:
+        """``gain * values``, less the `lattice`, continued linearly to each axis's fractional indices."""
+
+    def peak_sums(self, values: Array, smooth: Array, labels: Array, factors: Sequence[int]) -> Array:
+        """A stack of two sums for each cell: of the weight ``max(smooth, 0) ** 2``, and of it times `values`."""
+
+    def peak_threshold(
+        self,
+        sums: Array,
+        values: Array | None,
+        shape: Sequence[int],
+        factors: Sequence[int],
+        share: float,
+        floor: float,
+    ) -> Array:
+        """For each pixel, `share` of the ratio of its cell's `peak_sums` but at least `floor`, less `values`."""
+
+    def edges(
+        self,
+        values: Array,
+        labels: Array,
+        spacing: Sequence[float],
+        noise: Sequence[float],
+        evenness: Evenness | None,
+    ) -> Array:
+        """A stack of the gradient's components, times ``max(0, 1 - 1 / sum((difference / noise) ** 2))``."""
+
+    def edge_profile(
+        self, values: Array, thresholds: Array | None, edges: Array, labels: Array, weights: Sequence[float]
+    ) -> Array:
+        """int64 ``(3, bins)``, by the bins of `float_histogram`. Values up to their threshold count as 0.
+
+        Summed from a bin upward, the rows describe the mask of those values: the flow of `edges` into it,
+        its boundary, and its pixels. The first two weigh each face by its axis.
+        """

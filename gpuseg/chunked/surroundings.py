@@ -1,0 +1,75 @@
+"""What no block can see by itself: what is not the picture, and the light."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import dask.array as da
+import numpy as np
+from dask.base import compute
+
+from ..backends.protocol import HostArray, Label
+from ..image.arrays import exact_float
+from ..image.blemishes import Blemishes, find_blemishes, is_drawing, probe_grids
+from ..image.loading import spacing_ratios
+from ..image.overlays import find_scale_bar
+from ..models import Fit
+from ..statistics.contrast import despiked
+from ..statistics.light import Light, Patches
+from .inputs import HOST, ChunkedInputs
+from .layers import Layers
+from .picking import picked
+
+MOST_PIXELS_WITH_BAR = 1 << 26
+"""Finding a scale bar takes a mask of the whole image."""
+
+
+def probes(inputs: ChunkedInputs) -> list[da.Array]:
+    """What `cleaned` has to be given."""
+    grids = [] if inputs.has_box else probe_grids(inputs.layers.shape)
+    return [picked(inputs.layers.image, grid) for grid in grids]
+
+
+def cleaned(inputs: ChunkedInputs, views: list[HostArray]) -> ChunkedInputs:
+    """As `without_blemishes`. If there are none, it is the same object."""
+    given, seeds = inputs.layers.image, inputs.layers.seeds
+    if not views or is_drawing(views[0]):
+        return inputs
+    image, views = given, [view.astype(exact_float(given.dtype)) for view in views]
+    if found := find_blemishes(views, inputs.may_have_alpha):
+        image = found.mended(image, da).rechunk(given.chunks).rechunk({0: -1}).astype(views[0].dtype)
+        image = image.map_blocks(partial(_set_aside, found), meta=da.utils.meta_from_array(image))
+    if image.ndim == 3 and math.prod(image.shape[1:]) <= MOST_PIXELS_WITH_BAR:
+        bar = find_scale_bar(views[1], lambda value: (image == value).all(axis=0).compute())
+        if bar is not None:
+            image = da.where(da.from_array(bar, image.chunks[1:]), np.float32("nan"), image)
+    if image is given or (seeds is not None and ((seeds == Label.OBJECT) & (image != given)).any().compute()):
+        return inputs
+    return replace(inputs, layers=inputs.layers._replace(image=image))
+
+
+def _set_aside(found: Blemishes, stack: HostArray, block_info: Any) -> HostArray:
+    corner = [start for start, _ in block_info[0]["array-location"][1:]]
+    return np.where(found.outside(HOST, stack, corner), np.nan, stack)
+
+
+def light_of(inputs: ChunkedInputs, fit: Fit) -> Light | None:
+    """If the fit follows uneven light: that of the whole image, just as it would be measured in memory."""
+    if (gauge := fit.light_gauge) is None:
+        return None
+    shape = inputs.layers.shape
+    patches = Patches.across(shape, spacing_ratios(inputs.spacing, shape), gauge.cell)
+    # Despiking looks one pixel farther.
+    read = [
+        np.unique(np.add.outer(at, (-1, 0, 1)).clip(0, size - 1))
+        for at, size in zip(patches.indices, shape, strict=True)
+    ]
+    (sample,) = compute(Layers(inputs.layers.image, inputs.layers.roi).map(partial(picked, indices=read)))
+    if not sample.counted().any():
+        return None
+    # As NaN, since an roi would crop the sample.
+    image = np.where(sample.counted(), sample.image, np.float32("nan"))
+    picture = inputs.load(Layers(image), HOST, fit.intensities).picture
+    within = [np.searchsorted(*pair) for pair in zip(read, patches.indices, strict=True)]
+    return gauge.light_on(patches.measure(picture, despiked(picture, gauge.mixture), within))

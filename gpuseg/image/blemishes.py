@@ -1,0 +1,173 @@
+"""What is not the picture: frames, padding, dead and stuck lines, and transparent pixels.
+
+Each holds exactly one value. So do a clipped background, a saturated object and a cut-out, which are the
+picture. Their shape tells them apart, and a few lines of pixels are enough to see it.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..backends.protocol import Array, Backend, HostArray
+from .overlays import find_scale_bar
+
+PROBES = {2: 33, 3: 6}
+"""Points along each axis of a line or plane. If a noisy image has one value at them all, it has it between."""
+OVERVIEW = {2: 65, 3: 17}
+DRAWING_LEVELS = 8
+"""An image of no more values is a drawing, in which anything may be flat."""
+WIDEST_LINE = 3
+STANDS_OUT = 0.05
+"""Of the image's range. A flat line that is more like its neighbours does no harm."""
+STRAYS = 0.1
+"""The share of a padding's value that may lie inside the picture, and of a side that the picture may miss."""
+OPAQUE = (1, 255, 65535)
+
+
+class Padding(NamedTuple):
+    value: HostArray
+    zone: HostArray
+    """The points of the overview near which that value is padding."""
+
+
+@dataclass(frozen=True, eq=False)
+class Blemishes:
+    sources: list[HostArray]
+    """For each axis: the line to show in each line's place, or -1 in a frame."""
+    padding: Padding | None
+    opaque: float | None
+    """If the last channel is alpha, its full value."""
+
+    @property
+    def has_stuck_lines(self) -> bool:
+        return any(((lines >= 0) & (lines != np.arange(len(lines)))).any() for lines in self.sources)
+
+    def __bool__(self) -> bool:
+        has_frame = any((lines < 0).any() for lines in self.sources)
+        return has_frame or self.has_stuck_lines or self.padding is not None or self.opaque is not None
+
+    def mended(self, stack: Any, xp: Any) -> Any:
+        """With the nearest sound line in place of each stuck one, since a gap would cut objects in two."""
+        for axis, lines in enumerate(self.sources if self.has_stuck_lines else (), 1):
+            stack = xp.take(stack, xp.asarray(np.where(lines < 0, np.arange(len(lines)), lines)), axis)
+        return stack
+
+    def outside(self, backend: Backend, stack: Array, corner: Sequence[int]) -> Array:
+        """The mask of what is not the picture, in the part of the image that begins at `corner`."""
+        spans = [np.arange(start, start + size) for start, size in zip(corner, stack.shape[1:], strict=True)]
+        outside = backend.xp.zeros(stack.shape[1:], bool)
+        if self.padding is not None:
+            value, zone = backend.asarray(self.padding.value), backend.asarray(self.padding.zone)
+            for axis, (span, lines) in enumerate(zip(spans, self.sources, strict=True)):
+                nearest = np.rint(span * (zone.shape[axis] - 1) / max(len(lines) - 1, 1)).astype(int)
+                zone = zone.take(backend.asarray(nearest), axis)
+            outside = zone & (stack == value.reshape(-1, *[1] * len(spans))).all(axis=0)
+        for span, lines in zip(np.ix_(*spans), self.sources, strict=True):
+            outside |= backend.asarray(lines[span] < 0)
+        return outside if self.opaque is None else outside | (stack[-1] < self.opaque)
+
+
+def without_blemishes(backend: Backend, raw: Array, may_have_alpha: bool, spared: Array | None) -> Array:
+    """The stack with NaN for what is not the picture, unless that holds a pixel of the mask `spared`."""
+    xp, grids = backend.xp, probe_grids(raw.shape[1:])
+    positions = [np.ravel_multi_index(np.ix_(*grid), raw.shape[1:]) for grid in grids]
+    wanted = backend.asarray(np.concatenate([part.ravel() for part in positions]))
+    taken = backend.to_host(raw.reshape(len(raw), -1).take(wanted, 1))
+    parts = np.split(taken, np.cumsum([part.size for part in positions[:-1]]), axis=1)
+    views = [part.reshape(-1, *where.shape) for part, where in zip(parts, positions, strict=True)]
+    if is_drawing(views[0]):
+        return raw
+
+    found, cleaned = find_blemishes(views, may_have_alpha), raw
+    if found:
+        cleaned = found.mended(raw, xp)
+        cleaned = xp.where(found.outside(backend, cleaned, [0] * (raw.ndim - 1)), math.nan, cleaned)
+    if raw.ndim == 3:
+        bar = find_scale_bar(
+            views[1], lambda value: backend.to_host((cleaned == backend.asarray(value)).all(axis=0))
+        )
+        if bar is not None:
+            cleaned = xp.where(backend.asarray(bar), math.nan, cleaned)
+    if cleaned is raw or (spared is not None and (spared & ((cleaned != raw) & (raw == raw))).any()):
+        return raw
+    return xp.ascontiguousarray(cleaned, raw.dtype)
+
+
+def probe_grids(shape: Sequence[int]) -> list[list[HostArray]]:
+    """The indices along each axis of what `find_blemishes` looks at: an overview, then each axis's lines."""
+    dimensions = max(2, sum(size > 1 for size in shape))
+    overview, probes = (
+        [np.linspace(0, size - 1, min(count[dimensions], size)).round().astype(int) for size in shape]
+        for count in (OVERVIEW, PROBES)
+    )
+    across = [[*probes[:axis], np.arange(size), *probes[axis + 1 :]] for axis, size in enumerate(shape)]
+    return [overview, *across]
+
+
+def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool) -> Blemishes:
+    """From the pixels at `probe_grids` of a stack that is no drawing."""
+    overview, *across = views
+    lines = [np.moveaxis(view, axis, 1) for axis, view in enumerate(across, 1)]
+    spread = float(np.ptp(overview[np.isfinite(overview)].astype(float)))
+    sources = [_line_sources(view.reshape(*view.shape[:2], -1), spread) for view in lines]
+    if math.prod((each >= 0).mean() for each in sources) < 0.5:
+        sources = [np.where(each < 0, np.arange(len(each)), each) for each in sources]
+    return Blemishes(sources, _padding(overview), _opaque(overview) if may_have_alpha else None)
+
+
+def is_drawing(view: HostArray) -> bool:
+    return all(len(np.unique(channel)) <= DRAWING_LEVELS for channel in view)
+
+
+def _line_sources(lines: HostArray, spread: float) -> HostArray:
+    """From ``(channels, lines, probes)``."""
+    count, sources = lines.shape[1], np.arange(lines.shape[1])
+    flat = (lines == lines[..., :1]).all(axis=(0, 2)) & (lines.shape[2] > DRAWING_LEVELS)
+    continues = np.r_[False, flat[1:] & flat[:-1] & (lines[:, 1:, 0] == lines[:, :-1, 0]).all(0), False]
+    starts, stops = np.flatnonzero(flat & ~continues[:-1]), np.flatnonzero(flat & ~continues[1:]) + 1
+    for start, stop in zip(starts, stops, strict=True):
+        beside = [line for line in (start - 1, stop) if 0 <= line < count]
+        if not beside or flat[beside].any():
+            continue
+        # If the value runs on into the next line, it is the picture's own ground.
+        gap = np.median(np.abs(lines[:, beside].astype(float) - lines[:, [start]]).max(0), axis=1).min()
+        if len(beside) == 1 and gap > 0:
+            sources[start:stop] = -1
+        elif stop - start <= WIDEST_LINE and gap > STANDS_OUT * spread:
+            sources[start:stop] = np.where(2 * np.arange(start, stop) < start + stop - 1, start - 1, stop)
+    return sources
+
+
+def _padding(view: HostArray) -> Padding | None:
+    """What a rotation or a round field of view leaves: corners around a convex picture that meets each side."""
+    corners = np.array([view[(..., *corner)] for corner in itertools.product((0, -1), repeat=view.ndim - 1)])
+    alike = (corners[:, None] == corners).all(-1).sum(1)
+    value = corners[alike.argmax()]
+    flat = (np.moveaxis(view, 0, -1) == value).all(-1)
+    plane = flat.squeeze()
+    if 2 * alike.max() <= len(corners) or flat.mean() >= 0.5 or plane.ndim < 2:
+        return None
+    inside = np.argwhere(~plane)
+    if (np.ptp(inside, axis=0) + 1 < (1 - STRAYS) * np.array(plane.shape)).any():
+        return None
+    from scipy import ndimage, spatial
+
+    # Joggled, since the points of a thin picture may lie in one plane.
+    facets = spatial.ConvexHull(inside, qhull_options="QJ").equations
+    beyond = (np.einsum("pa,fa->pf", np.argwhere(plane), facets[:, :-1]) + facets[:, -1]).max(1) > 1e-6
+    if beyond.mean() < 1 - STRAYS:
+        return None
+    zone = np.zeros_like(flat)
+    zone[flat] = beyond
+    return Padding(value, ndimage.maximum_filter(zone, 3))
+
+
+def _opaque(view: HostArray) -> float | None:
+    """Alpha is nearly all clear or full. Where the colour is flat, it holds the drawing itself."""
+    alpha, full = view[-1], view[-1].max()
+    is_alpha = full in OPAQUE and np.isin(alpha, (0, full)).mean() > 1 - STRAYS
+    return float(full) if is_alpha and np.ptp(view[:-1, alpha == full], axis=1).any() else None

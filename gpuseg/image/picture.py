@@ -1,0 +1,86 @@
+"""One image on a backend, with all that has been measured on it. Hints play no part."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+
+from ..backends.protocol import Array, Backend
+from ..caching import lazy
+from .hints import Window
+from .intensities import Intensities
+from .pixels import Pixels
+from .summaries import Sample
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The way back from the window that is worked on to the caller's image."""
+
+    backend: Backend
+    shape: tuple[int, ...]
+    window: Window
+    spacing: tuple[float, ...]
+    """In the caller's units."""
+    give_back: Callable[[Array], Any]
+
+    def whole(self, part: Array) -> Array:
+        """`part` in its place in an array of zeros."""
+        if part.shape == self.shape:
+            return part
+        whole = self.backend.xp.zeros(self.shape, part.dtype)
+        whole[self.window] = part
+        return whole
+
+
+@dataclass(frozen=True, eq=False)
+class Picture(Pixels):
+    """The window of an image that matters. Each of its pixels is free or ignored."""
+
+    raw: Array
+    """The caller's values as a float32 or float64 stack."""
+    has_channels: bool
+    frame: Frame
+    intensities: Intensities
+    image_sample: Sample
+    measurements: dict[Any, Any] = field(default_factory=dict)
+
+    @lazy
+    def image(self) -> Array:
+        """A stack without constant or repeated channels, centred, with a total variance of one."""
+        return self.intensities.apply(self.backend, self.raw, self.labels)
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.intensities.matrix) == 0
+
+    @property
+    def brightness(self) -> Array:
+        """The image's first principal channel, as a stack."""
+        return mixed(self, self.intensities.brightness)
+
+
+def measured_once(measure: Callable[Concatenate[Picture, P], T]) -> Callable[Concatenate[Picture, P], T]:
+    """Keep a function's result on the picture, for all candidates and all hints to share."""
+
+    @wraps(measure)
+    def remembering(picture: Picture, /, *arguments: P.args, **options: P.kwargs) -> T:
+        key = measure, *arguments, *options.items()
+        if key not in picture.measurements:
+            picture.measurements[key] = measure(picture, *arguments, **options)
+        return picture.measurements[key]
+
+    return remembering
+
+
+@measured_once
+def mixed(picture: Picture, *mixtures: tuple[float, ...]) -> Array:
+    """A stack with a channel for each mixture of the image's."""
+    if np.array_equal(mixtures, np.eye(len(picture.image))):
+        return picture.image
+    return picture.backend.mix(picture.image, np.array(mixtures), np.zeros(len(mixtures)))

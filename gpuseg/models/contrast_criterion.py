@@ -1,0 +1,105 @@
+"""The force of `LocalContrast`: a threshold that follows the light below and the nearest object above."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..backends.protocol import Array, Backend, HostArray
+from ..image.picture import Picture, measured_once
+from ..image.pixels import Pixels
+from ..statistics.contrast import despiked, measure_lattice
+from ..statistics.excerpts import blurred, cells_of, pooled
+from ..statistics.light import Ground, Light, Lighting, trend
+from .energy import Criterion, Evidence
+
+EDGE_SHARE = 0.43
+"""Of an object's height, at its edge. Blur dims thin objects and rounds thick ones, hence not a half."""
+PEAK_CELL = 2
+"""A height is taken over two passes of a box of three such cells: about the width of a blurred edge."""
+
+
+class Peaks(NamedTuple):
+    """How high the objects near each cell stand above the light."""
+
+    grid: Pixels
+    smooth: Array
+    sums: Array
+    factors: tuple[int, ...]
+
+    @classmethod
+    def of(cls, grid: Pixels, flat: Array) -> "Peaks":
+        smooth, factors = blurred(grid, flat), grid.factors(PEAK_CELL)
+        radii = [
+            round(PEAK_CELL / (step * factor)) for step, factor in zip(grid.spacing, factors, strict=True)
+        ]
+        sums = grid.backend.peak_sums(flat, smooth, grid.labels, factors)
+        return cls(grid, smooth, grid.backend.box_filter(sums, radii, 2), factors)
+
+    def thresholds(self, floor: float = 0.0, less: Array | None = None) -> Array:
+        grid = self.grid
+        return grid.backend.peak_threshold(self.sums, less, grid.shape, self.factors, EDGE_SHARE, floor)
+
+
+@dataclass(frozen=True, eq=False)
+class ContrastCriterion(Criterion):
+    mixture: tuple[float, ...]
+    sign: int
+    """1 if what stands out is brighter than its ground, and -1 if darker."""
+    cell: int
+    """The side of the cells on which the edges stand out from the noise."""
+    lighting: Lighting
+    level: float
+    """Of the ground, if the light is even. Uneven light is measured on each image."""
+    ground: Ground
+    floor: float
+    """What lies no higher above the light is never object."""
+    inverted: bool = False
+    """Whether the caller wants the ground."""
+    light: Light | None = field(default=None, metadata={"stored": False})
+    """If it is known already, or is that of a whole image of which the picture is a block."""
+
+    @property
+    def reach(self) -> float:
+        return (3 * PEAK_CELL + 1) * self.cell + 1
+
+    def light_on(self, lattice: Light) -> Light:
+        """From an image's lattice, as it was measured."""
+        levels = self.sign * lattice.levels
+        smooth = self.ground.smooth(levels, trend(levels))
+        return lattice.at(smooth if self.lighting == "smooth" else self.ground.patchy(levels, smooth))
+
+    def on_host(self, backend: Backend) -> Self:
+        return replace(self, light=None)
+
+    def evidence(self, picture: Picture, mask: Array) -> Evidence:
+        return Evidence(_applied(picture, self)[0])
+
+    def start(self, picture: Picture, cell: int) -> Array:
+        return _applied(picture, self)[1]
+
+
+def even_light(level: float, dimensions: int) -> Light:
+    origin: HostArray = np.zeros(1)
+    return Light(np.full((1,) * dimensions, level), [origin] * dimensions)
+
+
+@measured_once
+def _applied(picture: Picture, criterion: ContrastCriterion) -> tuple[Array, Array]:
+    """The force, and the mask that it gives once it is blurred."""
+    backend, cell, factors = picture.backend, criterion.cell, picture.factors(criterion.cell)
+    if criterion.lighting == "even":
+        light = even_light(criterion.level, len(picture.shape))
+    else:
+        light = criterion.light or criterion.light_on(measure_lattice(picture, criterion.mixture, cell))
+    places = [np.arange(size) for size in picture.shape]
+    flat = light.subtract(backend, despiked(picture, criterion.mixture), criterion.sign, places)
+
+    peaks = Peaks.of(cells_of(picture, cell), pooled(picture, flat, factors))
+    spans = np.multiply(factors, peaks.factors).tolist()
+    force = backend.peak_threshold(peaks.sums, flat, picture.shape, spans, EDGE_SHARE, criterion.floor)
+    draft = peaks.thresholds(criterion.floor, less=peaks.smooth)
+    if criterion.inverted:
+        force, draft = -force, -draft
+    cells = backend.sign_step(draft, None, peaks.grid.labels)
+    return force, cells if cell == 1 else backend.expand(cells, picture.labels, factors)

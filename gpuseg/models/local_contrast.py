@@ -1,0 +1,50 @@
+"""Objects that stand out from the light, each cut at its own edge."""
+
+from dataclasses import dataclass
+
+from ..backends.protocol import Array
+from ..image.problem import Problem
+from ..statistics.sides import marks_against, obeying
+from .base import Model
+from .contrast_fitting import ContrastFit, fit_contrast
+from .energy import Energy, Price, halving
+from .starts import block_start
+
+SIGNS = {"auto": None, "bright": 1, "dark": -1}
+
+
+@dataclass(frozen=True)
+class LocalContrast(Model):
+    """Objects that are brighter or darker than their ground, however they and the light vary.
+
+    It measures the light, and puts each object's edge a little under halfway up that object's own height.
+    """
+
+    knows_side = True
+
+    def find_start(self, problem: Problem) -> Array | None:
+        found = contrast_for(problem)
+        return found and obeying(problem, found.criterion.start(problem.picture, 1))
+
+    def energy(self, problem: Problem, start: Array) -> Energy | None:
+        if (found := contrast_for(problem)) is None:
+            return None
+        prices = tuple(Price(cell, found.price) for cell in halving(found.criterion.cell))
+        return Energy(found.criterion, prices, starts_near=True)
+
+
+def contrast_for(problem: Problem) -> ContrastFit | None:
+    """On the side that the hints or ``foreground`` point to."""
+    picture = problem.picture
+    plain = fit_contrast(picture, None)
+    if plain is None:
+        return None
+    flip = marks_against(problem, lambda: plain.criterion.start(picture, 1))
+    sign = SIGNS[problem.foreground] if flip is None else plain.criterion.sign * (-1 if flip else 1)
+    return fit_contrast(picture, sign)
+
+
+def contrast_start(problem: Problem) -> Array | None:
+    """A start that follows the light, for local models."""
+    start = LocalContrast().find_start(problem)
+    return block_start(problem) if start is None else start

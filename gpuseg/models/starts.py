@@ -1,0 +1,42 @@
+"""A start from the blocks' histograms, and the test for "no object"."""
+
+import numpy as np
+
+from ..backends.protocol import Array
+from ..image.picture import Picture
+from ..image.problem import Problem
+from ..statistics.blocks import blocks_of_mixture, measure_blocks
+from ..statistics.contrast import best_view
+from ..statistics.measures import farthest_end, grain
+from ..statistics.sides import oriented, start_from_cells
+
+BLOCK_IN_GRAINS = 4
+COARSENING = {"intensity": 1, "texture": 6}
+"""By how much the features' filters coarsen the image's grain."""
+SPILL = 0.75
+"""The most that correlated noise adds to the blocks' agreement, by spilling from one to the next."""
+
+
+def block_start(problem: Problem, features: str = "intensity") -> Array | None:
+    """Split the blocks by their histograms. None if there is no object."""
+    picture, backend = problem.picture, problem.backend
+    blocks = measure_blocks(picture, features)
+    if blocks.dependence <= 1 and (speck := farthest_end(picture)):
+        return oriented(
+            problem, backend.sign_step(backend.mix(picture.image, *speck)[0], None, picture.labels)
+        )
+    if problem.hints.promise_object or shows_pattern(picture, features) or best_view(picture):
+        return start_from_cells(problem, blocks.split(), blocks.factors)
+    return None
+
+
+def shows_pattern(picture: Picture, features: str = "intensity") -> bool:
+    """Whether regions differ by more than noise, white or correlated, and by more than light could make them."""
+    # Blocks much wider than the grain are all but independent, unless an object ties them together.
+    fineness = np.clip(grain(picture), 1e-6, 1) / COARSENING[features]
+    blocks = measure_blocks(picture, features, BLOCK_IN_GRAINS / np.sqrt(fineness))
+    needed = 1 + SPILL * (1 - fineness)
+    if blocks.surplus.agreement <= needed and blocks.prominence <= needed:
+        return False
+    brightness = blocks_of_mixture(picture, picture.intensities.brightness)
+    return features == "texture" or not (brightness.dependence > 1 and brightness.are_ordered)

@@ -1,0 +1,40 @@
+"""Whether a mask that was found without the hints already does what they ask."""
+
+import numpy as np
+
+from ..backends.protocol import Array
+from ..image.hints import bounds
+from ..image.problem import Problem
+
+SLIPS = 0.05
+"""The share of a hint, or of the mask, that may lie on the wrong side."""
+LEAST_FILL = 0.4
+"""Of a box's or a generous outline's width. A smaller mask is a detail of what was meant."""
+
+
+def is_obeyed(problem: Problem, mask: Array) -> bool:
+    hints = problem.hints
+    for seeds, side in (hints.object_seeds, mask), (hints.background_seeds, ~mask):
+        if seeds is not None and not _lies_in(seeds, side):
+            return False
+    if hints.box is not None:
+        in_box = problem.backend.xp.zeros(problem.shape, bool)
+        in_box[hints.box] = True
+        if not _fills(problem, mask, in_box):
+            return False
+    return hints.init is None or _lies_in(hints.init, mask) or _fills(problem, mask, hints.init)
+
+
+def dice(first: Array, second: Array) -> float:
+    return float(2 * (first & second).sum() / (first.sum() + second.sum()))
+
+
+def _lies_in(part: Array, whole: Array) -> bool:
+    return bool((part & ~whole).sum() <= SLIPS * part.sum())
+
+
+def _fills(problem: Problem, mask: Array, room: Array) -> bool:
+    if not _lies_in(mask, room) or not mask.any():
+        return False
+    own, given = ([side.stop - side.start for side in bounds(problem.backend, each)] for each in (mask, room))
+    return bool(np.greater_equal(own, np.multiply(LEAST_FILL, given)).all())

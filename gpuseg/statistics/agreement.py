@@ -1,0 +1,124 @@
+"""The score that ranks candidates: how well a mask's boundary and an image's edges agree. It knows no model.
+
+It is the cosine between the mask's gradient and what stands above the noise of the image's. So it pays
+for a boundary that has no edge, and for an edge that has no boundary.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from ..backends.protocol import PROFILE_UNIT, Array, Evenness, HostArray
+from ..image.pixels import Pixels
+from ..image.summaries import BIN_EDGES, Distribution, Sample
+from .excerpts import blur_weights, blurred
+
+QUIET_SHARE, QUIET_NORMAL = 0.3, 0.385
+"""Noise is read off the quietest steps, since edges may be many. That quantile of a normal's size is this."""
+NOISE_REACH = {2: 3.3, 3: 2.9}
+"""In deviations. One gradient of pure noise in 200, or in 3D in 25, is longer."""
+LEAST_NOISE = 1e-3
+"""Of the image's deviation, for an image that has none."""
+BLURRED_STEP = 0.3
+"""The steepest difference that the blurs leave of a step of one."""
+PERFECT = 0.6
+"""The plain cosine of a sharp disc, whose edge the blurs have spread."""
+CHANCE_PIXELS = 30
+"""Edges and boundaries are taken to be at least this long, so that a stray few do not agree by chance."""
+
+
+class Verdict(NamedTuple):
+    agreement: float
+    """About 1 if the boundary and the edges are the same."""
+    clarity: float
+    """The mean edge along the boundary, in deviations of the noise."""
+
+
+class Profile(NamedTuple):
+    """A `Verdict` on each mask that a threshold can make of some values."""
+
+    agreement: HostArray
+    clarity: HostArray
+    inflow: HostArray
+    boundary: HostArray
+    values: Distribution
+
+    @property
+    def thresholds(self) -> HostArray:
+        return BIN_EDGES[:-1]
+
+    def at(self, threshold: float) -> Verdict:
+        index = self.index(threshold)
+        return Verdict(float(self.agreement[index]), float(self.clarity[index]))
+
+    def index(self, threshold: float) -> int:
+        return int(np.searchsorted(self.thresholds[:-1], threshold))
+
+
+@dataclass(frozen=True, eq=False)
+class Edges:
+    """What stands above the noise of some values' gradient."""
+
+    grid: Pixels
+    gradient: Array
+    noise: HostArray
+
+    @classmethod
+    def of(cls, grid: Pixels, smooth: Array, noise: HostArray, evenness: Evenness | None = None) -> "Edges":
+        reach = NOISE_REACH[grid.dimensions] * noise
+        return cls(grid, grid.backend.edges(smooth, grid.labels, grid.spacing, reach, evenness), noise)
+
+    def profiles(self, *candidates: tuple[Array, Array | None]) -> list[Profile]:
+        """For each pair of values and thresholds, as `Backend.edge_profile` takes them."""
+        grid, backend, weights = self.grid, self.grid.backend, [1 / step for step in self.grid.spacing]
+        sums = [backend.edge_profile(*pair, self.gradient, grid.labels, weights) for pair in candidates]
+        moments, *tables = grid.download(backend.moments(self.gradient, None, grid.labels), *sums)
+        noise = np.square(self.noise * weights)[np.greater(grid.shape, 1)].sum() + 1e-30
+        energy = np.trace(moments[0, 1:, 1:]) + CHANCE_PIXELS * noise
+
+        def profile(table: HostArray) -> Profile:
+            inflow, boundary = table[:2, ::-1].cumsum(1)[:, ::-1]
+            agreement = inflow / np.sqrt(np.maximum(boundary, 1) * energy) / PERFECT
+            clarity = inflow / np.maximum(boundary, CHANCE_PIXELS) / math.sqrt(noise / grid.dimensions)
+            return Profile(agreement, clarity, inflow, boundary, Distribution(table[2]))
+
+        return [profile(table / PROFILE_UNIT) for table in tables]
+
+    def judge(self, share_inside: Array) -> Verdict:
+        return self.profiles((share_inside, None))[0].at(0.5)
+
+
+def smooth_and_sample(grid: Pixels, values: Array) -> tuple[Array, Sample]:
+    """The values as their edges are taken, and a sample of both: the plain ones, then the smooth."""
+    smooth = blurred(grid, blurred(grid, values))
+    return smooth, grid.sample(grid.backend.xp.stack([values, smooth]))
+
+
+def gradient_noise(
+    grid: Pixels, sample: Sample, still: float = 0.0, among: HostArray | None = None
+) -> HostArray:
+    """Along each axis, since lines of a sensor can differ: the deviation of the smooth values' differences.
+
+    Steps of up to `still` count as noise, however rare they are. `among` picks the sample's pixels to go by.
+    """
+    steps = np.abs(sample.neighbourhoods[1:] - sample.neighbourhoods[0])[
+        ..., slice(None) if among is None else among
+    ]
+    plain, smooth = ([row[~np.isnan(row)] for row in rows] for rows in steps.swapaxes(0, 1))
+    quiet = [np.sort(row)[int(QUIET_SHARE * len(row))] / QUIET_NORMAL if len(row) else 0 for row in smooth]
+    forward, central = white_gains(grid)
+    # Sparse photons leave most steps at zero.
+    white = math.sqrt(min((np.square(row).mean() / 2 for row in plain if len(row)), default=0))
+    floor = max(LEAST_NOISE, still * BLURRED_STEP / NOISE_REACH[grid.dimensions])
+    return np.maximum(np.maximum(quiet / forward, white) * central, floor)
+
+
+def white_gains(grid: Pixels) -> HostArray:
+    """``(2, axes)``: the deviations of the smooth forward and central differences of unit white noise."""
+    taps = [reduce(np.convolve, [[side, 1 - 2 * side, side]] * 2) for side in blur_weights(grid)]
+    kept = np.linalg.norm(taps, axis=1)
+    differences = [[np.linalg.norm(np.convolve(row, by)) for row in taps] for by in ([1, -1], [0.5, 0, -0.5])]
+    return differences / kept * kept.prod()

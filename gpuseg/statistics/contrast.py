@@ -1,0 +1,177 @@
+"""Where an image shows contrast: in which mixture of its channels, and at what scale."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..backends.protocol import Array, HostArray
+from ..caching import lazy
+from ..image.intensities import clearest_mixture
+from ..image.picture import Picture, measured_once, mixed
+from ..image.pixels import principal_axes, scattered
+from ..image.summaries import Sample
+from .agreement import CHANCE_PIXELS, Edges, Profile, Verdict, gradient_noise, smooth_and_sample
+from .blocks import blocks_of_mixture
+from .excerpts import Excerpt, blurred, excerpt_of
+from .light import WIDE, Light, Patches, border_level, local_mean, trend
+from .measures import farthest_end, neighbours_agree
+
+CLEAR = 4.0
+"""Edges of this clarity are clear enough. A coarser scale could only blur them."""
+BY_CHANCE = {2: (0.6, 10.0), 3: (0.8, 19.0)}
+"""The clarity that pure noise stays under: the first, plus the second over the root of the boundary's length."""
+CROWDED = 2.5
+"""In deviations of what correlated noise gives for `Distribution.two_levels`."""
+CONVINCING = 0.7
+"""An agreement that ends the search through the mixtures."""
+HANDICAP = 1.2
+"""A coarser scale or a lesser mixture must be better by this factor."""
+FEWEST_CELLS = 16
+"""Along the mean side, for a scale to be tried."""
+TREND_ERROR = 3.0
+"""Real light is no quadratic. A step that the trend climbs in so many cells may be what is left of it."""
+LONG_TAILS = 1.8
+"""The mean squared step over the squared mean step: pi / 2 in Gaussian noise, and 2 in exponential."""
+JPEG_BLOCK = 8
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """One mixture of channels at one scale, with the trend of the light taken off."""
+
+    mixture: tuple[float, ...]
+    cell: int
+    excerpt: Excerpt
+    values: Array
+    """In the excerpt, with the trend still on."""
+    lattice: Light
+    trend: HostArray
+    """It passes through the level of the border."""
+    sample: Sample
+    still: float
+    edges: Edges
+    profile: Profile
+
+    def best_cut(self, sign: int | None = None) -> int:
+        """The best plain threshold's index: of all, or of those that leave most of the image as ground."""
+        scores = self.profile.agreement
+        if sign is not None:
+            middle = np.nanmedian(self.lattice.levels - self.trend)
+            scores = np.where(sign * (self.profile.thresholds - middle) > 0, scores, -np.inf)
+        return int(scores.argmax())
+
+    def verdict(self, sign: int | None = None) -> Verdict:
+        return self.profile.at(self.profile.thresholds[self.best_cut(sign)])
+
+    def significance(self, sign: int | None) -> float:
+        """Over 1 if Gaussian noise, however it is correlated, could not have made this view."""
+        boundary = max(self.profile.boundary[self.best_cut(sign)], CHANCE_PIXELS)
+        always, when_short = BY_CHANCE[self.edges.grid.dimensions]
+        of_edges = self.verdict(sign).clarity / (always + when_short / math.sqrt(boundary))
+        return of_edges if of_edges > 1 or sign else math.hypot(of_edges, max(self.crowding, 0) / CROWDED)
+
+    @lazy
+    def crowding(self) -> float:
+        """With edges all over, none stands out from the rest, but the values gather at two levels."""
+        grid, profile, levels = self.excerpt.pixels, self.profile, self.lattice.levels
+        pixels = profile.values.counts.sum()
+        independent = pixels * (profile.boundary.max() / pixels) ** grid.dimensions
+        if independent < 6 * CROWDED**2:  # Not even two pure levels would tell.
+            return 0.0
+        light = self.lattice.at(self.trend + local_mean(levels - self.trend, ~np.isnan(levels), WIDE / 2))
+        flat = light.subtract(grid.backend, self.values, 1, self.excerpt.places)
+        values = grid.distribution(blurred(grid, blurred(grid, flat)))
+        return values.two_levels * math.sqrt(independent / 6) if values.mean_square > self.still**2 else 0.0
+
+
+@measured_once
+def best_view(picture: Picture, sign: int | None = None) -> View | None:
+    """None if no brightness marks out an object. With a `sign`, only what lies on that side of the ground."""
+    best, merit = None, -np.inf
+    for mixture in _mixtures(picture):
+        # A lesser mixture has to win at the leader's scale, since all look simpler from afar.
+        coarsest = picture.mean_side / FEWEST_CELLS if best is None else best.cell
+        needed = _needed_significance(picture, mixture)
+        scales = max(int(coarsest).bit_length(), 1) if needed < math.inf else 0
+        for cell in (1 << scale for scale in range(scales)):
+            view = _view(picture, mixture, cell)
+            agreement, clarity = view.verdict(sign)
+            if agreement * min(clarity, CLEAR * HANDICAP) > HANDICAP * merit and view.significance(sign) > needed:
+                best, merit = view, agreement * min(clarity, CLEAR * HANDICAP)
+            if clarity > CLEAR:
+                break
+        if best is not None and best.verdict(sign).agreement > CONVINCING:
+            break
+    return best
+
+
+def _mixtures(picture: Picture) -> Iterator[tuple[float, ...]]:
+    """The loudest, the clearest, and the loudest of the rest, as far as they differ."""
+    covariance = picture.intensities.covariance
+    yield picture.intensities.brightness
+    if len(covariance) == 1:
+        return
+    variances, axes = principal_axes(covariance)
+    tried = [axes[0] / math.sqrt(variances[0])]
+    for mixture in (
+        clearest_mixture(picture.image_sample, covariance),
+        axes[1] / math.sqrt(variances[1] + 1e-4),
+    ):
+        if all(abs(mixture @ covariance @ other) < 0.95 for other in tried):
+            tried.append(mixture)
+            yield tuple(mixture.tolist())
+
+
+def _needed_significance(picture: Picture, mixture: tuple[float, ...]) -> float:
+    """Pixels that are independent show no object, however their long tails may stand out."""
+    depends = blocks_of_mixture(picture, mixture).dependence > 1 or neighbours_agree(picture, mixture)
+    if depends or farthest_end(picture) is not None:
+        return 1
+    # A few small objects escape those tests.
+    steps = picture.image_sample.steps
+    return 2 if steps.mean_square < LONG_TAILS * steps.mean**2 else math.inf
+
+
+@measured_once
+def _view(picture: Picture, mixture: tuple[float, ...], cell: int) -> View:
+    excerpt, values = excerpt_of(picture, despiked(picture, mixture), cell)
+    lattice, grid = measure_lattice(picture, mixture, cell), excerpt.pixels
+    slopes = trend(lattice.levels)
+    slopes += border_level(lattice.levels - slopes)
+    flat = lattice.at(slopes).subtract(picture.backend, values, 1, excerpt.places)
+    smooth, sample = smooth_and_sample(grid, flat)
+    still = max(_still_step(picture, mixture), lattice.at(slopes).steepest * cell * TREND_ERROR)
+    edges = Edges.of(grid, smooth, gradient_noise(grid, sample, still))
+    return View(
+        mixture, cell, excerpt, values, lattice, slopes, sample, still, edges, *edges.profiles((smooth, None))
+    )
+
+
+@measured_once
+def despiked(picture: Picture, mixture: tuple[float, ...]) -> Array:
+    return picture.backend.despike(mixed(picture, mixture)[0], picture.labels)
+
+
+@measured_once
+def measure_lattice(picture: Picture, mixture: tuple[float, ...], cell: int) -> Light:
+    patches = Patches.across(picture.shape, picture.spacing, cell)
+    return patches.measure(picture, despiked(picture, mixture))
+
+
+@measured_once
+def _still_step(picture: Picture, mixture: tuple[float, ...]) -> float:
+    """The step that storage has left in smooth parts: one grey level, or the seam between JPEG's blocks."""
+    values = np.einsum("c,acn->an", mixture, picture.image_sample.neighbourhoods)
+    steps, span = np.abs(values[1:] - values[0]), np.nanmax(values) - np.nanmin(values)
+    if (steps == 0).sum() <= (steps > 0).sum() or not (steps > 0).any():
+        return 0.0
+    least = steps[steps > 0].min()
+    has_seams = False
+    if picture.complete:
+        places = np.unravel_index(scattered(math.prod(picture.shape)), picture.shape)
+        at_phase = np.bincount(np.array(places)[steps > 0] % JPEG_BLOCK)
+        has_seams = bool(at_phase.max() > 2 * at_phase.sum() / JPEG_BLOCK)
+    # In a drawing of a few levels, one level is all the contrast there is.
+    return 1.5 * float(least) if span > (2.5 if has_seams else FEWEST_CELLS) * least else 0.0

@@ -1,0 +1,110 @@
+"""A bounded part of an image at one scale, so that the cost of a search does not grow with the image."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..backends.protocol import Array, HostArray, Label
+from ..image.pixels import Pixels
+
+MOST_PIXELS = {2: 1 << 17, 3: 1 << 18}
+STRIPS = {2: 6, 3: 3}
+"""Along each axis that is cut. Half of them run through the strongest edges, so that a rare object shows."""
+BESIDE = 0.3
+"""The weight of each next pixel in a blur. Two blurs make a deviation of 1.1 pixels."""
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """Cells of an image, with slabs cut out along each axis. A line of ignored cells marks each cut."""
+
+    pixels: Pixels
+    """Its spacing is in cells."""
+    image: Pixels
+    factors: tuple[int, ...]
+    kept: list[HostArray]
+    """The cells' indices along each axis."""
+
+    @property
+    def places(self) -> list[HostArray]:
+        """Where the cells' centres lie in the image."""
+        return [
+            kept * factor + (factor - 1) / 2 for kept, factor in zip(self.kept, self.factors, strict=True)
+        ]
+
+    def of(self, values: Array) -> Array:
+        """The same part of another float32 array."""
+        return _cut(self.image, pooled(self.image, values, self.factors), self.kept)
+
+
+def cells_of(image: Pixels, cell: int) -> Pixels:
+    """The grid of cells of that side, with a cell as the unit of length."""
+    grid = image.pooled(image.factors(cell))
+    return Pixels(
+        grid.backend, grid.labels, tuple(max(step / cell, 1) for step in grid.spacing), grid.complete
+    )
+
+
+def pooled(image: Pixels, values: Array, factors: tuple[int, ...]) -> Array:
+    return values if max(factors) == 1 else image.backend.pool(values[None], image.labels, factors)[0]
+
+
+def blur_weights(grid: Pixels) -> list[float]:
+    return [BESIDE / step**2 * (size > 1) for step, size in zip(grid.spacing, grid.shape, strict=True)]
+
+
+def blurred(grid: Pixels, values: Array) -> Array:
+    return grid.backend.blur(values, grid.labels, blur_weights(grid))
+
+
+def excerpt_of(image: Pixels, values: Array, cell: int) -> tuple[Excerpt, Array]:
+    """The excerpt that suits some values, and those values in it."""
+    factors, grid = image.factors(cell), cells_of(image, cell)
+    cells = pooled(image, values, factors)
+    if math.prod(grid.shape) <= MOST_PIXELS[grid.dimensions]:
+        return Excerpt(grid, image, factors, [np.arange(size) for size in grid.shape]), cells
+
+    kept = _strips(grid, cells)
+    labels = _cut(image, grid.labels, kept)
+    for cuts in np.ix_(*(Label.IGNORED * (np.diff(indices, prepend=-1) != 1) for indices in kept)):
+        labels |= image.backend.asarray(cuts.astype(np.uint8))
+    # A sample that happens on a cut only has a few pixels less.
+    return Excerpt(replace(grid, labels=labels), image, factors, kept), _cut(image, cells, kept)
+
+
+def _cut(image: Pixels, cells: Array, kept: list[HostArray]) -> Array:
+    for axis, indices in enumerate(kept):
+        if len(indices) < cells.shape[axis]:
+            cells = cells.take(image.backend.asarray(indices), axis)
+    return cells
+
+
+def _strips(grid: Pixels, cells: Array) -> list[HostArray]:
+    backend, count = grid.backend, STRIPS[grid.dimensions]
+    # Short axes stay whole, and leave more room for the others.
+    room, lengths = float(MOST_PIXELS[grid.dimensions]), np.array(grid.shape)
+    for done, axis in enumerate(np.argsort(grid.shape)):
+        lengths[axis] = min(lengths[axis], room ** (1 / (len(lengths) - done)))
+        room /= lengths[axis]
+
+    pairs = grid.factors(4)
+    coarse = grid.pooled(pairs)
+    tile = tuple(
+        max(length // count // pair, 1) for length, pair in zip(lengths.tolist(), pairs, strict=True)
+    )
+    steps = backend.squared_steps(pooled(grid, cells, pairs)[None], coarse.labels)
+    strength = backend.to_host(backend.pool(steps, coarse.labels, tile)).sum(0)
+    strongest = np.unravel_index(
+        np.argsort(-strength, axis=None, kind="stable")[: count // 2], strength.shape
+    )
+
+    kept = []
+    for size, length, side, tiles in zip(
+        grid.shape, lengths, np.multiply(tile, pairs), strongest, strict=True
+    ):
+        spread = np.linspace(0, 1, 2 * (count - len(tiles)) + 1)[1::2] * size - side / 2
+        starts = np.r_[tiles * side, spread.astype(int)]
+        chosen = np.unique((starts[:, None] + np.arange(side)).clip(0, size - 1))
+        kept.append(np.arange(size) if length == size else chosen)
+    return kept

@@ -1,0 +1,183 @@
+"""The light on an image: the level of its ground, from a bounded lattice of patches."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ..backends.protocol import Array, Backend, HostArray, Label
+from ..image.pixels import Pixels
+
+Lighting: TypeAlias = Literal["even", "smooth", "patchy"]
+
+LATTICE_POINTS = 8192
+WIDEST_PATCH = 16
+WIDE, NARROW = 1 / 8, 1 / 40
+"""The reach of smooth and of patchy light, as shares of the image's side."""
+ROUNDS = 3
+SCARCE = 0.05
+"""Where no more of a window is ground, the light keeps to what wider windows say."""
+
+
+class Light(NamedTuple):
+    """Levels on a lattice. As it is measured, they include the objects, and are NaN where nothing counts."""
+
+    levels: HostArray
+    centres: list[HostArray]
+    """For each axis, evenly spaced places in the image."""
+
+    def subtract(self, backend: Backend, values: Array, sign: int, places: Sequence[HostArray]) -> Array:
+        """``sign * values`` less this light, for values that lie at `places` along each axis."""
+        indices = [
+            (at - centres[0]) * (len(centres) - 1) / max(np.ptp(centres), 1)
+            for at, centres in zip(places, self.centres, strict=True)
+        ]
+        return backend.flatten(values, sign, self.levels, indices)
+
+    @property
+    def steepest(self) -> float:
+        """The greatest slope along an axis, for each pixel."""
+        axes = ((axis, centres) for axis, centres in enumerate(self.centres) if len(centres) > 1)
+        return max((abs(np.diff(self.levels, axis=axis)).max() / np.diff(centres).mean() for axis, centres in axes), default=0.0)
+
+    def at(self, levels: HostArray) -> "Light":
+        return Light(levels, self.centres)
+
+    def seen_from(self, corner: Sequence[int]) -> "Light":
+        return Light(
+            self.levels, [centres - start for centres, start in zip(self.centres, corner, strict=True)]
+        )
+
+
+class Patches(NamedTuple):
+    """Where a lattice is measured."""
+
+    indices: list[HostArray]
+    sides: tuple[int, ...]
+
+    @classmethod
+    def across(cls, shape: Sequence[int], spacing: Sequence[float], cell: int) -> "Patches":
+        """Patches two cells wide, from one border to the other."""
+        extents = [size * step for size, step in zip(shape, spacing, strict=True) if size > 1] or [1]
+        stride = max((math.prod(extents) / LATTICE_POINTS) ** (1 / len(extents)), 2 * cell)
+        indices, sides = [], []
+        for size, step in zip(shape, spacing, strict=True):
+            side = min(max(round(min(2 * cell, WIDEST_PATCH) / step), 1), size)
+            count = max(min(int(size * step / stride), size // side), 1)
+            starts = np.linspace(0, size - side, count).round().astype(int)
+            indices.append((starts[:, None] + np.arange(side)).ravel())
+            sides.append(side)
+        return cls(indices, tuple(sides))
+
+    def measure(self, pixels: Pixels, values: Array, at: Sequence[HostArray] | None = None) -> Light:
+        """From an image's values, or from a part of them in which the patches lie `at` other indices."""
+        backend, labels = pixels.backend, pixels.labels
+        for axis, indices in enumerate(map(backend.asarray, at or self.indices)):
+            values, labels = values.take(indices, axis), labels.take(indices, axis)
+        means = backend.pool(values[None], labels, self.sides)[0]
+        if not pixels.complete:
+            means = backend.xp.where(
+                backend.pool_labels(labels, self.sides) != Label.IGNORED, means, math.nan
+            )
+        centres = [
+            along.reshape(-1, side).mean(1) for along, side in zip(self.indices, self.sides, strict=True)
+        ]
+        return Light(backend.to_host(means).astype(float), centres)
+
+
+def trend(levels: HostArray) -> HostArray:
+    """A quadratic with the slopes of most of the lattice. Either side may be the ground."""
+    terms = _quadratic_terms(levels.shape)[1:]
+    slopes = np.hstack([np.diff(terms, axis=1 + axis).reshape(len(terms), -1) for axis in range(levels.ndim)])
+    steps = np.hstack([np.diff(levels, axis=axis).ravel() for axis in range(levels.ndim)])
+    slopes, steps, weights = slopes[:, ~np.isnan(steps)], steps[~np.isnan(steps)], np.zeros(len(terms))
+    for _ in range(ROUNDS if len(steps) > 10 * len(terms) else 0):
+        # Tukey's biweight, at its usual width, leaves out the steps across edges.
+        misfit = np.abs(steps - np.einsum("t,tn->n", weights, slopes))
+        trust = np.square(np.maximum(1 - np.square(misfit / (6 * np.median(misfit) + 1e-9)), 0))
+        weights = _least_squares(slopes, steps, trust)
+    return np.einsum("t,t...->...", weights, terms)
+
+
+def border_level(levels: HostArray) -> float:
+    """The median of the first and the last point that counts on each line."""
+    ends = [levels[~np.isnan(levels)][:1]]
+    for axis, direction in itertools.product(range(levels.ndim), (1, -1)):
+        if levels.shape[axis] > 1:
+            lines = levels.swapaxes(0, axis)[::direction]
+            ends.append(np.take_along_axis(lines, np.isnan(lines).argmin(0)[None], 0).ravel())
+    return float(np.nanmedian(np.concatenate(ends)))
+
+
+@dataclass(frozen=True)
+class Ground:
+    """What tells the ground from the objects, which lie above it."""
+
+    share: float
+    """Of the lattice."""
+    margin: float
+    """What lies farther above the light is object."""
+
+    def even(self, levels: HostArray) -> float:
+        level = float(np.nanquantile(levels, self.share / 2))
+        for _ in range(ROUNDS):
+            near = self._near(levels - level)
+            level = float(levels[near].mean()) if near.any() else level
+        return level
+
+    def smooth(self, levels: HostArray, slopes: HostArray) -> HostArray:
+        """Given the `trend`: a quadratic through the ground, and then what a wide window adds to it."""
+        terms = _quadratic_terms(levels.shape).reshape(-1, levels.size)
+        light = slopes + self.even(levels - slopes)
+        for _ in range(ROUNDS):
+            rest = np.nan_to_num(levels - light, nan=self.margin).ravel()
+            weights = _least_squares(terms, rest, self._near(rest))
+            light = light + np.einsum("t,tn->n", weights, terms).reshape(levels.shape)
+        for _ in range(ROUNDS):
+            light = light + local_mean(levels - light, self._near(levels - light), WIDE)
+        return light
+
+    def patchy(self, levels: HostArray, smooth: HostArray) -> HostArray:
+        """All that is wider than a narrow window is light, even if it has sharp edges, as stains do."""
+        from scipy.ndimage import grey_opening
+
+        light = smooth + grey_opening(np.where(levels - smooth > -3 * self.margin, levels - smooth, 0), 2 * narrow_radius(levels) + 1)
+        return light + local_mean(levels - light, levels - light < self.margin, NARROW)
+
+    def _near(self, rest: HostArray) -> HostArray:
+        """A third phase may lie on the ground's other side."""
+        return (rest < self.margin) & (rest > -3 * self.margin)
+
+
+def narrow_radius(levels: HostArray) -> int:
+    return max(round(NARROW * _mean_side(levels)), 2)
+
+
+def _mean_side(levels: HostArray) -> float:
+    return levels.size ** (1 / max(sum(size > 1 for size in levels.shape), 1))
+
+
+def local_mean(values: HostArray, counts: HostArray, reach: float) -> HostArray:
+    from scipy.ndimage import uniform_filter
+
+    sums = np.stack([np.where(counts, values, 0), counts])
+    side = 2 * max(round(reach * _mean_side(values)), 1) + 1
+    for _ in range(2):
+        sums = uniform_filter(sums, [1, *(side if size > 1 else 1 for size in values.shape)], mode="constant")
+    return sums[0] / (sums[1] + SCARCE)
+
+
+def _quadratic_terms(shape: tuple[int, ...]) -> HostArray:
+    axes = np.meshgrid(*(np.linspace(-1, 1, size) * (size > 1) for size in shape), indexing="ij")
+    return np.array([a * b for a, b in itertools.combinations_with_replacement([np.ones(shape), *axes], 2)])
+
+
+def _least_squares(terms: HostArray, values: HostArray, trust: HostArray) -> HostArray:
+    """Damped, so that what the trusted points leave open stays near zero."""
+    weighted = terms * trust
+    normal = np.einsum("in,jn->ij", weighted, terms)
+    damping = 1e-4 * np.einsum("in,in->i", terms, terms) + 1e-12
+    return np.linalg.solve(normal + np.diag(damping), np.einsum("in,n->i", weighted, values))

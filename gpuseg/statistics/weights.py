@@ -1,0 +1,37 @@
+"""Boundary weights: the share of the full price that a face costs, which is less on an edge."""
+
+from dataclasses import dataclass
+
+from ..backends.protocol import Array
+from ..image.picture import Picture, measured_once
+from ..image.pixels import Pixels
+
+LEAST_SQUARED_STEP = 1e-4
+
+
+def contrast_weights(picture: Picture, grid: Pixels, factors: tuple[int, ...]) -> Array:
+    """Nearly free where two cells differ by much more than is usual. Suits photographs."""
+    backend = picture.backend
+    image = backend.pool(picture.image, picture.labels, factors)
+    usual = max(float(grid.sample(image).steps.mean_square), 1e-12)
+    return 0.05 + 0.95 * backend.xp.exp(backend.squared_steps(image, grid.labels) * (-1 / usual))
+
+
+@dataclass(frozen=True)
+class GradientWeights:
+    """Cheap where the blurred image's slope stands out from the usual one. Suits noisy images."""
+
+    usual: float
+
+    @classmethod
+    def of(cls, picture: Picture) -> "GradientWeights":
+        return cls(max(float(picture.distribution(_squared_slopes(picture)).median), LEAST_SQUARED_STEP))
+
+    def __call__(self, picture: Picture, grid: Pixels, factors: tuple[int, ...]) -> Array:
+        slopes = picture.backend.pool(_squared_slopes(picture)[None], picture.labels, factors)[0]
+        return picture.backend.xp.stack([0.1 + 0.9 / (1 + slopes / (4 * self.usual))] * slopes.ndim)
+
+
+@measured_once
+def _squared_slopes(picture: Picture) -> Array:
+    return picture.backend.squared_steps(picture.blur(picture.image, 1), picture.labels).sum(axis=0)

@@ -1,0 +1,153 @@
+#include "cells.cuh"
+#include "contrasts.cuh"
+#include "reductions.cuh"
+#include "starts.cuh"
+
+template <int D>
+__global__ void despike(const float* values, const Byte* labels, float* calm, Shape<D> shape) {
+    select_image(shape.size(), values, labels, calm);
+    for_each_stencil(shape, [&](Pixel<D> pixel) { calm[pixel.index] = despiked(pixel, values, labels); });
+}
+
+template <int D>
+__global__ void blur(const float* values, const Byte* labels, float* smooth, Shape<D> shape,
+                     PerAxis<D> beside) {
+    select_image(shape.size(), values, labels, smooth);
+    for_each_stencil(shape,
+                     [&](Pixel<D> pixel) { smooth[pixel.index] = blurred(pixel, values, labels, beside); });
+}
+
+// `places` holds those of each axis in turn.
+template <int D>
+__global__ void flatten(const float* values, const float* lattice, const float* places, float* flat,
+                        Shape<D> shape, Shape<D> lattice_shape, float gain) {
+    Index place_count = 0;
+    for (int axis = 0; axis < D; ++axis) place_count += shape[axis];
+    select_image(shape.size(), values, flat);
+    select_image(lattice_shape.size(), lattice);
+    select_image(place_count, places);
+    for_each_point(shape, [&](Index i, Point<D> point) {
+        PerAxis<D> place;
+        const float* along = places;
+        for (int axis = 0; axis < D; along += shape[axis++]) place[axis] = along[point[axis]];
+        flat[i] = gain * values[i] - interpolated(lattice, lattice_shape, place);
+    });
+}
+
+template <int D>
+__global__ void peak_sums(const float* values, const float* smooth, const Byte* labels, float* sums,
+                          Shape<D> shape, Shape<D> factors) {
+    const Tiling<D> tiling(shape, factors);
+    const Index cells = tiling.cells.size();
+    select_image(shape.size(), values, smooth, labels);
+    select_image(2 * cells, sums);
+    const auto terms_at = [&](Index i) {
+        const float height = square(greater(smooth[i], ZERO)), weight = labels[i] == IGNORED ? 0.0f : height;
+        return Vector<float, 2>{weight, weight * values[i]};
+    };
+    for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& group) {
+        group.sum(terms_at, [&](Index cell, Vector<float, 2> totals) {
+            sums[cell] = totals[0];
+            sums[cells + cell] = totals[1];
+        });
+    });
+}
+
+constexpr float LEAST_PEAK_WEIGHT = 1e-9f, CREST_FADE = 0.4f;  // As in protocol/contrasts.py.
+
+template <int D>
+__global__ void peak_threshold(const float* sums, const float* values, float* result, Shape<D> shape,
+                               Shape<D> factors, float share, float floor) {
+    const Tiling<D> tiling(shape, factors);
+    const Index cells = tiling.cells.size();
+    select_image(2 * cells, sums);
+    select_image(shape.size(), values, result);
+    const auto threshold_of = [&](Index cell) {
+        return Vector<float, 1>{
+            greater(floor, share * sums[cells + cell] / greater(sums[cell], LEAST_PEAK_WEIGHT))};
+    };
+    if (!values)
+        return map_pixels_in_cells(tiling, result, threshold_of,
+                                   [](Index, Vector<float, 1> threshold) { return threshold[0]; });
+    const auto shortfall = [](Index, Vector<float, 1> threshold, float value) {
+        return threshold[0] - value;
+    };
+    map_pixels_in_cells(tiling, result, threshold_of, shortfall, values);
+}
+
+template <int D>
+__global__ void edges(const float* values, const float* heights, const Byte* labels, float* gradient,
+                      Shape<D> shape, PerAxis<D> spacing, PerAxis<D> noise, float per_knee, float per_depth,
+                      float per_crest) {
+    select_image(shape.size(), values, heights, labels);
+    select_image(D * shape.size(), gradient);
+    for_each_stencil(shape, [&](Pixel<D> pixel) {
+        const Index i = pixel.index;
+        const PerAxis<D> differences = central_differences(pixel, values, labels);
+        const float kept = share_above(differences, noise) * clamp(1 + values[i] * per_depth, ZERO, ONE) *
+                           reciprocal_root(1 + square(heights[i] * per_knee));
+        const float climbed = values[i] * per_crest / greater(heights[i], LEAST_PEAK_WEIGHT);
+        const float gain = labels[i] == IGNORED ? 0.0f : kept * clamp((1 - climbed) / CREST_FADE, ZERO, ONE);
+        for (int axis = 0; axis < D; ++axis)
+            gradient[pixel.face_after(axis)] = differences[axis] * gain / spacing[axis];
+    });
+}
+
+// Each pixel's level, and what it adds to the inflow and to the faces of a mask that holds all higher pixels.
+template <int D>
+__global__ void profile_terms(const float* values, const float* thresholds, const float* gradient,
+                              const Byte* labels, float* terms, Shape<D> shape, PerAxis<D> weights) {
+    const Index size = shape.size();
+    select_image(size, values, thresholds, labels);
+    select_image(D * size, gradient);
+    select_image(3 * size, terms);
+    const auto work_out = [&](auto level_at) {
+        for_each_stencil(shape, [&](Pixel<D> pixel) {
+            const Index i = pixel.index;
+            const float level = level_at(i);
+            float inflow = 0, faces = 0;
+            const auto add_face = [&](int axis, Index there, bool exists, float inward) {
+                const float weight = is_open(exists, labels[i], labels[there]) ? weights[axis] : 0.0f;
+                const float other = level_at(there);
+                inflow += inward * weight * (gradient[axis * size + i] + gradient[axis * size + there]);
+                faces += (level > other ? weight : 0.0f) - (level < other ? weight : 0.0f);
+            };
+            for (int axis = 0; axis < D; ++axis) {
+                add_face(axis, pixel.previous(axis), pixel.has_previous(axis), 0.5f);
+                add_face(axis, pixel.next(axis), pixel.has_next(axis), -0.5f);
+            }
+            terms[i] = level;
+            terms[size + i] = inflow;
+            terms[2 * size + i] = faces;
+        });
+    };
+    if (thresholds) return work_out([&](Index i) { return gated(values[i], thresholds[i]); });
+    work_out([&](Index i) { return values[i]; });
+}
+
+constexpr int LEVELS = 2 * BINS_OF_A_SIGN;
+constexpr float PROFILE_UNIT = 1 << 24, MOST_TERM = 1 << 14;  // As in protocol/contrasts.py.
+
+// Integers add up alike in any order.
+__global__ void add_profile(const float* terms, const Byte* labels, Index* profile, Index size) {
+    __shared__ Index of_block[3 * LEVELS];
+    select_image(3 * size, terms);
+    select_image(size, labels);
+    select_image(3 * LEVELS, profile);
+    Index* sums = looked_up(of_block);
+    ROLLED for (int key : block_share(3 * LEVELS)) sums[key] = 0;
+    __syncthreads();
+    const auto in_units = [](float term) { return Index(clamp(term, -MOST_TERM, MOST_TERM) * PROFILE_UNIT); };
+    const auto add = [&](Index, float level, float inflow, float faces, Byte label) {
+        if (label == IGNORED) return;
+        Index* bin = sums + float_bin(level);
+        add_in_block(bin, in_units(inflow));
+        add_in_block(bin + LEVELS, in_units(faces));
+        add_in_block(bin + 2 * LEVELS, Index(PROFILE_UNIT));
+    };
+    for_each_pixel(size, add, terms, terms + size, terms + 2 * size, labels);
+    __syncthreads();
+    ROLLED for (int key : block_share(3 * LEVELS)) {
+        if (sums[key]) atomic_add(&profile[key], sums[key]);
+    }
+}
