@@ -24,26 +24,30 @@ PORTABLE void for_each_in_box(Pixel<D> pixel, PerAxis<D> beside, Visit visit, In
 // One comparison of bytes is what vectorises.
 PORTABLE bool takes_part(bool counts, Byte label) { return label < Byte(counts * IGNORED); }
 
-struct TwoGreatest {
-    float first = -infinity(), second = -infinity();
+// The two least and the two greatest values on offer.
+struct Ends {
+    float least, low, high, greatest;
 
-    PORTABLE void offer(float value) {
-        second = greater(second, lesser(first, value));
-        first = greater(first, value);
+    PORTABLE explicit Ends(float far) : least(far), low(far), high(-far), greatest(-far) {}
+
+    // A `handicap` as great as `far` withdraws the offer.
+    PORTABLE void offer(float value, float handicap) {
+        const float upward = value - handicap, downward = value + handicap;
+        high = greater(high, lesser(greatest, upward));
+        greatest = greater(greatest, upward);
+        low = lesser(low, greater(least, downward));
+        least = lesser(least, downward);
     }
 };
 
 template <int D>
 PORTABLE float despiked(Pixel<D> pixel, const float* values, const Byte* labels) {
-    TwoGreatest above, below;
+    const float far = ONE * 1e30f;
+    Ends ends(far);
     for_each_in_box(pixel, PerAxis<D>{}, [&](Index i, float, bool counts) {
-        const float value = values[i];
-        const bool is_offered = takes_part(counts, labels[i]);
-        above.offer(is_offered ? value : -infinity());
-        below.offer(is_offered ? -value : -infinity());
+        ends.offer(values[i], takes_part(counts, labels[i]) ? 0.0f : far);
     });
-    return clamp(values[pixel.index], lesser(above.second, -below.second),
-                 greater(above.second, -below.second));
+    return clamp(values[pixel.index], lesser(ends.low, ends.high), greater(ends.low, ends.high));
 }
 
 template <int D>

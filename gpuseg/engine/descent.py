@@ -52,7 +52,7 @@ class Descent:
         cells = [price.cell for price in energy.prices]
         is_found = True
         for stage in self.settings.solver.plan(
-            Task(cells, self.settings.smoothness, starts_near, bool(energy.edges))
+            Task(cells, self.settings.smoothness, starts_near, energy.refits, bool(energy.edges))
         ):
             if self.log.is_full:
                 return found._replace(reason="max_iter")

@@ -8,6 +8,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,8 +74,7 @@ class Blemishes:
 
 def without_blemishes(backend: Backend, raw: Array, may_have_alpha: bool, spared: Array | None) -> Array:
     """The stack with NaN for what is not the picture, unless that holds a pixel of the mask `spared`."""
-    xp, grids = backend.xp, probe_grids(raw.shape[1:])
-    positions = [np.ravel_multi_index(np.ix_(*grid), raw.shape[1:]) for grid in grids]
+    xp, positions = backend.xp, _probe_positions(raw.shape[1:])
     wanted = backend.asarray(np.concatenate([part.ravel() for part in positions]))
     taken = backend.to_host(raw.reshape(len(raw), -1).take(wanted, 1))
     parts = np.split(taken, np.cumsum([part.size for part in positions[:-1]]), axis=1)
@@ -95,6 +95,11 @@ def without_blemishes(backend: Backend, raw: Array, may_have_alpha: bool, spared
     if cleaned is raw or (spared is not None and (spared & ((cleaned != raw) & (raw == raw))).any()):
         return raw
     return xp.ascontiguousarray(cleaned, raw.dtype)
+
+
+@lru_cache(4)
+def _probe_positions(shape: tuple[int, ...]) -> list[HostArray]:
+    return [np.asarray(np.ravel_multi_index(np.ix_(*grid), shape)) for grid in probe_grids(shape)]
 
 
 def probe_grids(shape: Sequence[int]) -> list[list[HostArray]]:

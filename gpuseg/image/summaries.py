@@ -21,6 +21,11 @@ BIN_EDGES = np.concatenate([-BIN_EDGES[:0:-1], [0], BIN_EDGES[1:]])
 BIN_CENTRES = (BIN_EDGES[:-1] + BIN_EDGES[1:]) / 2
 
 
+def middle(values: HostArray) -> float:
+    """A median, in a fraction of NumPy's time."""
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])
+
+
 class Distribution(NamedTuple):
     """All of an array's values, each to within a few percent: a `Backend.float_histogram`."""
 

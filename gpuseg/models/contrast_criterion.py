@@ -66,7 +66,9 @@ class ContrastCriterion(Criterion):
     def light_on(self, lattice: Light) -> Light:
         """From an image's lattice, as it was measured."""
         levels = self.sign * lattice.levels
-        smooth = self.ground.smooth(levels, trend(levels))
+        level = self.ground.even(levels)
+        is_even = self.ground.is_even(levels - level)
+        smooth = np.full(levels.shape, level) if is_even else self.ground.smooth(levels, trend(levels))
         return lattice.at(smooth if self.lighting == "smooth" else self.ground.patchy(levels, smooth))
 
     def on_host(self, backend: Backend) -> Self:

@@ -43,6 +43,8 @@ class _UserCriterion(Criterion):
 
     model: UserModel
 
+    follows_mask = True
+
     @property
     def reach(self) -> float:
         return math.inf

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self, cast
+from typing import ClassVar, NamedTuple, Self, cast
 
 from ..backends.protocol import Array, Backend, Force, Lookup
 from ..image.picture import Picture
@@ -34,6 +34,8 @@ class Evidence(NamedTuple):
 class Criterion(ABC):
     """Fitted statistics: all that it takes to give any block of pixels its force. It holds no image."""
 
+    follows_mask: ClassVar[bool] = False
+
     @property
     def reach(self) -> float:
         """How far from a pixel its force looks, in pixels of the finest axis."""
@@ -41,7 +43,7 @@ class Criterion(ABC):
 
     @abstractmethod
     def evidence(self, picture: Picture, mask: Array) -> Evidence:
-        """Only a local model looks at the present `mask`."""
+        """The present `mask` is looked at only if `follows_mask`."""
 
     def on_host(self, backend: Backend) -> Self:
         """Fit to be stored."""
@@ -95,6 +97,10 @@ class Energy:
     """Given a grid of cells and its factors, the share of the price that each face costs."""
     starts_near: bool = False
     """Whether the model's own start is already about right."""
+
+    @property
+    def refits(self) -> bool:
+        return isinstance(self.source, Statistics) or self.source.follows_mask
 
     def criterion(self, picture: Picture, mask: Array) -> Criterion:
         if isinstance(self.source, Criterion):

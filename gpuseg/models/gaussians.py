@@ -48,6 +48,8 @@ class LocalCriterion(Criterion):
     """The channels that it works on."""
     moments: Array | None
 
+    follows_mask = True
+
     def on_host(self, backend: Backend) -> Self:
         return replace(self, moments=backend.to_host(self.moments))
 

@@ -26,7 +26,7 @@ def block_start(problem: Problem, features: str = "intensity") -> Array | None:
             problem, backend.sign_step(backend.mix(picture.image, *speck)[0], None, picture.labels)
         )
     if problem.hints.promise_object or shows_pattern(picture, features) or best_view(picture):
-        return start_from_cells(problem, blocks.split(), blocks.factors)
+        return start_from_cells(problem, blocks.split, blocks.factors)
     return None
 
 

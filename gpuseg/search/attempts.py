@@ -8,7 +8,6 @@ from ..engine.progress import Log
 from ..engine.settings import Settings
 from ..image.problem import Problem
 from ..models import Model
-from ..models.energy import Statistics
 from ..statistics.sides import anchor, hinted_start, nearest_box_centre, oriented
 
 DWINDLING = Limits(on_one_grid=0.5, overall=0.01)
@@ -34,8 +33,7 @@ def _attempts(problem: Problem, model: Model, settings: Settings, log: Log) -> I
     for start, is_own, share in _starts(problem, model, settings):
         if (energy := model.energy(problem, start)) is None:
             return
-        refits = isinstance(energy.source, Statistics) or not model.has_bounded_reach
-        limits = DWINDLING if refits and not _may_shrink(problem, settings) else VANISHING
+        limits = DWINDLING if energy.refits and not _may_shrink(problem, settings) else VANISHING
         descent = Descent(
             problem, energy.relaxed(share), settings, log, limits if model.expects_object else None
         )

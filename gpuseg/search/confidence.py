@@ -2,32 +2,49 @@
 
 import math
 
-import numpy as np
-
 from ..engine.descent import Candidate
 from ..image.picture import Picture
 from ..image.problem import Problem
 from ..models import LocalContrast, Model
+from ..models.contrast_fitting import ContrastFit
 from ..models.local_contrast import contrast_for
-from ..statistics.agreement import Edges, Verdict, gradient_noise, smooth_and_sample
+from ..statistics.agreement import Verdict, judge_in
 from ..statistics.blocks import measure_blocks
 from ..statistics.contrast import FEWEST_CELLS
-from ..statistics.excerpts import cells_of, excerpt_of
+from ..statistics.excerpts import cells_of
 
-EVEN_AGREEMENT, EVEN_CLARITY = 0.5, 1.0
-"""Either alone makes the confidence a half."""
+# At each of these the confidence is a half.
+AGREEMENT, AGREEMENT_ON_PLAIN_GROUND = 0.7, 0.35
+"""On a plain ground the edges that a mask leaves out lie inside its objects, and cast no doubt."""
+PLAIN_GROUND = 1 / 15
+SIGNIFICANCE = 3.5
+AGREEMENT_WITH_FORCE, CLARITY_OF_FORCE = 0.5, 1.5
 STEEPNESS = 4
 
 
 def confidence_in(problem: Problem, model: Model, candidate: Candidate) -> float:
-    found = contrast_for(problem) if isinstance(model, LocalContrast) else None
-    agreement, clarity = found.verdict if found else _verdict_of_force(problem.picture, candidate)
-    return _from_odds(min(agreement / EVEN_AGREEMENT, clarity / EVEN_CLARITY))
+    if isinstance(model, LocalContrast) and (found := contrast_for(problem)):
+        return confidence_in_contrast(found)
+    agreement, clarity = _verdict_of_force(problem.picture, candidate)
+    return _from_odds(min(agreement / AGREEMENT_WITH_FORCE, clarity / CLARITY_OF_FORCE))
+
+
+def confidence_in_contrast(found: ContrastFit) -> float:
+    on_plain_ground = min(
+        found.agreement / AGREEMENT_ON_PLAIN_GROUND, PLAIN_GROUND / max(found.clutter, 1e-9)
+    )
+    return _from_odds(
+        min(max(found.agreement / AGREEMENT, on_plain_ground), found.significance / SIGNIFICANCE)
+    )
 
 
 def confidence_in_nothing(picture: Picture) -> float:
     """High for plain noise. Light or a pattern that varies across the image could hide a faint object."""
-    return 1.0 if picture.is_constant else _from_odds(1 / max(measure_blocks(picture, "intensity").dependence, 1e-3))
+    return (
+        1.0
+        if picture.is_constant
+        else _from_odds(1 / max(measure_blocks(picture, "intensity").dependence, 1e-3))
+    )
 
 
 def _from_odds(ratio: float) -> float:
@@ -41,8 +58,5 @@ def _verdict_of_force(picture: Picture, candidate: Candidate) -> Verdict:
     cell = 1 << int(math.log2(max(min(candidate.thickness, picture.mean_side / FEWEST_CELLS), 1)))
     factors, grid = picture.factors(cell), cells_of(picture, cell)
     pull = backend.pool_force(candidate.evidence.force, labels, factors, -1.0, None)
-    spread = float(pull.std())
-    excerpt, values = excerpt_of(grid, pull / np.float32(spread or 1), 1)
-    smooth, sample = smooth_and_sample(excerpt.pixels, values)
-    edges = Edges.of(excerpt.pixels, smooth, gradient_noise(excerpt.pixels, sample))
-    return edges.judge(excerpt.of(backend.pool_mask(candidate.mask, labels, factors, 0.5).astype("float32")))
+    inside = backend.pool_mask(candidate.mask, labels, factors, 0.5)
+    return judge_in(grid, pull / backend.xp.maximum(pull.std(), 1e-30), inside)

@@ -20,6 +20,8 @@ SCHEDULES = {
     (True, False): (60, 0.02),
     (True, True): (30, 0.1),
 }
+FIXED_TOLERANCE = 0.5
+"""Under a force that does not change, one round settles a boundary that moves by less than a cell."""
 SIGN_ROUNDS = 100
 MOST_EXTRA_STEPS = 16
 
@@ -61,6 +63,7 @@ class Convex:
         for cell in task.cells:
             refines = task.starts_near or cell < task.cells[0]
             steps, tolerance = SCHEDULES[task.follows_edges, refines]
+            tolerance = tolerance if task.refits or not refines else FIXED_TOLERANCE
             tolerance = tolerance if self.tolerance is None else self.tolerance
             stages.append(Stage(cell, ROUNDS, self.steps or math.ceil(steps * effort), tolerance, refines))
         return stages

@@ -29,6 +29,8 @@ class Task(NamedTuple):
     """The grids that the energy has a price for, from coarse to fine."""
     smoothness: float
     starts_near: bool
+    refits: bool
+    """Whether the force changes with the mask."""
     follows_edges: bool
     """Whether the boundary is cheap on edges. It is then dear elsewhere, and slow to move."""
 

@@ -13,8 +13,8 @@ import numpy as np
 
 from ..backends.protocol import PROFILE_UNIT, Array, Evenness, HostArray
 from ..image.pixels import Pixels
-from ..image.summaries import BIN_EDGES, Distribution, Sample
-from .excerpts import blur_weights, blurred
+from ..image.summaries import BIN_EDGES, Distribution, Sample, middle
+from .excerpts import blur_weights, blurred, excerpt_of
 
 QUIET_SHARE, QUIET_NORMAL = 0.3, 0.385
 """Noise is read off the quietest steps, since edges may be many. That quantile of a normal's size is this."""
@@ -24,10 +24,12 @@ LEAST_NOISE = 1e-3
 """Of the image's deviation, for an image that has none."""
 BLURRED_STEP = 0.3
 """The steepest difference that the blurs leave of a step of one."""
+KEPT_OF_STEP = 0.25
+"""The sum of the squared differences that they leave of it."""
 PERFECT = 0.6
 """The plain cosine of a sharp disc, whose edge the blurs have spread."""
 CHANCE_PIXELS = 30
-"""Edges and boundaries are taken to be at least this long, so that a stray few do not agree by chance."""
+"""A boundary is taken to be at least this long, so that one steep pixel does not make it clear."""
 
 
 class Verdict(NamedTuple):
@@ -77,7 +79,7 @@ class Edges:
         sums = [backend.edge_profile(*pair, self.gradient, grid.labels, weights) for pair in candidates]
         moments, *tables = grid.download(backend.moments(self.gradient, None, grid.labels), *sums)
         noise = np.square(self.noise * weights)[np.greater(grid.shape, 1)].sum() + 1e-30
-        energy = np.trace(moments[0, 1:, 1:]) + CHANCE_PIXELS * noise
+        energy = np.trace(moments[0, 1:, 1:]) + 1e-30
 
         def profile(table: HostArray) -> Profile:
             inflow, boundary = table[:2, ::-1].cumsum(1)[:, ::-1]
@@ -89,6 +91,14 @@ class Edges:
 
     def judge(self, share_inside: Array) -> Verdict:
         return self.profiles((share_inside, None))[0].at(0.5)
+
+
+def judge_in(grid: Pixels, values: Array, mask: Array) -> Verdict:
+    """A mask against the edges of any values that are higher inside it, and whose deviation is about one."""
+    excerpt, part = excerpt_of(grid, values, 1)
+    smooth, sample = smooth_and_sample(excerpt.pixels, part)
+    edges = Edges.of(excerpt.pixels, smooth, gradient_noise(excerpt.pixels, sample))
+    return edges.judge(excerpt.of(mask.astype("float32")))
 
 
 def smooth_and_sample(grid: Pixels, values: Array) -> tuple[Array, Sample]:
@@ -104,16 +114,28 @@ def gradient_noise(
 
     Steps of up to `still` count as noise, however rare they are. `among` picks the sample's pixels to go by.
     """
-    steps = np.abs(sample.neighbourhoods[1:] - sample.neighbourhoods[0])[
-        ..., slice(None) if among is None else among
-    ]
-    plain, smooth = ([row[~np.isnan(row)] for row in rows] for rows in steps.swapaxes(0, 1))
-    quiet = [np.sort(row)[int(QUIET_SHARE * len(row))] / QUIET_NORMAL if len(row) else 0 for row in smooth]
-    forward, central = white_gains(grid)
-    # Sparse photons leave most steps at zero.
-    white = math.sqrt(min((np.square(row).mean() / 2 for row in plain if len(row)), default=0))
+    steps = np.abs(sample.neighbourhoods[1:] - sample.neighbourhoods[0])
+    steps = steps if among is None else steps[..., among]
+    (forward, central), quiet, white = white_gains(grid), np.zeros(len(steps)), []
+    for axis, both in enumerate(steps):
+        plain, smooth = both[:, ~np.isnan(both[0])]
+        if len(plain):
+            # No blur makes noise steeper, but in a small or crowded image it spreads edges over every pixel.
+            quiet[axis] = min(
+                np.sort(smooth)[int(QUIET_SHARE * len(plain))] / QUIET_NORMAL,
+                2 * middle(plain) or plain.mean(),
+            )
+            white.append(_white_variance(plain, smooth, forward[axis]))
     floor = max(LEAST_NOISE, still * BLURRED_STEP / NOISE_REACH[grid.dimensions])
-    return np.maximum(np.maximum(quiet / forward, white) * central, floor)
+    return np.maximum(np.maximum(quiet / forward, math.sqrt(min(white, default=0))) * central, floor)
+
+
+def _white_variance(plain: HostArray, smooth: HostArray, gain: float) -> float:
+    """Sparse photons leave most steps at zero, but show in the mean square. So do edges, which outlast a blur."""
+    lost = KEPT_OF_STEP * np.square(plain).mean() - np.square(smooth).mean()
+    return (
+        max(lost / (2 * KEPT_OF_STEP - gain**2), 0) if gain**2 < KEPT_OF_STEP else np.square(plain).mean() / 2
+    )
 
 
 def white_gains(grid: Pixels) -> HostArray:

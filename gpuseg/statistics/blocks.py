@@ -23,8 +23,8 @@ MARGIN = 0.5
 """Added to the bound on the agreement of independent blocks. White noise then lies five deviations below."""
 FALSE_PEAKS = 1e-3
 """A bound on the chance that Gaussian blocks show an outstanding one."""
-ORDERED = 0.7
-"""Stripes on an even ground give under 0.3, and nuclei or ink about 1."""
+ORDERED = 0.4
+"""Stripes on an even ground give under 0.1, and nuclei or ink over 0.8."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,8 @@ class Surplus:
     chance_peak: float
     """The longest surplus that independent blocks would give."""
     deviations: HostArray
+    beyond_chance: HostArray
+    """The covariance, less that of independent blocks."""
 
     def score_weights(self, axis: HostArray) -> HostArray:
         """From counts to a score of unit variance along a surplus."""
@@ -61,7 +63,7 @@ def _fit_surplus(alone: HostArray, blurred: HostArray, shape: tuple[int, ...]) -
     chance_peak = total + leading * math.sqrt(2 * math.log(count / FALSE_PEAKS))
 
     agreement = np.linalg.eigvalsh(covariance)[-1] / chance_leading**2
-    return Surplus(from_counts, covariance, agreement, chance_peak, deviations)
+    return Surplus(from_counts, covariance, agreement, chance_peak, deviations, covariance - by_chance)
 
 
 def _blur_statistics(size: int) -> tuple[float, float]:
@@ -78,7 +80,7 @@ class Blocks:
     def __init__(self, picture: Picture, bins: Array, factors: tuple[int, ...]) -> None:
         self.backend = backend = picture.backend
         self.factors, self.grid = factors, picture.pooled(factors)
-        counts = backend.block_histograms(bins, picture.labels, factors, BINS)
+        self.counts = counts = backend.block_histograms(bins, picture.labels, factors, BINS)
         self.blurred = backend.box_filter(counts, [1] * len(factors), BLUR_PASSES)
         moments = (backend.moments(stack, None, self.grid.labels) for stack in (counts, self.blurred))
         alone, blurred = picture.download(*moments)
@@ -110,15 +112,27 @@ class Blocks:
     @property
     def are_ordered(self) -> bool:
         """Whether regions differ by being brighter or darker, and not just more or less varied."""
-        # 1 if the blocks' cumulative histograms never cross, and near 0 if they differ only in spread.
-        cumulative = np.cumsum(self.axis * self.surplus.deviations)
-        return bool(abs(cumulative.sum()) > ORDERED * np.abs(cumulative).sum())
+        surplus = self.surplus
+        spread = surplus.beyond_chance if surplus.agreement > 1 else np.outer(self.peak, self.peak)
+        to_cumulative = np.tri(BINS) * surplus.deviations
+        cumulative = to_cumulative @ spread @ to_cumulative.T
+        # The two are equal if the blocks' cumulative histograms never cross.
+        return bool(
+            math.sqrt(max(cumulative.sum(), 0)) > ORDERED * np.sqrt(cumulative.diagonal().clip(0)).sum()
+        )
 
     @property
     def axis(self) -> HostArray:
         """The way in which many blocks differ, or else one does."""
         return principal_axes(self.surplus.covariance)[1][0] if self.surplus.agreement > 1 else self.peak
 
+    @property
+    def scores(self) -> Array:
+        """Each block's own place along that axis."""
+        weights = self.surplus.score_weights(self.axis)
+        return self.backend.mix(self.counts, weights, np.zeros(1))[0]
+
+    @lazy
     def split(self) -> Array:
         """Part the blocks in two along that axis."""
         backend, weights = self.backend, self.surplus.score_weights(self.axis)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..backends.protocol import Array, HostArray
+from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, HostArray
 from ..caching import lazy
 from ..image.intensities import clearest_mixture
 from ..image.picture import Picture, measured_once, mixed
 from ..image.pixels import principal_axes, scattered
-from ..image.summaries import Sample
-from .agreement import CHANCE_PIXELS, Edges, Profile, Verdict, gradient_noise, smooth_and_sample
+from ..image.summaries import Sample, middle
+from .agreement import CHANCE_PIXELS, LEAST_NOISE, Edges, Profile, Verdict, gradient_noise, smooth_and_sample
 from .blocks import blocks_of_mixture
 from .excerpts import Excerpt, blurred, excerpt_of
 from .light import WIDE, Light, Patches, border_level, local_mean, trend
@@ -20,8 +20,8 @@ from .measures import farthest_end, neighbours_agree
 
 CLEAR = 4.0
 """Edges of this clarity are clear enough. A coarser scale could only blur them."""
-BY_CHANCE = {2: (0.6, 10.0), 3: (0.8, 19.0)}
-"""The clarity that pure noise stays under: the first, plus the second over the root of the boundary's length."""
+BY_CHANCE = {2: 8.0, 3: 25.0}
+"""What noise stays under, for agreement times clarity times the root of the boundary's length."""
 CROWDED = 2.5
 """In deviations of what correlated noise gives for `Distribution.two_levels`."""
 CONVINCING = 0.7
@@ -68,9 +68,23 @@ class View:
     def significance(self, sign: int | None) -> float:
         """Over 1 if Gaussian noise, however it is correlated, could not have made this view."""
         boundary = max(self.profile.boundary[self.best_cut(sign)], CHANCE_PIXELS)
-        always, when_short = BY_CHANCE[self.edges.grid.dimensions]
-        of_edges = self.verdict(sign).clarity / (always + when_short / math.sqrt(boundary))
+        of_edges = math.prod(self.verdict(sign)) * math.sqrt(boundary) / BY_CHANCE[self.edges.grid.dimensions]
         return of_edges if of_edges > 1 or sign else math.hypot(of_edges, max(self.crowding, 0) / CROWDED)
+
+    def is_speckled(self, sign: int, threshold: float) -> bool:
+        """Whether the sides overlap, and owe more of their Bhattacharyya distance to noise than to means."""
+        plain, smooth = self.sample.neighbourhoods.swapaxes(0, 1)
+        steps, inside = np.abs(plain[1:] - plain[0]), sign * smooth > threshold
+        sides = [
+            steps[(inside[0] == side) & (inside[1:] == side) & ~np.isnan(steps)] for side in (True, False)
+        ]
+        if min(map(len, sides)) < CHANCE_PIXELS:
+            return False
+        # The median, so that edges do not pass for noise.
+        first, second = (middle(side) / MEDIAN_NORMAL_DIFFERENCE + LEAST_NOISE for side in sides)
+        gap = np.nanmean(plain[0, inside[0]]) - np.nanmean(plain[0, ~inside[0]])
+        of_means = gap**2 / (4 * (first**2 + second**2)) / math.prod(self.excerpt.factors)
+        return bool(of_means < min(math.log((first**2 + second**2) / (2 * first * second)) / 2, 1))
 
     @lazy
     def crowding(self) -> float:
@@ -96,9 +110,12 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
         needed = _needed_significance(picture, mixture)
         scales = max(int(coarsest).bit_length(), 1) if needed < math.inf else 0
         for cell in (1 << scale for scale in range(scales)):
-            view = _view(picture, mixture, cell)
+            view = view_of(picture, mixture, cell)
             agreement, clarity = view.verdict(sign)
-            if agreement * min(clarity, CLEAR * HANDICAP) > HANDICAP * merit and view.significance(sign) > needed:
+            if (
+                agreement * min(clarity, CLEAR * HANDICAP) > HANDICAP * merit
+                and view.significance(sign) > needed
+            ):
                 best, merit = view, agreement * min(clarity, CLEAR * HANDICAP)
             if clarity > CLEAR:
                 break
@@ -135,7 +152,7 @@ def _needed_significance(picture: Picture, mixture: tuple[float, ...]) -> float:
 
 
 @measured_once
-def _view(picture: Picture, mixture: tuple[float, ...], cell: int) -> View:
+def view_of(picture: Picture, mixture: tuple[float, ...], cell: int) -> View:
     excerpt, values = excerpt_of(picture, despiked(picture, mixture), cell)
     lattice, grid = measure_lattice(picture, mixture, cell), excerpt.pixels
     slopes = trend(lattice.levels)

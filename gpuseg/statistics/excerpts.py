@@ -91,7 +91,7 @@ def _strips(grid: Pixels, cells: Array) -> list[HostArray]:
     pairs = grid.factors(4)
     coarse = grid.pooled(pairs)
     tile = tuple(
-        max(length // count // pair, 1) for length, pair in zip(lengths.tolist(), pairs, strict=True)
+        max(length // count // pair // 2, 1) for length, pair in zip(lengths.tolist(), pairs, strict=True)
     )
     steps = backend.squared_steps(pooled(grid, cells, pairs)[None], coarse.labels)
     strength = backend.to_host(backend.pool(steps, coarse.labels, tile)).sum(0)
@@ -103,8 +103,9 @@ def _strips(grid: Pixels, cells: Array) -> list[HostArray]:
     for size, length, side, tiles in zip(
         grid.shape, lengths, np.multiply(tile, pairs), strongest, strict=True
     ):
-        spread = np.linspace(0, 1, 2 * (count - len(tiles)) + 1)[1::2] * size - side / 2
-        starts = np.r_[tiles * side, spread.astype(int)]
-        chosen = np.unique((starts[:, None] + np.arange(side)).clip(0, size - 1))
+        # A strip is two tiles wide, and has a strong one in its middle.
+        spread = np.linspace(0, size, 2 * (count - len(tiles)) + 1)[1::2]
+        centres = np.r_[(tiles + 0.5) * side, spread].astype(int).clip(side, max(size - side, side))
+        chosen = np.unique((centres[:, None] + np.arange(-side, side)).clip(0, size - 1))
         kept.append(np.arange(size) if length == size else chosen)
     return kept

@@ -4,20 +4,27 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray, Label
 from ..image.pixels import Pixels
+from ..image.summaries import middle
+from .quantisers import UNTHREADED_PRODUCTS
 
 Lighting: TypeAlias = Literal["even", "smooth", "patchy"]
 
-LATTICE_POINTS = 8192
+LATTICE_POINTS = 6144
 WIDEST_PATCH = 16
 WIDE, NARROW = 1 / 8, 1 / 40
-"""The reach of smooth and of patchy light, as shares of the image's side."""
+"""The reach of smooth light, and the least reach of patchy light, as shares of the image's side."""
 ROUNDS = 3
+BIWEIGHT = 6
+"""In median misfits: the usual width of Tukey's biweight. What lies farther off is not the ground."""
+EVEN = 0.3
+"""Of the ground's margin."""
 SCARCE = 0.05
 """Where no more of a window is ground, the light keeps to what wider windows say."""
 
@@ -31,6 +38,8 @@ class Light(NamedTuple):
 
     def subtract(self, backend: Backend, values: Array, sign: int, places: Sequence[HostArray]) -> Array:
         """``sign * values`` less this light, for values that lie at `places` along each axis."""
+        if self.levels.size == 1:
+            return backend.mix(values[None], np.array([[sign]]), -self.levels.ravel())[0]
         indices = [
             (at - centres[0]) * (len(centres) - 1) / max(np.ptp(centres), 1)
             for at, centres in zip(places, self.centres, strict=True)
@@ -41,7 +50,10 @@ class Light(NamedTuple):
     def steepest(self) -> float:
         """The greatest slope along an axis, for each pixel."""
         axes = ((axis, centres) for axis, centres in enumerate(self.centres) if len(centres) > 1)
-        return max((abs(np.diff(self.levels, axis=axis)).max() / np.diff(centres).mean() for axis, centres in axes), default=0.0)
+        return max(
+            (abs(np.diff(self.levels, axis=axis)).max() / np.diff(centres).mean() for axis, centres in axes),
+            default=0.0,
+        )
 
     def at(self, levels: HostArray) -> "Light":
         return Light(levels, self.centres)
@@ -90,16 +102,18 @@ class Patches(NamedTuple):
 
 def trend(levels: HostArray) -> HostArray:
     """A quadratic with the slopes of most of the lattice. Either side may be the ground."""
-    terms = _quadratic_terms(levels.shape)[1:]
-    slopes = np.hstack([np.diff(terms, axis=1 + axis).reshape(len(terms), -1) for axis in range(levels.ndim)])
+    terms, weights = _quadratic_terms(levels.shape), np.zeros(math.comb(levels.ndim + 2, 2))
     steps = np.hstack([np.diff(levels, axis=axis).ravel() for axis in range(levels.ndim)])
-    slopes, steps, weights = slopes[:, ~np.isnan(steps)], steps[~np.isnan(steps)], np.zeros(len(terms))
-    for _ in range(ROUNDS if len(steps) > 10 * len(terms) else 0):
-        # Tukey's biweight, at its usual width, leaves out the steps across edges.
-        misfit = np.abs(steps - np.einsum("t,tn->n", weights, slopes))
-        trust = np.square(np.maximum(1 - np.square(misfit / (6 * np.median(misfit) + 1e-9)), 0))
-        weights = _least_squares(slopes, steps, trust)
-    return np.einsum("t,t...->...", weights, terms)
+    known = ~np.isnan(steps)
+    slopes, steps = _quadratic_slopes(levels.shape), np.where(known, steps, 0)
+    for _ in range(ROUNDS if known.sum() > 10 * len(terms) else 0):
+        # Tukey's biweight leaves out the steps across edges.
+        misfit = np.abs(steps - _combined(weights, slopes))
+        trust = np.square(
+            np.maximum(1 - np.square(misfit / (BIWEIGHT * middle(misfit[known][::7]) + 1e-9)), 0)
+        )
+        weights = _least_squares(slopes, steps, trust * known)
+    return _combined(weights, terms).reshape(levels.shape)
 
 
 def border_level(levels: HostArray) -> float:
@@ -120,22 +134,34 @@ class Ground:
     """Of the lattice."""
     margin: float
     """What lies farther above the light is object."""
+    reach: float
+    """Of patchy light, as a share of the image's side. What is wider than twice this is no object."""
 
     def even(self, levels: HostArray) -> float:
-        level = float(np.nanquantile(levels, self.share / 2))
+        levels = levels[~np.isnan(levels)]
+        rank = int(self.share / 2 * len(levels))
+        level = float(np.partition(levels, rank)[rank])
         for _ in range(ROUNDS):
             near = self._near(levels - level)
             level = float(levels[near].mean()) if near.any() else level
         return level
 
+    def is_even(self, rest: HostArray) -> bool:
+        """Given the heights above one level: whether the ground keeps to it in every part of the image."""
+        near = self._near(rest)
+        sums = np.stack([np.where(near, rest, 0), near])
+        for axis, size in enumerate(rest.shape, 1):
+            sums = np.add.reduceat(sums, np.arange(0, size, math.ceil(size * WIDE)), axis)
+        return bool(abs(sums[0] / (sums[1] + SCARCE * sums[1].max())).max() < EVEN * self.margin)
+
     def smooth(self, levels: HostArray, slopes: HostArray) -> HostArray:
         """Given the `trend`: a quadratic through the ground, and then what a wide window adds to it."""
-        terms = _quadratic_terms(levels.shape).reshape(-1, levels.size)
+        terms = _quadratic_terms(levels.shape)
         light = slopes + self.even(levels - slopes)
         for _ in range(ROUNDS):
             rest = np.nan_to_num(levels - light, nan=self.margin).ravel()
             weights = _least_squares(terms, rest, self._near(rest))
-            light = light + np.einsum("t,tn->n", weights, terms).reshape(levels.shape)
+            light = light + _combined(weights, terms).reshape(levels.shape)
         for _ in range(ROUNDS):
             light = light + local_mean(levels - light, self._near(levels - light), WIDE)
         return light
@@ -144,16 +170,17 @@ class Ground:
         """All that is wider than a narrow window is light, even if it has sharp edges, as stains do."""
         from scipy.ndimage import grey_opening
 
-        light = smooth + grey_opening(np.where(levels - smooth > -3 * self.margin, levels - smooth, 0), 2 * narrow_radius(levels) + 1)
+        rest = levels - smooth
+        light = smooth + grey_opening(
+            np.where(self._near(rest) | (rest > 0), rest, 0),
+            2 * max(round(self.reach * _mean_side(levels)), 2) + 1,
+        )
         return light + local_mean(levels - light, levels - light < self.margin, NARROW)
 
     def _near(self, rest: HostArray) -> HostArray:
         """A third phase may lie on the ground's other side."""
-        return (rest < self.margin) & (rest > -3 * self.margin)
-
-
-def narrow_radius(levels: HostArray) -> int:
-    return max(round(NARROW * _mean_side(levels)), 2)
+        below = rest < self.margin
+        return below & (rest >= -BIWEIGHT * middle(np.abs(rest[below]))) if below.any() else below
 
 
 def _mean_side(levels: HostArray) -> float:
@@ -170,14 +197,35 @@ def local_mean(values: HostArray, counts: HostArray, reach: float) -> HostArray:
     return sums[0] / (sums[1] + SCARCE)
 
 
+@lru_cache(8)
 def _quadratic_terms(shape: tuple[int, ...]) -> HostArray:
+    """A row for each term, and a column for each point."""
     axes = np.meshgrid(*(np.linspace(-1, 1, size) * (size > 1) for size in shape), indexing="ij")
-    return np.array([a * b for a, b in itertools.combinations_with_replacement([np.ones(shape), *axes], 2)])
+    pairs = itertools.combinations_with_replacement([np.ones(shape), *axes], 2)
+    return np.array([(first * second).ravel() for first, second in pairs])
+
+
+@lru_cache(8)
+def _quadratic_slopes(shape: tuple[int, ...]) -> HostArray:
+    """A column for each two neighbours."""
+    terms = _quadratic_terms(shape).reshape(-1, *shape)
+    return np.hstack([np.diff(terms, axis=1 + axis).reshape(len(terms), -1) for axis in range(len(shape))])
+
+
+def _combined(weights: HostArray, terms: HostArray) -> HostArray:
+    return np.concatenate([weights @ terms[:, part] for part in _parts(terms)])
 
 
 def _least_squares(terms: HostArray, values: HostArray, trust: HostArray) -> HostArray:
     """Damped, so that what the trusted points leave open stays near zero."""
-    weighted = terms * trust
-    normal = np.einsum("in,jn->ij", weighted, terms)
-    damping = 1e-4 * np.einsum("in,in->i", terms, terms) + 1e-12
-    return np.linalg.solve(normal + np.diag(damping), np.einsum("in,n->i", weighted, values))
+    normal, right = np.zeros((len(terms), len(terms))), np.zeros(len(terms))
+    for part in _parts(terms):
+        weighted = terms[:, part] * trust[part]
+        normal += weighted @ terms[:, part].T
+        right += weighted @ values[part]
+    return np.linalg.solve(normal + np.diag(1e-4 * normal.diagonal() + 1e-6), right)
+
+
+def _parts(terms: HostArray) -> list[slice]:
+    length = UNTHREADED_PRODUCTS // len(terms) ** 2
+    return [slice(start, start + length) for start in range(0, max(terms.shape[1], 1), length)]

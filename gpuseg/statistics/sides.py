@@ -13,6 +13,8 @@ ELLIPSE_IN_BOX = 0.9
 
 def obeying(problem: Problem, mask: Array) -> Array:
     """`mask` with each bound or ignored pixel on its side."""
+    if problem.complete and not problem.hints.bind_pixels:
+        return mask
     return problem.backend.expand(mask, problem.labels, (1,) * mask.ndim)
 
 
