@@ -17,6 +17,7 @@ lint: .venv/installed
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
+	.venv/bin/lint-imports --no-cache
 
 benchmark: .venv/installed
 	.venv/bin/pip install --quiet --group benchmark

@@ -5,6 +5,7 @@ from scipy import ndimage
 
 SOLVERS = ["convex", "level_set"]
 UNGUIDED_MODELS = [
+    "local_contrast",
     "bhattacharyya",
     "log_likelihood",
     "ambiguous_regions",

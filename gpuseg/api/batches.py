@@ -1,6 +1,5 @@
 """Many images at once: `segment_many`."""
 
-import inspect
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ import numpy as np
 from ..backends import select_backend
 from ..backends.protocol import Backend
 from ..caching import lazy
-from ..engine.settings import Settings, check_settings
+from ..engine.settings import Settings, check_settings, split_options
 from ..image.arrays import is_chunked, readable, returner, upload
 from ..image.inputs import Inputs, check_inputs
 from ..image.layout import find_channel_axis, spatial_shape
@@ -24,9 +23,6 @@ from .streams import solve_on_streams
 
 if TYPE_CHECKING:
     from ..backends.cuda import CudaBackend
-
-_IMAGE_OPTIONS = set(inspect.signature(check_inputs).parameters) - {"image", "backend"}
-_RUN_OPTIONS = set(inspect.signature(check_settings).parameters) - {"model"}
 
 
 class Results(Sequence[Result]):
@@ -92,14 +88,12 @@ def segment_many(
     >>> gpuseg.segment_many(images).mask.shape
     (3, 64, 64)
     """
-    if unknown := options.keys() - _IMAGE_OPTIONS - _RUN_OPTIONS:
-        raise TypeError(f"segment_many() got an unexpected keyword argument {min(unknown)!r}")
-    settings = check_settings(model, **{name: options[name] for name in options.keys() & _RUN_OPTIONS})
+    of_run, described = split_options("segment_many", options)
+    settings = check_settings(model, **of_run)
     if isinstance(images, str) or not isinstance(images, Iterable):
         raise TypeError(f"images must be an array or an iterable of arrays, not {images!r}")
     if not (images := list(images)):
         raise ValueError("images is empty")
-    described = {name: options[name] for name in options.keys() & _IMAGE_OPTIONS}
     if any(map(is_chunked, images)):
         results = _segment_each(images, model, options)
     else:

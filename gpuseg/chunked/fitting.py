@@ -14,7 +14,7 @@ from .blocks import tile_sides
 from .inputs import ChunkedInputs
 from .layers import Layers
 from .samples import close_up, overview
-from .surroundings import cleaned, probes
+from .surroundings import cleaned
 from .survey import Survey, take_survey
 
 ENOUGH_PIXELS = 2048
@@ -62,9 +62,9 @@ class _Judge:
 def find_global_fit(inputs: ChunkedInputs, settings: Settings) -> Finding:
     """The image is read at most twice, and once more if part of it has to be set aside."""
     sides = tile_sides(inputs.layers.shape)
-    survey, views = compute(take_survey(inputs.layers, inputs.block, sides), probes(inputs))
-    if (clean := cleaned(inputs, views)) is not inputs:
-        survey = take_survey(clean.layers, clean.block, sides).compute()
+    survey = take_survey(inputs.layers, inputs.block, sides)
+    if (clean := cleaned(inputs, survey.views(inputs.layers.shape))) is not inputs:
+        survey = take_survey(clean.layers, clean.block, sides)
     judge = _Judge(clean, settings)
     fit = _fit_samples(judge, survey, sides)
     return Finding(clean, fit, judge.confidences.get(fit, 0.0))

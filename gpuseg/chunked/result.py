@@ -19,6 +19,7 @@ class ChunkedResult(Result):
 
     Its ``model`` is the `Fit` that every block is judged by, if there is an object, and its
     ``backend`` the one that made the fit. Its ``history`` is empty: no block has been solved yet.
+    Its ``confidence`` is that of the fit, or NaN if a `Fit` was given.
     """
 
     @property

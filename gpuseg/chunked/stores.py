@@ -11,13 +11,13 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from ..api.segmentation import segment
 from ..checks import check_spacing
+from ..engine.settings import check_settings, split_options
 from ..image.layout import find_channel_axis
 from ..models import Model
 from ..results.result import Result
 from .ome import Axis, StoredImage, create_labels, describe_labels, is_zarr, named_axes, open_image
-from .segmentation import progress_bar
+from .segmentation import progress_bar, segment_chunked
 
 
 def segment_zarr(
@@ -41,7 +41,7 @@ def segment_zarr(
         Where the label image goes: 1 for object and 0 for background, with the source's axes but
         for its channels. Nothing appears here until every block is written.
     model : str or object
-        A global model or a `Fit`, as for `segment` on a Dask array.
+        As for `segment` on a Dask array.
     scheduler : str, optional
         The address of a Dask cluster whose workers see both paths. By default local threads do the work.
     overwrite : bool
@@ -65,11 +65,14 @@ def segment_zarr(
     source, target = Path(source).resolve(), Path(target).resolve()
     stored = open_image(source)
     _check_target(source, target, overwrite)
+    of_run, options = split_options("segment_zarr", segment_options)
+    settings, backend = check_settings(model, **of_run), of_run.get("backend", "auto")
     frames, axes, described = _frames(stored, segment_options)
 
     with _connected(scheduler) as client, _replacing(target) as draft:
-        options = {**segment_options, **described}
-        results = [segment(frame, model, progress=progress, **options) for frame in frames]
+        results = [
+            segment_chunked(frame, settings, backend, progress, **options | described) for frame in frames
+        ]
         masks = [result.mask for result in results]
         mask = da.stack(masks) if axes[0].kind == "time" else masks[0]
         labels = create_labels(draft, mask.shape, mask.chunksize, axes)

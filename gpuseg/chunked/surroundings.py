@@ -11,7 +11,7 @@ from dask.base import compute
 
 from ..backends.protocol import HostArray, Label
 from ..image.arrays import exact_float
-from ..image.blemishes import Blemishes, find_blemishes, is_drawing, probe_grids
+from ..image.blemishes import Blemishes, find_blemishes, is_drawing
 from ..image.loading import spacing_ratios
 from ..image.overlays import find_scale_bar
 from ..models import Fit
@@ -25,16 +25,10 @@ MOST_PIXELS_WITH_BAR = 1 << 26
 """Finding a scale bar takes a mask of the whole image."""
 
 
-def probes(inputs: ChunkedInputs) -> list[da.Array]:
-    """What `cleaned` has to be given."""
-    grids = [] if inputs.has_box else probe_grids(inputs.layers.shape)
-    return [picked(inputs.layers.image, grid) for grid in grids]
-
-
 def cleaned(inputs: ChunkedInputs, views: list[HostArray]) -> ChunkedInputs:
-    """As `without_blemishes`. If there are none, it is the same object."""
+    """As `without_blemishes`, given the pixels at the `probe_grids`. Without any, the same object."""
     given, seeds = inputs.layers.image, inputs.layers.seeds
-    if not views or is_drawing(views[0]):
+    if inputs.has_box or is_drawing(views[0]):
         return inputs
     image, views = given, [view.astype(exact_float(given.dtype)) for view in views]
     if found := find_blemishes(views, inputs.may_have_alpha):

@@ -3,14 +3,15 @@
 import itertools
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from dask.array.core import normalize_chunks
 from dask.array.overlap import ensure_minimum_chunksize
-from dask.delayed import Delayed, delayed
+from dask.delayed import delayed
 
 from ..backends.protocol import HostArray
+from ..image.blemishes import probe_grids
 from .layers import Layers
 from .tiles import Tiling, profiles
 
@@ -62,6 +63,17 @@ class Survey:
     tiles: Tiles
     """The typical and the extreme ones."""
     tile_count: int
+    probes: list[tuple[int, tuple[HostArray, ...], HostArray]]
+    """Pieces of the image at the `probe_grids`: the grid's number, their places in it, and their pixels."""
+
+    def views(self, shape: tuple[int, ...]) -> list[HostArray]:
+        """The pieces put together."""
+        like = self.probes[0][2]
+        views = [np.empty((len(like), *map(len, grid)), like.dtype) for grid in probe_grids(shape)]
+        for number, places, pixels in self.probes:
+            index: Any = (slice(None), *places)
+            views[number][index] = pixels
+        return views
 
     def outliers(self) -> HostArray:
         """The corners of a few tiles that stand out in the same way, and by more than chance."""
@@ -87,23 +99,27 @@ def _reach_of_chance(offsets: HostArray, draws: int) -> HostArray:
     return spread + np.clip(decay, *np.outer(TAIL_DECAYS, spread)) * math.log(draws)
 
 
-def take_survey(layers: Layers, block: tuple[int, ...], sides: tuple[int, ...]) -> Delayed:
-    """A lazy `Survey`. It reads the layers block by block, in tiles with these `sides`."""
+def take_survey(layers: Layers, block: tuple[int, ...], sides: tuple[int, ...]) -> Survey:
+    """Read the layers block by block, in tiles with these `sides`."""
     # A block at the far edge may be thinner than a tile, and then joins the one before.
     chunks = tuple(map(ensure_minimum_chunksize, sides, normalize_chunks(block, layers.shape)))
     pieces = layers.map(lambda layer: layer.rechunk((-1, *chunks)[-layer.ndim :]).to_delayed().ravel())
     origins = itertools.product(*(np.cumsum((0, *lengths[:-1])).tolist() for lengths in chunks))
     surveys = [
-        delayed(_survey_block)(origin, sides, *(None if all_ is None else all_[index] for all_ in pieces))
+        delayed(_survey_block)(
+            layers.shape, origin, sides, *(None if all_ is None else all_[index] for all_ in pieces)
+        )
         for index, origin in enumerate(origins)
     ]
     while len(surveys) > 1:
         starts = range(0, len(surveys), MERGED_AT_ONCE)
         surveys = [delayed(_merge)(*surveys[start : start + MERGED_AT_ONCE]) for start in starts]
-    return surveys[0]
+    return surveys[0].compute()
 
 
-def _survey_block(origin: tuple[int, ...], sides: tuple[int, ...], *layers: HostArray | None) -> Survey:
+def _survey_block(
+    shape: tuple[int, ...], origin: tuple[int, ...], sides: tuple[int, ...], *layers: HostArray | None
+) -> Survey:
     block = Layers(*layers)
     tiling, marks = Tiling(block.shape, sides), block.marks()
     counted, corners = marks["counted"], tiling.corners + origin
@@ -121,7 +137,16 @@ def _survey_block(origin: tuple[int, ...], sides: tuple[int, ...], *layers: Host
     coverage = counts["allowed"] / math.prod(sides)
     tiles = Tiles(corners, profiles(tiling, block.image, marks["allowed"]), coverage, lots)
     tiles = tiles.rows((tiles.coverage >= LEAST_COVERAGE) & np.isfinite(tiles.profiles).all(axis=1))
-    return Survey(occupied, landmarks, tiles.pruned(), len(tiles.lots))
+    probes = []
+    for number, grid in enumerate(probe_grids(shape)):
+        local = [along - start for along, start in zip(grid, origin, strict=True)]
+        places = [
+            np.flatnonzero((at >= 0) & (at < size)) for at, size in zip(local, block.shape, strict=True)
+        ]
+        if all(map(len, places)):
+            pixels = block.image[(slice(None), *np.ix_(*map(np.take, local, places)))]
+            probes.append((number, np.ix_(*places), pixels))
+    return Survey(occupied, landmarks, tiles.pruned(), len(tiles.lots), probes)
 
 
 def _merge(*surveys: Survey) -> Survey:
@@ -133,6 +158,7 @@ def _merge(*surveys: Survey) -> Survey:
         },
         Tiles(*map(np.concatenate, zip(*(survey.tiles for survey in surveys), strict=True))).pruned(),
         sum(survey.tile_count for survey in surveys),
+        [piece for survey in surveys for piece in survey.probes],
     )
 
 

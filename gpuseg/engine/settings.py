@@ -1,11 +1,13 @@
 """The arguments that say how to segment, checked before any work."""
 
+import inspect
 from dataclasses import dataclass
 from typing import Any
 
 from ..backends import select_backend
 from ..backends.protocol import Backend
 from ..checks import check_choice, check_integer, check_number
+from ..image.inputs import check_inputs
 from ..image.intensities import Intensities
 from ..models import Fit, Model, resolve_model
 from ..solvers import Solver, resolve_solver
@@ -47,3 +49,16 @@ def check_settings(
         raise TypeError(f"callback must be a function of the state, not {callback!r}")
     chosen, mover = resolve_model(model), resolve_solver(solver)
     return Settings(chosen, mover, float(smoothness), connected, max_iter, callback, select_backend(backend))
+
+
+def split_options(function: str, options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those for `check_settings`, and those for `check_inputs`."""
+    of_run, of_image = (
+        inspect.signature(check).parameters.keys() for check in (check_settings, check_inputs)
+    )
+    if unknown := options.keys() - of_run - (of_image - {"image"}):
+        raise TypeError(f"{function}() got an unexpected keyword argument {min(unknown)!r}")
+    return (
+        {name: value for name, value in options.items() if name in of_run},
+        {name: value for name, value in options.items() if name not in of_run},
+    )

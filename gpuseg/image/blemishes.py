@@ -4,7 +4,6 @@ Each holds exactly one value. So do a clipped background, a saturated object and
 picture. Their shape tells them apart, and a few lines of pixels are enough to see it.
 """
 
-import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from ..backends.protocol import Array, Backend, HostArray
 from .overlays import find_scale_bar
 
 PROBES = {2: 33, 3: 6}
-"""Points along each axis of a line or plane. If a noisy image has one value at them all, it has it between."""
+"""Along each axis of a line or plane. If a noisy image has one value at them all, it has it between."""
 OVERVIEW = {2: 65, 3: 17}
 DRAWING_LEVELS = 8
 """An image of no more values is a drawing, in which anything may be flat."""
@@ -121,7 +120,15 @@ def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool) -> Blemishe
     sources = [_line_sources(view.reshape(*view.shape[:2], -1), spread) for view in lines]
     if math.prod((each >= 0).mean() for each in sources) < 0.5:
         sources = [np.where(each < 0, np.arange(len(each)), each) for each in sources]
-    return Blemishes(sources, _padding(overview), _opaque(overview) if may_have_alpha else None)
+    grid = probe_grids([len(each) for each in sources])[0]
+    framed = np.ix_(*(np.flatnonzero(each[along] >= 0) for each, along in zip(sources, grid, strict=True)))
+    if padding := _padding(overview[(slice(None), *framed)]):
+        from scipy import ndimage
+
+        zone = np.zeros(overview.shape[1:], bool)
+        zone[framed] = padding.zone
+        padding = Padding(padding.value, ndimage.maximum_filter(zone, 3))
+    return Blemishes(sources, padding, _opaque(overview) if may_have_alpha else None)
 
 
 def is_drawing(view: HostArray) -> bool:
@@ -148,8 +155,8 @@ def _line_sources(lines: HostArray, spread: float) -> HostArray:
 
 
 def _padding(view: HostArray) -> Padding | None:
-    """What a rotation or a round field of view leaves: corners around a convex picture that meets each side."""
-    corners = np.array([view[(..., *corner)] for corner in itertools.product((0, -1), repeat=view.ndim - 1)])
+    """As a rotation or a round field leaves it: in the corners of a convex picture that meets each side."""
+    corners = view[np.ix_(range(len(view)), *[(0, -1)] * (view.ndim - 1))].reshape(len(view), -1).T
     alike = (corners[:, None] == corners).all(-1).sum(1)
     value = corners[alike.argmax()]
     flat = (np.moveaxis(view, 0, -1) == value).all(-1)
@@ -159,7 +166,7 @@ def _padding(view: HostArray) -> Padding | None:
     inside = np.argwhere(~plane)
     if (np.ptp(inside, axis=0) + 1 < (1 - STRAYS) * np.array(plane.shape)).any():
         return None
-    from scipy import ndimage, spatial
+    from scipy import spatial
 
     # Joggled, since the points of a thin picture may lie in one plane.
     facets = spatial.ConvexHull(inside, qhull_options="QJ").equations
@@ -168,7 +175,7 @@ def _padding(view: HostArray) -> Padding | None:
         return None
     zone = np.zeros_like(flat)
     zone[flat] = beyond
-    return Padding(value, ndimage.maximum_filter(zone, 3))
+    return Padding(value, zone)
 
 
 def _opaque(view: HostArray) -> float | None:

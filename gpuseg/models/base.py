@@ -13,7 +13,7 @@ class Model(ABC):
     """A way to tell two regions apart. It holds settings and no state."""
 
     has_bounded_reach: ClassVar[bool] = True
-    """Whether a pixel's force needs only its surroundings, so that the model can be fitted and run by blocks."""
+    """Whether a pixel's force needs only its surroundings, so that it can be fitted and run by blocks."""
     knows_side: ClassVar[bool] = False
     """Whether its force says which region is the object. If not, the two can trade places on the way."""
     expects_object: ClassVar[bool] = True

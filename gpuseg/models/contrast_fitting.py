@@ -9,25 +9,27 @@ import numpy as np
 
 from ..backends.protocol import Array, Evenness, HostArray
 from ..image.picture import Picture, measured_once
-from ..image.summaries import BIN_CENTRES, BIN_EDGES, Sample, middle
-from ..statistics.agreement import Edges, Profile, Verdict, gradient_noise, white_gains
+from ..image.summaries import BIN_CENTRES, BIN_EDGES, middle
+from ..statistics.agreement import Edges, Profile, Verdict, gradient_noise
 from ..statistics.contrast import CONVINCING, FEWEST_CELLS, View, best_view, view_of
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
 from .contrast_criterion import EDGE_SHARE, ContrastCriterion, Peaks, even_light
+from .contrast_prices import boundary_prices, typical_contrast, white_noise
+from .energy import Price
 
 LEAST_GROUND = 0.25
 """Of the image. A threshold that leaves less has cut off a third phase, on the ground's other side."""
 MARGIN = 0.4
 """Of the way from the ground to the threshold. Beyond it, a point tells nothing of the light."""
-KNEES = {1: 0.1, -1: 2.0}
+SHINING_KNEE, ABSORBING_KNEE = 0.1, 2.0
 """Objects higher than this many thresholds all weigh alike in the score.
 
 Things that shine differ by decades. Things that absorb are at most black, and faint ones are mostly stains.
 """
 LEAST_KNEE = 4.0
 """In deviations of the ground, whose ripples would otherwise weigh as much as the objects."""
-DIMMEST = 6.0
+DIMMEST = 8.0
 """In deviations of the gradient's noise: the step whose edge only just stands out."""
 CREST = 1.4
 """Of an object's height. Toward it, edges count less, since they are the object's texture."""
@@ -35,30 +37,19 @@ REACH_IN_THICKNESSES = 3
 """Patchy light is wider than the objects. A disc's radius is 2.5 thicknesses."""
 SETTLED = 0.85
 """A first cut that agrees so well leaves nothing for patchy light to explain."""
-UNEVEN_HANDICAP = 1.02
+UNEVEN_HANDICAP = 1.01
 """Light that is free to vary can also follow the objects, so it must do better."""
 TIE = 0.99
 """The floor lies amid those that score this share of the best."""
-NOISE_PRICE = 2.0
-"""In nats, as a log likelihood ratio would have it: this times the noise's variance over the contrast."""
-FAINT_PRICES = {2: 1.5, 3: 0.7}
-"""In deviations of the noise. No more is needed to keep noise from paying for a boundary."""
-MOST_CORRELATED = 1.25
-"""The noise that is priced is at most this many mean steps between neighbours."""
-LEAST_PRICE = 0.05
-"""Of the contrast."""
-MOST_PRICE = 0.5
-"""Of what the objects gain for each face, so that the price cannot erase what the score has chosen."""
 OTHER_SIDE = 0.7
 """The side that the caller names has objects of its own if they score this share of the other's."""
+MEDIAN_NORMAL_SIZE = 0.675
 
 
 @dataclass(frozen=True)
 class ContrastFit:
     criterion: ContrastCriterion
-    price: float
-    contrast: float
-    """A typical object's height above the light."""
+    prices: tuple[Price, ...]
     agreement: float
     significance: float
     """As `View.significance`."""
@@ -72,56 +63,67 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
     """For objects that are brighter (1) or darker (-1), or else for those that stand out from the border."""
     if sign is None:
         view = best_view(picture)
-        strengths = view and view.profile.inflow * np.diff(BIN_EDGES) @ np.sign(BIN_CENTRES)
-        return view and _fit_side(picture, view, 1 if strengths >= 0 else -1, LEAST_GROUND)
+        if view is None:
+            return None
+        brighter_leads = view.profile.inflow * np.diff(BIN_EDGES) @ np.sign(BIN_CENTRES) >= 0
+        return _fit_side(picture, view, 1 if brighter_leads else -1, is_named=False)
     plain = fit_contrast(picture, None)
     if plain is None or plain.criterion.sign == sign:
         return plain
     # Either a third phase on the ground's other side is meant, or the ground itself.
     view = best_view(picture, sign)
-    other = view and _fit_side(picture, view, sign, 0.5)
+    other = view and _fit_side(picture, view, sign, is_named=True)
     if other and other.agreement > OTHER_SIDE * plain.agreement:
         return other
     return replace(plain, criterion=replace(plain.criterion, inverted=True))
 
 
-def _fit_side(picture: Picture, view: View, sign: int, least_ground: float) -> ContrastFit:
-    grid, cut = view.excerpt.pixels, _first_cut(view, sign, least_ground)
+def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> ContrastFit:
+    cut = _first_cut(view, sign, 0.5 if is_named else LEAST_GROUND)
     drafts = [_Draft.of(view, criterion) for criterion in _lightings(view, sign, cut)]
-
-    # All are judged by the same edges, above the noise of the ground alone.
-    noise = gradient_noise(grid, view.sample, view.still, sign * view.sample.neighbourhoods[0, 1] < cut.base)
     usual = next(draft for draft in reversed(drafts) if draft.criterion.lighting != "patchy")
-    rest = _rest(view, usual.criterion)
-    ripple = -middle(rest[rest <= 0]) / 0.675 if (rest <= 0).any() else 0.0
-    knee = max(KNEES[sign] * cut.height, LEAST_KNEE * ripple)
-    evenness = Evenness(
-        usual.thresholds, EDGE_SHARE * knee, MARGIN * min(cut.height, knee), CREST / EDGE_SHARE
+    edges = _evened_edges(
+        view, usual, cut, shines=sign > 0 and view.mixture == picture.intensities.brightness
     )
-    edges = Edges.of(grid, blurred(grid, usual.smooth), noise, evenness)
+
     profiles = edges.profiles(*((draft.smooth, draft.thresholds) for draft in drafts))
     floors = [_best_floor(profile) for profile in profiles]
     scores = [profile.at(floor).agreement for profile, floor in zip(profiles, floors, strict=True)]
     winner = np.argmax([scores[0] * UNEVEN_HANDICAP, *scores[1:]])
-    if view.cell == 1 and floors[winner] < DIMMEST * noise.mean() and picture.mean_side >= 2 * FEWEST_CELLS:
+    profile, floor = profiles[winner], floors[winner]
+    if view.cell == 1 and floor < DIMMEST * edges.noise.mean() and picture.mean_side >= 2 * FEWEST_CELLS:
         # The scale was chosen for the clearest objects, and the dimmest need a coarser one.
-        return _fit_side(picture, view_of(picture, view.mixture, 2), sign, least_ground)
+        return _fit_side(picture, view_of(picture, view.mixture, 2), sign, is_named)
 
-    criterion, white = replace(drafts[winner].criterion, floor=floors[winner]), _white_noise(view, noise)
-    price, contrast = _price_and_contrast(view, profiles[winner], criterion.floor, white)
-    rest = _rest(view, criterion)
-    spread = np.square(rest[rest < criterion.floor]).sum() / max((rest < criterion.floor).sum(), 1)
-    clutter = math.sqrt(max(spread - white**2 / math.prod(view.excerpt.factors) / 2**grid.dimensions, 0))
-    significance = view.significance(None if least_ground == LEAST_GROUND else sign)
+    criterion, noise = replace(drafts[winner].criterion, floor=floor), white_noise(view, edges.noise)
     return ContrastFit(
         criterion,
-        price,
-        contrast,
+        boundary_prices(view, profile, floor, noise),
         scores[winner],
-        significance,
-        clutter / contrast,
+        view.significance(sign if is_named else None),
+        _clutter(view, criterion, noise) / typical_contrast(profile, floor),
         view.is_speckled(sign, cut.base + cut.height),
     )
+
+
+def _evened_edges(view: View, usual: "_Draft", cut: "_Cut", shines: bool) -> Edges:
+    """What judges every draft: the edges on the objects' side, above the noise of the ground alone."""
+    grid, rest = view.excerpt.pixels, _rest(view, usual.criterion)
+    on_ground = usual.criterion.sign * view.sample.neighbourhoods[0, 1] < cut.base
+    ripple = -middle(rest[rest <= 0]) / MEDIAN_NORMAL_SIZE if (rest <= 0).any() else 0.0
+    knee = max((SHINING_KNEE if shines else ABSORBING_KNEE) * cut.height, LEAST_KNEE * ripple)
+    evenness = Evenness(
+        usual.thresholds, EDGE_SHARE * knee, MARGIN * min(cut.height, knee), CREST / EDGE_SHARE
+    )
+    noise = gradient_noise(grid, view.sample, view.still, on_ground)
+    return Edges.of(grid, blurred(grid, usual.smooth), noise, evenness)
+
+
+def _clutter(view: View, criterion: ContrastCriterion, noise: float) -> float:
+    rest = _rest(view, criterion)
+    ground = rest[rest < criterion.floor]
+    patch = math.prod(view.excerpt.factors) * 2**view.excerpt.image.dimensions
+    return math.sqrt(max(np.square(ground).sum() / max(len(ground), 1) - noise**2 / patch, 0))
 
 
 def _rest(view: View, criterion: ContrastCriterion) -> HostArray:
@@ -196,29 +198,7 @@ def _lightings(view: View, sign: int, cut: _Cut) -> Iterator[ContrastCriterion]:
             )
 
 
-def _white_noise(view: View, noise: HostArray) -> float:
-    """The deviation of white noise in pixels that would give this noise in the view's gradient."""
-    white = math.sqrt(np.square(noise).sum() / np.square(white_gains(view.excerpt.pixels)[1]).sum())
-    # In a crowd the ground's slopes are the objects' tails, which the steps between pixels hardly notice.
-    steps = Sample(view.sample.neighbourhoods[:, :1]).steps
-    return min(white, MOST_CORRELATED * steps.mean) * math.sqrt(math.prod(view.excerpt.factors))
-
-
 def _best_floor(profile: Profile) -> float:
     scores = np.where(profile.thresholds > 0, profile.agreement, -np.inf)
     best = profile.thresholds[scores >= min(TIE * scores.max(), scores.max())]
     return float(best[0] + best[-1]) / 2
-
-
-def _price_and_contrast(view: View, profile: Profile, floor: float, noise: float) -> tuple[float, float]:
-    counts = profile.values.counts * (floor < BIN_CENTRES)
-    if not counts.any():
-        return floor, floor
-    contrast = max(BIN_CENTRES[(4 * counts.cumsum() >= 3 * counts.sum()).argmax()], floor / EDGE_SHARE)
-    gain = counts @ np.minimum(BIN_CENTRES - floor, (1 - EDGE_SHARE) * BIN_CENTRES)
-    most = MOST_PRICE * view.cell * gain / max(profile.boundary[profile.index(floor)], 1)
-    wanted = max(
-        noise * min(NOISE_PRICE * noise / contrast, FAINT_PRICES[view.excerpt.image.dimensions]),
-        LEAST_PRICE * contrast,
-    )
-    return float(min(wanted, most)), float(contrast)

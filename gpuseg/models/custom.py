@@ -55,7 +55,8 @@ class _UserCriterion(Criterion):
         force = self.model.force(_as_given(picture).copy(), mask.copy(), xp)
         if getattr(force, "shape", None) != picture.shape:
             raise ValueError(
-                f"model.force must return an array of shape {picture.shape}, not {getattr(force, 'shape', force)}"
+                f"model.force must return an array of shape {picture.shape}, "
+                f"not {getattr(force, 'shape', force)}"
             )
         return Evidence(xp.ascontiguousarray(force, "float32"))
 

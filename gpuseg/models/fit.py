@@ -102,7 +102,7 @@ class Fit(Model):
 def check_bounded(model: Model | None) -> None:
     if model is not None and not model.has_bounded_reach:
         raise ValueError(
-            f"model {model!r} looks at pixels any distance away, so it cannot be fitted once or run by blocks; "
+            f"model {model!r} looks at pixels any distance away, so it cannot be fitted or run by blocks; "
             "use 'auto', or any named model but 'ambiguous_regions' and 'guided'"
         )
 
@@ -113,8 +113,9 @@ def freeze(model: Model, problem: Problem, energy: Energy, mask: Array) -> Fit:
         return model
     picture, backend = problem.picture, problem.backend
     criterion, prices = energy.criterion(picture, mask), []
+    evidence = criterion.evidence(picture, mask)
     for price in energy.prices:
-        noise = energy.noise_block and energy.unit(price, problem, criterion.evidence(picture, mask), mask)
+        noise = energy.unit(price, problem, evidence, mask)
         prices.append(Price(price.cell, price.weight * (1 if noise is None else float(noise[0]))))
     opening = _opening(problem, mask).on_host(backend) if isinstance(criterion, LocalCriterion) else None
     edges = energy.edges if isinstance(energy.edges, GradientWeights) else None

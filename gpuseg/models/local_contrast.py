@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 
 from ..backends.protocol import Array
+from ..image.picture import Picture, measured_once
 from ..image.problem import Problem
 from ..statistics.sides import marks_against, obeying
 from .base import Model
 from .contrast_fitting import ContrastFit, fit_contrast
-from .energy import Energy, Price, halving
+from .energy import Criterion, Energy
 from .starts import block_start
 
-SIGNS = {"auto": None, "bright": 1, "dark": -1}
+SIGNS = {"bright": 1, "dark": -1}
+SURELY_GROUND = 0.7
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,7 @@ class LocalContrast(Model):
     def energy(self, problem: Problem, start: Array) -> Energy | None:
         if (found := contrast_for(problem)) is None:
             return None
-        prices = tuple(Price(cell, found.price) for cell in halving(found.criterion.cell))
-        return Energy(found.criterion, prices, starts_near=True)
+        return Energy(found.criterion, found.prices, starts_near=True)
 
 
 def contrast_for(problem: Problem) -> ContrastFit | None:
@@ -40,8 +41,18 @@ def contrast_for(problem: Problem) -> ContrastFit | None:
     if plain is None:
         return None
     flip = marks_against(problem, lambda: plain.criterion.start(picture, 1))
-    sign = SIGNS[problem.foreground] if flip is None else plain.criterion.sign * (-1 if flip else 1)
-    return fit_contrast(picture, sign)
+    if flip is None and problem.foreground != "auto":
+        return fit_contrast(picture, SIGNS[problem.foreground])
+    # The lattice is too coarse to say who holds the border of a crowded image.
+    if flip is None and plain.criterion.ground.share < SURELY_GROUND:
+        flip = _holds_border(picture, plain.criterion)
+    return fit_contrast(picture, -plain.criterion.sign) if flip else plain
+
+
+@measured_once
+def _holds_border(picture: Picture, criterion: Criterion) -> bool:
+    mask = criterion.start(picture, 1)
+    return bool((mask & ~picture.backend.away_from_border(mask, picture.labels)).any())
 
 
 def contrast_start(problem: Problem) -> Array | None:

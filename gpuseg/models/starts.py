@@ -31,7 +31,7 @@ def block_start(problem: Problem, features: str = "intensity") -> Array | None:
 
 
 def shows_pattern(picture: Picture, features: str = "intensity") -> bool:
-    """Whether regions differ by more than noise, white or correlated, and by more than light could make them."""
+    """Whether regions differ by more than noise, white or correlated, and not just in brightness."""
     # Blocks much wider than the grain are all but independent, unless an object ties them together.
     fineness = np.clip(grain(picture), 1e-6, 1) / COARSENING[features]
     blocks = measure_blocks(picture, features, BLOCK_IN_GRAINS / np.sqrt(fineness))

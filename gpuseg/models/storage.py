@@ -48,7 +48,7 @@ def save(fit: Fit, path: str | os.PathLike[str]) -> None:
 def load(path: str | os.PathLike[str]) -> Fit:
     content = Path(path).read_bytes()
     try:
-        is_json = content.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
+        is_json = content.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")  # After a BOM.
         return _from_document(json.loads(content) if is_json else read_pickle(content))
     except Exception as error:  # A damaged pickle can raise anything.
         raise ValueError(f"{os.fspath(path)} cannot be read as a gpuseg fit: {error}") from error

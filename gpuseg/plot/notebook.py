@@ -16,6 +16,7 @@ def result_html(result: Result) -> str:
     facts = {
         "shape": tuple(result.mask.shape),
         "model": result.model,
+        "confidence": result.confidence,
         "backend": result.backend,
         "ended": f"{result.reason}, after {result.n_iter} iterations",
     }

@@ -17,25 +17,27 @@ from ..statistics.excerpts import cells_of
 AGREEMENT, AGREEMENT_ON_PLAIN_GROUND = 0.7, 0.35
 """On a plain ground the edges that a mask leaves out lie inside its objects, and cast no doubt."""
 PLAIN_GROUND = 1 / 15
-SIGNIFICANCE = 3.5
-AGREEMENT_WITH_FORCE, CLARITY_OF_FORCE = 0.5, 1.5
+SIGNIFICANCE = 2.2
+AGREEMENT_WITH_FORCE, CLARITY_OF_FORCE = 0.5, 1.0
 STEEPNESS = 4
 
 
 def confidence_in(problem: Problem, model: Model, candidate: Candidate) -> float:
     if isinstance(model, LocalContrast) and (found := contrast_for(problem)):
         return confidence_in_contrast(found)
+    if candidate.evidence is None:
+        return 0.0
     agreement, clarity = _verdict_of_force(problem.picture, candidate)
     return _from_odds(min(agreement / AGREEMENT_WITH_FORCE, clarity / CLARITY_OF_FORCE))
 
 
 def confidence_in_contrast(found: ContrastFit) -> float:
+    # If the caller names a side that shows nothing, its objects may only be too faint.
+    significance = found.significance / (4 if found.criterion.inverted else 1)
     on_plain_ground = min(
         found.agreement / AGREEMENT_ON_PLAIN_GROUND, PLAIN_GROUND / max(found.clutter, 1e-9)
     )
-    return _from_odds(
-        min(max(found.agreement / AGREEMENT, on_plain_ground), found.significance / SIGNIFICANCE)
-    )
+    return _from_odds(min(max(found.agreement / AGREEMENT, on_plain_ground), significance / SIGNIFICANCE))
 
 
 def confidence_in_nothing(picture: Picture) -> float:
@@ -55,7 +57,7 @@ def _verdict_of_force(picture: Picture, candidate: Candidate) -> Verdict:
     """The mask against the edges of its own force, at the scale of its own thickness."""
     backend, labels = picture.backend, picture.labels
     assert candidate.evidence is not None
-    cell = 1 << int(math.log2(max(min(candidate.thickness, picture.mean_side / FEWEST_CELLS), 1)))
+    cell = 1 << int(math.log2(max(min(candidate.thickness, picture.mean_side / (2 * FEWEST_CELLS)), 1)))
     factors, grid = picture.factors(cell), cells_of(picture, cell)
     pull = backend.pool_force(candidate.evidence.force, labels, factors, -1.0, None)
     inside = backend.pool_mask(candidate.mask, labels, factors, 0.5)

@@ -6,7 +6,7 @@ from ..engine.progress import Log
 from ..engine.settings import Settings
 from ..image.picture import Picture
 from ..image.problem import Problem
-from ..models import AmbiguousRegions, Bhattacharyya, ChanVese, Guided, LocalContrast, Model
+from ..models import AmbiguousRegions, Bhattacharyya, Guided, LocalContrast, Model
 from ..models.contrast_fitting import ContrastFit
 from ..models.local_contrast import contrast_for
 from ..models.starts import shows_pattern
@@ -14,18 +14,17 @@ from ..solvers import Convex
 from ..statistics.agreement import judge_in
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
 from ..statistics.contrast import CONVINCING, best_view, view_of
-from ..statistics.measures import WHITE_GRAIN, grain, measure_figure
+from ..statistics.measures import WHITE_GRAIN, grain
 from .attempts import best_attempt
 from .confidence import confidence_in_contrast
 from .obedience import dice, is_obeyed
 
-SAME_OBJECT = 0.6
+SAME_OBJECT, SAME_MASK = 0.6, 0.99
 """In Dice. A hasty outline of thin strokes scores about 0.7."""
 SURE = 0.65
 """The confidence of an answer that stands as it is, if it obeys the hints."""
 MOST_CLUTTER = 0.1
 """Amid more, a hint may well mean something other than the brightest or the darkest."""
-RADIUS_IN_THICKNESSES, RADII_IN_SIDE, LEAST_RADIUS = 4, 16, 3
 
 
 def choose_model(problem: Problem, settings: Settings, bounded: bool = False) -> Model:
@@ -39,14 +38,11 @@ def choose_model(problem: Problem, settings: Settings, bounded: bool = False) ->
 
     if found is not None:
         draft = found.criterion.start(picture, 1)
-        if (
-            confidence_in_contrast(found) > SURE
-            and found.clutter < MOST_CLUTTER
-            and is_obeyed(problem, draft)
-        ):
-            return LocalContrast()
         if not hints.promise_object and dice(hints.init, draft) > SAME_OBJECT:
             return LocalContrast() if bounded else _best_for_outline(problem, settings)
+        is_sure = confidence_in_contrast(found) > SURE and found.clutter < MOST_CLUTTER
+        if is_sure and is_obeyed(problem, draft):
+            return LocalContrast()
     return Guided() if grain(picture) < WHITE_GRAIN and not bounded else Bhattacharyya()
 
 
@@ -79,17 +75,14 @@ def _pattern_agreement(picture: Picture) -> float:
 
 
 def _best_for_outline(problem: Problem, settings: Settings) -> Model:
-    """The local models can use an outline where the light has washed an edge out. The score decides."""
-    picture, view = problem.picture, best_view(problem.picture)
+    """Ambiguous regions can use an outline where the light has washed an edge out. The score decides."""
+    view, scores = best_view(problem.picture), {}
     assert view is not None
-    thickness = measure_figure(picture, problem.hints.init).thickness
-    radius = round(
-        max(min(RADIUS_IN_THICKNESSES * thickness, problem.mean_side / RADII_IN_SIDE), LEAST_RADIUS)
-    )
-
-    def agreement(model: Model) -> float:
-        candidate = best_attempt(problem, model, replace(settings, solver=Convex()), Log())
-        inside = candidate and view.excerpt.of(candidate.mask.astype("float32"))
-        return 0.0 if inside is None else abs(view.edges.judge(inside).agreement)
-
-    return max([LocalContrast(), ChanVese(radius), AmbiguousRegions()], key=agreement)
+    for model in LocalContrast(), AmbiguousRegions():
+        if candidate := best_attempt(problem, model, replace(settings, solver=Convex()), Log()):
+            if (overlap := dice(candidate.mask, problem.hints.init)) > SAME_MASK:
+                return model
+            scores[model] = overlap * abs(
+                view.edges.judge(view.excerpt.of(candidate.mask.astype("float32"))).agreement
+            )
+    return max(scores, key=scores.__getitem__, default=LocalContrast())

@@ -63,7 +63,7 @@ class Convex:
         for cell in task.cells:
             refines = task.starts_near or cell < task.cells[0]
             steps, tolerance = SCHEDULES[task.follows_edges, refines]
-            tolerance = tolerance if task.refits or not refines else FIXED_TOLERANCE
+            tolerance = FIXED_TOLERANCE if task.starts_near and not task.refits else tolerance
             tolerance = tolerance if self.tolerance is None else self.tolerance
             stages.append(Stage(cell, ROUNDS, self.steps or math.ceil(steps * effort), tolerance, refines))
         return stages

@@ -48,7 +48,7 @@ class Solver(Protocol):
 
     @property
     def is_local(self) -> bool:
-        """Whether only the boundary moves, so that the answer depends on the start even under a fixed force."""
+        """Whether only the boundary moves, so that the start matters even under a fixed force."""
 
     def plan(self, task: Task) -> list[Stage]:
         """The solver's own schedule."""

@@ -6,7 +6,6 @@ for a boundary that has no edge, and for an edge that has no boundary.
 
 import math
 from dataclasses import dataclass
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -53,10 +52,10 @@ class Profile(NamedTuple):
         return BIN_EDGES[:-1]
 
     def at(self, threshold: float) -> Verdict:
-        index = self.index(threshold)
+        index = self.bin_of(threshold)
         return Verdict(float(self.agreement[index]), float(self.clarity[index]))
 
-    def index(self, threshold: float) -> int:
+    def bin_of(self, threshold: float) -> int:
         return int(np.searchsorted(self.thresholds[:-1], threshold))
 
 
@@ -70,7 +69,7 @@ class Edges:
 
     @classmethod
     def of(cls, grid: Pixels, smooth: Array, noise: HostArray, evenness: Evenness | None = None) -> "Edges":
-        reach = NOISE_REACH[grid.dimensions] * noise
+        reach = (NOISE_REACH[grid.dimensions] * noise).tolist()
         return cls(grid, grid.backend.edges(smooth, grid.labels, grid.spacing, reach, evenness), noise)
 
     def profiles(self, *candidates: tuple[Array, Array | None]) -> list[Profile]:
@@ -131,7 +130,7 @@ def gradient_noise(
 
 
 def _white_variance(plain: HostArray, smooth: HostArray, gain: float) -> float:
-    """Sparse photons leave most steps at zero, but show in the mean square. So do edges, which outlast a blur."""
+    """Sparse photons show only in the mean squared step. So do edges, but those outlast a blur."""
     lost = KEPT_OF_STEP * np.square(plain).mean() - np.square(smooth).mean()
     return (
         max(lost / (2 * KEPT_OF_STEP - gain**2), 0) if gain**2 < KEPT_OF_STEP else np.square(plain).mean() / 2
@@ -140,7 +139,7 @@ def _white_variance(plain: HostArray, smooth: HostArray, gain: float) -> float:
 
 def white_gains(grid: Pixels) -> HostArray:
     """``(2, axes)``: the deviations of the smooth forward and central differences of unit white noise."""
-    taps = [reduce(np.convolve, [[side, 1 - 2 * side, side]] * 2) for side in blur_weights(grid)]
+    taps = [np.convolve(once, once) for once in ([side, 1 - 2 * side, side] for side in blur_weights(grid))]
     kept = np.linalg.norm(taps, axis=1)
     differences = [[np.linalg.norm(np.convolve(row, by)) for row in taps] for by in ([1, -1], [0.5, 0, -0.5])]
     return differences / kept * kept.prod()

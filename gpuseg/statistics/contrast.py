@@ -17,6 +17,7 @@ from .blocks import blocks_of_mixture
 from .excerpts import Excerpt, blurred, excerpt_of
 from .light import WIDE, Light, Patches, border_level, local_mean, trend
 from .measures import farthest_end, neighbours_agree
+from .quantisers import FAINT_VARIANCE
 
 CLEAR = 4.0
 """Edges of this clarity are clear enough. A coarser scale could only blur them."""
@@ -26,6 +27,8 @@ CROWDED = 2.5
 """In deviations of what correlated noise gives for `Distribution.two_levels`."""
 CONVINCING = 0.7
 """An agreement that ends the search through the mixtures."""
+ALIKE = 0.95
+"""The correlation of two mixtures that show the same."""
 HANDICAP = 1.2
 """A coarser scale or a lesser mixture must be better by this factor."""
 FEWEST_CELLS = 16
@@ -125,20 +128,31 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
 
 
 def _mixtures(picture: Picture) -> Iterator[tuple[float, ...]]:
-    """The loudest, the clearest, and the loudest of the rest, as far as they differ."""
+    """The loudest, the clearest, and the one that shows the oddest colour, as far as they differ."""
     covariance = picture.intensities.covariance
     yield picture.intensities.brightness
-    if len(covariance) == 1:
-        return
-    variances, axes = principal_axes(covariance)
-    tried = [axes[0] / math.sqrt(variances[0])]
-    for mixture in (
-        clearest_mixture(picture.image_sample, covariance),
-        axes[1] / math.sqrt(variances[1] + 1e-4),
-    ):
-        if all(abs(mixture @ covariance @ other) < 0.95 for other in tried):
+    tried = [np.array(picture.intensities.brightness) / math.sqrt(principal_axes(covariance)[0][0])]
+    for find in (_clearest_mixture, _oddest_mixture) if len(covariance) > 1 else ():
+        mixture = find(picture)
+        if all(abs(mixture @ covariance @ other) < ALIKE for other in tried):
             tried.append(mixture)
             yield tuple(mixture.tolist())
+
+
+def _clearest_mixture(picture: Picture) -> HostArray:
+    return clearest_mixture(picture.image_sample, picture.intensities.covariance)
+
+
+def _oddest_mixture(picture: Picture) -> HostArray:
+    """Of unit variance. An object may be too rare for a sample to hold its colour."""
+    backend, covariance = picture.backend, picture.intensities.covariance
+    variances, axes = principal_axes(covariance)
+    whitening = axes / np.sqrt(variances + FAINT_VARIANCE / 10)[:, None]
+    cells = backend.pool(picture.image, picture.labels, picture.factors(4))
+    mixture = (
+        backend.to_host(backend.longest_pixel(backend.mix(cells, whitening, np.zeros(len(axes))))) @ whitening
+    )
+    return mixture / np.copysign(np.sqrt(mixture @ covariance @ mixture) + 1e-12, mixture @ covariance.sum(1))
 
 
 def _needed_significance(picture: Picture, mixture: tuple[float, ...]) -> float:

@@ -9,8 +9,8 @@ from ..backends.protocol import Array, HostArray, Label
 from ..image.pixels import Pixels
 
 MOST_PIXELS = {2: 1 << 17, 3: 1 << 18}
-STRIPS = {2: 6, 3: 3}
-"""Along each axis that is cut. Half of them run through the strongest edges, so that a rare object shows."""
+STRIPS = {2: 9, 3: 3}
+"""Along each axis that is cut. A third run through the strongest edges, so that a rare object shows."""
 BESIDE = 0.3
 """The weight of each next pixel in a blur. Two blurs make a deviation of 1.1 pixels."""
 
@@ -96,7 +96,7 @@ def _strips(grid: Pixels, cells: Array) -> list[HostArray]:
     steps = backend.squared_steps(pooled(grid, cells, pairs)[None], coarse.labels)
     strength = backend.to_host(backend.pool(steps, coarse.labels, tile)).sum(0)
     strongest = np.unravel_index(
-        np.argsort(-strength, axis=None, kind="stable")[: count // 2], strength.shape
+        np.argsort(-strength, axis=None, kind="stable")[: count // 3], strength.shape
     )
 
     kept = []
@@ -104,7 +104,7 @@ def _strips(grid: Pixels, cells: Array) -> list[HostArray]:
         grid.shape, lengths, np.multiply(tile, pairs), strongest, strict=True
     ):
         # A strip is two tiles wide, and has a strong one in its middle.
-        spread = np.linspace(0, size, 2 * (count - len(tiles)) + 1)[1::2]
+        spread = np.linspace(0, size, count - len(tiles))  # Uneven light shows most at the ends.
         centres = np.r_[(tiles + 0.5) * side, spread].astype(int).clip(side, max(size - side, side))
         chosen = np.unique((centres[:, None] + np.arange(-side, side)).clip(0, size - 1))
         kept.append(np.arange(size) if length == size else chosen)

@@ -34,7 +34,7 @@ def noise(picture: Picture) -> float:
 
 
 def neighbours_agree(picture: Picture, mixture: tuple[float, ...]) -> bool:
-    """Whether neighbours lie on one side of the mean too often. This shows in an image too fine for blocks."""
+    """Whether neighbours share a side of the mean too often. This shows what is too fine for blocks."""
     values = np.einsum("c,acn->an", mixture, picture.image_sample.neighbourhoods)
     known = ~np.isnan(values[1:] + values[0])
     if not known.any():

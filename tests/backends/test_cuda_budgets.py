@@ -20,7 +20,7 @@ def test_default_segmentation_keeps_to_its_budgets(emulated_backend, dataset):
 
     assert traffic.launches + traffic.uploads <= MOST_LAUNCHES
     assert traffic.downloads <= MOST_DOWNLOADS
-    assert np.diff(downloads).max() <= 1
+    assert np.diff(downloads).max(initial=0) <= 1
     assert np.mean(result.mask != gpuseg.segment(image, backend="numpy").mask) < 1e-3
 
 

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from skimage import data
 
 import gpuseg
 from gpuseg import datasets
@@ -154,8 +155,8 @@ def unreadable(block):
     [
         ({"connected": True, "init": TRUTH}, "connected=True needs the whole image"),
         ({"callback": print}, "callback needs the whole image"),
-        ({"model": "ambiguous_regions"}, "no global statistics"),
-        ({"model": gpuseg.ChanVese(radius=9)}, "no global statistics"),
+        ({"model": "ambiguous_regions"}, "any distance away"),
+        ({"model": "guided"}, "any distance away"),
         ({"roi": TRUTH[1:]}, "roi has shape"),
         ({"box": (0, 0, 900, 9)}, "box is"),
         ({"spacing": (1, 1, 1)}, "spacing must be 2"),
@@ -200,3 +201,36 @@ def test_segment_many_stays_lazy():
 def test_importing_gpuseg_leaves_dask_alone():
     check = "import sys, gpuseg; sys.exit('dask' in sys.modules or 'zarr' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def blemished_dots():
+    rows, columns = np.indices((300, 340))
+    dots = np.hypot(rows % 60 - 30, columns % 60 - 30) < 9
+    image = (1000 + 200 * dots + np.random.default_rng(0).normal(0, 20, dots.shape)).astype("u2")
+    image[:2], image[:, 90], image[-9:-5, 20:90] = 0, 4095, 4095
+    return image
+
+
+@pytest.mark.parametrize(
+    ("image", "model"),
+    [
+        (data.page(), "auto"),
+        (data.coins(), "auto"),
+        (data.text(), "auto"),
+        (blemished_dots(), "auto"),
+        (gpuseg.datasets.shaded_object((300, 280), noise=0.05)[0], gpuseg.ChanVese(radius=12)),
+        (gpuseg.datasets.shaded_object((300, 280), noise=0.05, ramp=True)[0], "local_gaussian"),
+    ],
+    ids=["page", "coins", "text", "blemished", "local means", "local Gaussians"],
+)
+def test_blocks_and_a_fit_give_what_memory_gives_under_uneven_light(image, model):
+    expected, by_blocks = gpuseg.segment(image, model), gpuseg.segment(da.from_array(image, 128), model)
+    assert dice(by_blocks.mask.compute(), expected.mask) > 0.99
+    assert dice(gpuseg.segment(image, gpuseg.fit(image, model)).mask, expected.mask) > 0.99
+    assert by_blocks.confidence == expected.confidence
+
+
+def test_light_is_followed_on_an_image_too_large_to_sample_whole(monkeypatch):
+    monkeypatch.setattr("gpuseg.chunked.samples.SAMPLE_PIXELS", 1 << 17)
+    image, truth = gpuseg.datasets.shaded_object((900, 800), noise=0.2)
+    assert dice(gpuseg.segment(da.from_array(image, 256)).mask.compute(), truth) > 0.99

@@ -142,7 +142,7 @@ def test_the_input_is_never_overwritten(source, tmp_path, relative):
 def test_an_interrupted_run_leaves_things_as_they_were(source, target, monkeypatch, had_output):
     if had_output:
         zarr.create_array(target, data=np.arange(3))
-    before, solve, calls = contents(target.parent), solving._solve, []
+    before, solve, calls = contents(target.parent), solving.find_answer, []
 
     def interrupted(*arguments):
         calls.append(target.exists())
@@ -150,7 +150,7 @@ def test_an_interrupted_run_leaves_things_as_they_were(source, target, monkeypat
             raise KeyboardInterrupt
         return solve(*arguments)
 
-    monkeypatch.setattr(solving, "_solve", interrupted)
+    monkeypatch.setattr(solving, "find_answer", interrupted)
     with pytest.raises(KeyboardInterrupt), dask.config.set(scheduler="synchronous"):
         segment_zarr(source, target, overwrite=True)
     assert calls == [had_output] * 3

@@ -97,3 +97,17 @@ def test_many_inputs_need_a_folder():
 def test_an_empty_folder_is_an_error():
     Path("empty").mkdir()
     assert "no image" in refusal("empty", "out")
+
+
+def test_the_report_says_which_images_deserve_a_look_and_why_a_mask_is_empty():
+    noise = np.random.default_rng(0).normal(100, 5, (96, 96))
+    save(Path("in/blank.png"), noise.astype("u1"))
+    save(Path("in/shaded.png"), (noise + np.arange(96)).astype("u1"))
+    lines = run("segment", "in", "-o", "out").stdout.splitlines()
+    plain, _, blank, shaded = map(
+        json.loads, run("segment", "in", "-o", "again", "--json").stdout.splitlines()
+    )
+    assert plain["confidence"] > 0.5 > shaded["confidence"]
+    assert plain["advice"] is None
+    assert "blank or plain noise" in blank["advice"]
+    assert f"confidence {shaded['confidence']:.2f} - worth a look" in lines[3]

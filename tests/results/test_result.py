@@ -45,14 +45,14 @@ def test_history_and_callback_tell_the_same_story():
 
 
 def test_a_true_return_value_stops_the_run():
-    result = gpuseg.segment(IMAGE, callback=lambda state: state.n_iter == 2)
+    result = gpuseg.segment(IMAGE, "chan_vese", callback=lambda state: state.n_iter == 2)
     assert (result.n_iter, result.reason, result.converged) == (2, "callback", False)
 
 
 def test_max_iter_caps_the_run():
-    full = gpuseg.segment(IMAGE)
+    full = gpuseg.segment(IMAGE, "chan_vese")
     for cap in range(1, full.n_iter + 1):
-        result = gpuseg.segment(IMAGE, max_iter=cap)
+        result = gpuseg.segment(IMAGE, "chan_vese", max_iter=cap)
         assert result.history == full.history[:cap]
         assert result.converged == (cap == full.n_iter)
 

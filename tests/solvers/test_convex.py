@@ -26,7 +26,7 @@ def test_reaches_the_energy_that_an_independent_optimiser_finds(backend, shape, 
             args=(softening,),
             bounds=[(0, 1)] * force.size,
         ).x
-    grid = Pixels(backend, backend.asarray(np.zeros(shape, np.uint8)), (1.0,) * len(shape), True, False)
+    grid = Pixels(backend, backend.asarray(np.zeros(shape, np.uint8)), (1.0,) * len(shape), True)
     front = gpuseg.Convex().begin(grid, backend.asarray(np.zeros(shape, bool)), Faces(weights), False)
 
     front.advance(backend.asarray(force), 600)

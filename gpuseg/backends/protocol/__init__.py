@@ -33,18 +33,18 @@ from .transfers import TransferOperations
 from .windows import WindowOperations
 
 __all__ = [
+    "CREST_FADE",
     "LEAST_OCTAVE",
+    "LEAST_PEAK_WEIGHT",
     "MEDIAN_NORMAL_DIFFERENCE",
+    "MOST_TERM",
     "OCTAVES",
     "OCTAVE_BINS",
-    "TILE",
-    "CREST_FADE",
-    "LEAST_PEAK_WEIGHT",
-    "MOST_TERM",
     "PROFILE_UNIT",
-    "Evenness",
+    "TILE",
     "Array",
     "Backend",
+    "Evenness",
     "Faces",
     "Flow",
     "Force",

@@ -39,7 +39,7 @@ class ContrastOperations(Protocol):
         """``gain * values``, less the `lattice`, continued linearly to each axis's fractional indices."""
 
     def peak_sums(self, values: Array, smooth: Array, labels: Array, factors: Sequence[int]) -> Array:
-        """A stack of two sums for each cell: of the weight ``max(smooth, 0) ** 2``, and of it times `values`."""
+        """Two sums for each cell: of the weight ``max(smooth, 0) ** 2``, and of it times `values`."""
 
     def peak_threshold(
         self,
@@ -50,7 +50,7 @@ class ContrastOperations(Protocol):
         share: float,
         floor: float,
     ) -> Array:
-        """For each pixel, `share` of the ratio of its cell's `peak_sums` but at least `floor`, less `values`."""
+        """`share` of the ratio of each pixel's `peak_sums`, but at least `floor`; less `values`."""
 
     def edges(
         self,

@@ -8,7 +8,15 @@ import pytest
 import gpuseg
 from gpuseg import datasets
 
-GLOBAL_MODELS = ["auto", "bhattacharyya", "log_likelihood", "region_competition", "chan_vese"]
+BOUNDED_MODELS = [
+    "auto",
+    "local_gaussian",
+    gpuseg.ChanVese(radius=8),
+    "bhattacharyya",
+    "log_likelihood",
+    "region_competition",
+    "chan_vese",
+]
 IMAGE, TRUTH = datasets.noisy_object((96, 96), noise=0.3)
 
 
@@ -17,7 +25,7 @@ def fit():
     return gpuseg.fit(IMAGE)
 
 
-@pytest.mark.parametrize("model", GLOBAL_MODELS)
+@pytest.mark.parametrize("model", BOUNDED_MODELS, ids=str)
 def test_a_fit_applies_to_another_image(model):
     other, truth = datasets.noisy_object((80, 120), noise=0.3, seed=1)
     fit = gpuseg.fit(IMAGE, model)
@@ -73,9 +81,9 @@ def test_other_channels_are_refused(fit):
         gpuseg.segment(np.dstack([IMAGE] * 3), fit)
 
 
-@pytest.mark.parametrize("model", ["ambiguous_regions", "local_gaussian", gpuseg.ChanVese(radius=5)])
-def test_local_models_cannot_be_fitted(model):
-    with pytest.raises(ValueError, match="no global statistics"):
+@pytest.mark.parametrize("model", ["ambiguous_regions", "guided"])
+def test_models_of_unbounded_reach_cannot_be_fitted(model):
+    with pytest.raises(ValueError, match="any distance away"):
         gpuseg.fit(IMAGE, model)
 
 

@@ -1,7 +1,10 @@
 """Noise is no object, and faint or tiny objects are not noise."""
 
+import io
+
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import ndimage
 
 import gpuseg
@@ -68,3 +71,13 @@ def test_tiny_and_thin_images_show_their_object(shape):
         shape, [(size - 1) / 2 for size in shape], max(shape) / 3 if 1 in shape else min(shape) / 2.6
     )
     np.testing.assert_array_equal(gpuseg.segment(with_noise(truth, 0.02)).mask, truth)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_marks_of_a_sensor_or_of_jpeg_are_no_object(seed):
+    rng, file = np.random.default_rng(seed), io.BytesIO()
+    noise = rng.standard_normal((300, 400))
+    Image.fromarray((30 + noise).astype("u1")).save(file, "jpeg", quality=75)
+    steps = np.round(np.add.outer(np.linspace(0, 40, 300), np.linspace(0, 9, 400)))
+    for image in np.array(Image.open(file)), noise + rng.normal(0, 0.3, (300, 1)), steps:
+        assert not gpuseg.segment(image).mask.any()

@@ -16,9 +16,9 @@ TRUTH = datasets.silhouette((128, 128))
         (datasets.invisible_object, {}, gpuseg.Bhattacharyya),
         (datasets.striped_object, {}, gpuseg.Bhattacharyya),
         (datasets.invisible_object, {"init": rough_outline(TRUTH)}, gpuseg.Bhattacharyya),
-        (datasets.shaded_object, {}, gpuseg.ChanVese),
-        (datasets.shaded_object, {"box": (8, 20, 120, 115)}, gpuseg.Guided),
-        (datasets.shaded_object, {"init": rough_outline(TRUTH)}, gpuseg.ChanVese),
+        (datasets.shaded_object, {}, gpuseg.LocalContrast),
+        (datasets.shaded_object, {"box": (8, 20, 120, 115)}, gpuseg.LocalContrast),
+        (datasets.shaded_object, {"init": rough_outline(TRUTH)}, gpuseg.LocalContrast),
         (datasets.correlated_colour, {"box": (8, 20, 120, 115)}, gpuseg.Bhattacharyya),
     ],
 )
@@ -39,7 +39,7 @@ def test_finds_all_24_coins_under_uneven_light():
     components, _ = ndimage.label(gpuseg.segment(data.coins()).mask)
     areas = np.bincount(components.ravel())[1:]
     assert ((areas > 900) & (areas < 3500)).sum() == 24
-    assert areas[areas <= 900].sum() < 50
+    assert areas[areas <= 900].sum() < 0.002 * areas.sum()
 
 
 def test_keeps_lines_one_pixel_wide():

@@ -1,0 +1,48 @@
+"""What `LocalContrast` charges for a boundary: enough to clear the noise, too little to erase the objects."""
+
+import math
+
+import numpy as np
+
+from ..backends.protocol import HostArray
+from ..image.summaries import BIN_CENTRES, Sample
+from ..statistics.agreement import Profile, white_gains
+from ..statistics.contrast import View
+from .contrast_criterion import EDGE_SHARE
+from .energy import Price, halving
+
+NOISE_PRICE = 2.0
+"""In nats, as a log likelihood ratio would have it: this times the noise's variance over the contrast."""
+LEAST_PRICE = 0.05
+"""Of the contrast, so that clean images are smoothed too."""
+MOST_PRICE = 0.5
+"""Of what the objects gain for each face, so that the price cannot erase what the score has chosen."""
+DUST = 3.5
+"""A lone pixel that lies so many deviations above the ground cannot pay for its boundary."""
+MOST_CORRELATED = 1.25
+"""The noise that is priced is at most this many mean steps between neighbours."""
+
+
+def white_noise(view: View, noise: HostArray) -> float:
+    """The deviation of white noise in pixels that would give this noise in the view's gradient."""
+    white = math.sqrt(np.square(noise).sum() / np.square(white_gains(view.excerpt.pixels)[1]).sum())
+    # In a crowd the ground's slopes are the objects' tails, which the steps between pixels hardly notice.
+    steps = Sample(view.sample.neighbourhoods[:, :1]).steps
+    return min(white, MOST_CORRELATED * steps.mean) * math.sqrt(math.prod(view.excerpt.factors))
+
+
+def typical_contrast(profile: Profile, floor: float) -> float:
+    """The upper quartile of the objects' heights, since their rims are lower."""
+    below = (profile.values.counts * (floor < BIN_CENTRES)).cumsum()
+    return float(max(BIN_CENTRES[(4 * below >= 3 * below[-1]).argmax()], floor / EDGE_SHARE))
+
+
+def boundary_prices(view: View, profile: Profile, floor: float, noise: float) -> tuple[Price, ...]:
+    contrast, dimensions = typical_contrast(profile, floor), view.excerpt.image.dimensions
+    gain = profile.values.counts @ np.minimum(BIN_CENTRES - floor, (1 - EDGE_SHARE) * BIN_CENTRES).clip(0)
+    most = MOST_PRICE * view.cell * gain / max(profile.boundary[profile.bin_of(floor)], 1)
+    price = min(max(NOISE_PRICE * noise**2 / contrast, LEAST_PRICE * contrast), most or floor)
+    against_dust = (DUST * noise - floor) / (dimensions + math.sqrt(dimensions))
+    return tuple(
+        Price(cell, float(max(price, against_dust) if cell == 1 else price)) for cell in halving(view.cell)
+    )

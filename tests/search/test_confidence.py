@@ -1,0 +1,65 @@
+"""The confidence is high for a right mask, and low for a wrong one or a guess."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+from skimage import data
+
+import gpuseg
+from benchmarks import assorted
+from gpuseg import datasets
+from tests.support import UNGUIDED_MODELS, dice, with_noise
+
+NOISE = with_noise(np.zeros((128, 128)), 1)
+
+
+@pytest.mark.parametrize("model", UNGUIDED_MODELS)
+def test_every_model_is_sure_of_a_plain_object(model):
+    result = gpuseg.segment(datasets.noisy_object((128, 128), noise=0.15)[0], model)
+    assert 0.5 < result.confidence <= 1
+    assert f"confidence={result.confidence}" in repr(result)
+
+
+def test_it_is_sure_of_an_object_that_has_no_edge():
+    assert gpuseg.segment(datasets.invisible_object()[0]).confidence > 0.5
+
+
+def test_masks_that_noise_has_ruined_say_so():
+    rows = []
+    for seed in range(80):
+        image, truth, _ = assorted.scene(seed, most_side=250)
+        result = gpuseg.segment(with_noise(image, image.std() * (0, 3, 6, 12)[seed % 4], seed))
+        if result.mask.any():
+            rows.append((dice(result.mask, truth), result.confidence))
+    scores, confidences = np.transpose(rows)
+    assert (scores < 0.7).sum() >= 3, "some must fail for this to mean anything"
+    assert (confidences[scores < 0.5] < 0.5).all()
+    assert (confidences[scores > 0.9] >= 0.5).mean() > 0.7
+
+
+def test_an_empty_mask_is_sure_only_of_plain_noise():
+    assert gpuseg.segment(NOISE).confidence > 0.5
+    assert gpuseg.segment(NOISE + np.linspace(0, 5, 128)).confidence < 0.5
+
+
+def test_a_bare_hint_has_none():
+    result = gpuseg.segment(np.ones((40, 40)), box=(10, 10, 30, 30))
+    assert (result.reason, result.confidence) == ("hint only", 0)
+
+
+def test_a_fit_is_unsure_of_an_image_that_it_does_not_suit():
+    image = datasets.invisible_object()[0]
+    fit = gpuseg.fit(image)
+    assert gpuseg.segment(image, fit).confidence > 0.5
+    assert gpuseg.segment(with_noise(np.full(image.shape, image.mean()), image.std()), fit).confidence < 0.5
+
+
+@pytest.mark.parametrize("name", ["page", "coins", "cell"])
+@pytest.mark.parametrize("hint", ["object seed", "background seed", "init"])
+def test_a_hint_that_a_sure_answer_obeys_changes_nothing(name, hint):
+    image = getattr(data, name)()
+    plain = gpuseg.segment(image).mask
+    side, seeds = ~plain if hint == "background seed" else plain, np.zeros(image.shape, "u1")
+    seeds.flat[ndimage.distance_transform_edt(side).argmax()] = 2 if hint == "background seed" else 1
+    options = {"init": plain} if hint == "init" else {"seeds": seeds}
+    np.testing.assert_array_equal(gpuseg.segment(image, **options).mask, plain)

@@ -1,0 +1,163 @@
+"""Accuracy that must hold, and planted faults to show that these floors would notice."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+from skimage import data, filters, transform
+
+import gpuseg
+from benchmarks import assorted, scenes
+from tests.support import ball, dice, distance_from, rough_outline, with_noise
+
+SHAPE = 200, 240
+ROWS, COLUMNS = np.indices(SHAPE)
+DISCS = np.hypot(ROWS % 40 - 20, COLUMNS % 40 - 20) < 10
+CAT = gpuseg.datasets.silhouette(SHAPE)
+
+
+def dim_beside_bright():
+    heights = np.where((ROWS // 40 + COLUMNS // 40) % 2, 6, 1)
+    return with_noise(ndimage.gaussian_filter(DISCS * heights * 1.0, 1.2), 0.08), DISCS, {}
+
+
+def third_phase():
+    grains = np.hypot(ROWS % 40, COLUMNS % 80) < 7
+    return with_noise(ndimage.gaussian_filter(2.0 * grains - DISCS, 1), 0.05), DISCS, {"foreground": "dark"}
+
+
+def fibres_under_a_lamp():
+    fibres = abs((ROWS + 12 * np.sin(COLUMNS / 25)) % 45 - 20) < 1.5
+    return (
+        with_noise((1 - 0.35 * fibres) * np.exp(-((distance_from((60, 90), SHAPE) / 170) ** 2)), 0.015),
+        fibres,
+        {},
+    )
+
+
+def ink_on_a_stain():
+    ink = (abs(ROWS % 30 - 15) < 2) & (COLUMNS % 40 > 8) | (abs(COLUMNS % 30 - 15) < 2) & (ROWS % 30 > 14)
+    stain = ndimage.gaussian_filter(ball(SHAPE, (100, 90), 70) * 1.0, 4)
+    return with_noise(1 - 0.45 * stain - 0.4 * ink, 0.02), ink, {}
+
+
+def hue_under_a_ramp():
+    colours = (0.3 + 0.6 * COLUMNS / 240)[..., None] + DISCS[..., None] * [0.06, -0.06, 0]
+    return with_noise(colours, 0.01), DISCS, {}
+
+
+def one_telling_channel():
+    loud = with_noise(np.zeros((*SHAPE, 11)), 4, seed=1)
+    return np.dstack([loud, with_noise(CAT, 0.3)]), CAT, {"channel_axis": -1}
+
+
+def crowded_volume():
+    offsets = np.indices((30, 60, 60)) % 15 - 7
+    balls = np.square(offsets).sum(0) < 36
+    return with_noise(ndimage.gaussian_filter(balls * 1.0, 1), 0.1), balls, {}
+
+
+def thick_pixels():
+    truth = ball((240, 240, 240), (120, 120, 120), 80)[:, ::8, ::8]
+    return with_noise(truth, 0.4), truth, {"spacing": (1, 8, 8)}
+
+
+def faint_under_a_ramp():
+    return with_noise(CAT + 2 * COLUMNS / 240, 0.9), CAT, {}
+
+
+def speckle():
+    return np.random.default_rng(0).exponential(1 + 9 * DISCS), DISCS, {}
+
+
+def ring_in_a_box():
+    ring = abs(distance_from((100, 120), SHAPE) - 60) < 4
+    return with_noise(ring, 0.1), ring, {"box": (30, 50, 170, 190)}
+
+
+def generous_outline():
+    disc = ball(SHAPE, (100, 120), 42)
+    return with_noise(disc, 0.1), disc, {"init": ball(SHAPE, (100, 120), 92)}
+
+
+def washed_out_edge():
+    glare = np.exp(-((distance_from((25, 120), SHAPE) / 45) ** 8))
+    disc = ball(SHAPE, (100, 120), 70)
+    image = np.where(disc, 0.2, 0.85) * (1 - glare) + np.where(disc, 0.58, 0.7) * glare
+    return with_noise(image, 0.003), disc, {"init": rough_outline(disc)}
+
+
+def cut_out_on_a_photograph():
+    case = scenes.collage((160, 160))
+    return case.image, case.truth, {"box": case.box}
+
+
+def loose_box():
+    """The two photographs share colours, so it takes the box's prior to part them."""
+    truth = np.pad(gpuseg.datasets.silhouette((120, 120)), 40)
+    figure, ground = (transform.resize(photo, truth.shape) for photo in (data.rocket(), data.coffee()))
+    return np.where(truth[..., None], figure, ground), truth, {"box": (30, 35, 170, 165)}
+
+
+def coins():
+    """Each coin is what a watershed from sure pixels gives."""
+    from skimage.segmentation import watershed
+
+    image = data.coins()
+    flooded = watershed(filters.sobel(image), np.select([image < 30, image > 150], [1, 2]))
+    return image, ndimage.binary_fill_holes(flooded == 2), {}
+
+
+FLOORS = {
+    dim_beside_bright: 0.96,
+    third_phase: 0.97,
+    fibres_under_a_lamp: 0.97,
+    ink_on_a_stain: 0.95,
+    hue_under_a_ramp: 0.97,
+    one_telling_channel: 0.98,
+    crowded_volume: 0.92,
+    thick_pixels: 0.96,
+    faint_under_a_ramp: 0.95,
+    speckle: 0.92,
+    ring_in_a_box: 0.98,
+    generous_outline: 0.99,
+    washed_out_edge: 0.98,
+    cut_out_on_a_photograph: 0.97,
+    loose_box: 0.9,
+    coins: 0.97,
+}
+
+
+def score(scene):
+    image, truth, options = scene()
+    return dice(gpuseg.segment(image, **options).mask, truth)
+
+
+@pytest.mark.parametrize("scene", FLOORS)
+def test_the_default_reaches_its_floor(scene):
+    assert score(scene) > FLOORS[scene]
+
+
+@pytest.mark.parametrize(
+    ("constant", "fault", "scene"),
+    [
+        ("models.priors.BOX_STRENGTH", 0, loose_box),
+        ("search.proposals.SURE", 1, ring_in_a_box),
+        ("models.contrast_criterion.EDGE_SHARE", 0.1, dim_beside_bright),
+        ("models.contrast_fitting.SHINING_KNEE", 9, dim_beside_bright),
+        ("models.contrast_fitting.LEAST_GROUND", 0.99, crowded_volume),
+        ("statistics.light.EVEN", 99, faint_under_a_ramp),
+        ("statistics.contrast.ALIKE", 0, hue_under_a_ramp),
+    ],
+)
+def test_a_planted_fault_falls_under_it(constant, fault, scene, monkeypatch):
+    monkeypatch.setattr(f"gpuseg.{constant}", fault)
+    assert score(scene) < FLOORS[scene]
+
+
+def test_assorted_scenes():
+    scores = []
+    for seed in range(60):
+        image, truth, _ = assorted.scene(seed, most_side=400)
+        scores.append(dice(gpuseg.segment(image).mask, truth))
+    assert min(scores) > 0.6
+    assert np.quantile(scores, 0.1) > 0.88
