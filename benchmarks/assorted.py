@@ -79,7 +79,10 @@ SHAPES: dict[str, Callable[[Shape, Rng], HostArray]] = {
 }
 
 
-def _light(kind: str, shape: Shape, rng: Rng) -> HostArray:
+LIGHTS = ["even", "spotlight", "depth", "waves"]
+
+
+def light(kind: str, shape: Shape, rng: Rng) -> HostArray:
     places = [axis / size for axis, size in zip(np.indices(shape), shape, strict=True)]
     if kind == "spotlight":
         squared = sum(np.square(place - rng.uniform(0.2, 0.8)) for place in places[-2:])
@@ -91,14 +94,14 @@ def _light(kind: str, shape: Shape, rng: Rng) -> HostArray:
     return np.ones(shape)
 
 
-def _coloured(kind: str, signal: HostArray, light: HostArray, rng: Rng) -> HostArray:
+def _coloured(kind: str, signal: HostArray, lit: HostArray, rng: Rng) -> HostArray:
     if kind == "hue":  # As bright as the ground.
-        return light[..., None] * (0.5 + signal[..., None] * [0.2, -0.2, 0])
+        return lit[..., None] * (0.5 + signal[..., None] * [0.2, -0.2, 0])
     counterstain = ndimage.gaussian_filter(rng.standard_normal(signal.shape), 6)
     density = signal[..., None] * [1.1, 1.2, 0.5] + (0.5 + counterstain / counterstain.std() / 8)[
         ..., None
     ] * [0.1, 0.7, 0.2]
-    return light[..., None] * np.exp(-density)
+    return lit[..., None] * np.exp(-density)
 
 
 def _recorded(kind: str, image: HostArray, is_picture: bool, rng: Rng) -> HostArray:
@@ -133,13 +136,13 @@ def scene(seed: int, most_side: int = 700) -> Scene:
     shape = tuple(sides.tolist())
     figure = str(rng.choice(list(SHAPES)))
     paint = str(rng.choice(["bright", "bright", "dark", "soft", *["hue", "stain"] * is_picture]))
-    lighting = str(rng.choice(["even", "spotlight", "depth", "waves"]))
+    lighting = str(rng.choice(LIGHTS))
     camera = str(rng.choice(["plain", "few photons", "grain", "line noise", "gamma", "4 bits", "jpeg"]))
 
-    truth, light = SHAPES[figure](shape, rng), _light(lighting, shape, rng)
+    truth, lit = SHAPES[figure](shape, rng), light(lighting, shape, rng)
     signal = ndimage.gaussian_filter(truth * 1.0, 1.3 if paint == "soft" else 0.6)
     if paint in ("hue", "stain"):
-        image = _coloured(paint, signal, light, rng)
+        image = _coloured(paint, signal, lit, rng)
     else:
-        image = light * (0.9 - 0.6 * signal if paint == "dark" else 0.2 + 0.6 * signal)
+        image = lit * (0.9 - 0.6 * signal if paint == "dark" else 0.2 + 0.6 * signal)
     return Scene(_recorded(camera, image, is_picture, rng), truth, (figure, paint, lighting, camera))

@@ -52,14 +52,12 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
         "ignore_non_finite": lambda o: (o.image, o.labels),
         "gather": lambda o: (o.image, o.labels, o.positions),
         "supported_extremes": lambda o: (o.image, o.labels),
-        "rescale": lambda o: (o.image, o.labels, np.array([-1.5]), np.array([2.5])),
         "mix": lambda o: (o.image, np.array([[2.0]]), np.array([-1.0])),
         "correlate": lambda o: (o.image, np.full(9, 1 / 9), 1),
         "box_filter": lambda o: (o.image, (8, 8), 1),
     },
     "grids": {
-        "pool": lambda o: (o.image, o.labels, CELL),
-        "pool_force": lambda o: (o.force, o.labels, CELL, 2.0, None),
+        "pool": lambda o: (o.force, o.labels, CELL, 2.0, None),
         "pool_mask": lambda o: (o.mask, o.labels, CELL, 0.5),
         "pool_labels": lambda o: (o.labels, CELL),
         "expand": lambda o: (o.backend.pool_mask(o.mask, o.labels, CELL, 0.5), o.labels, CELL),
@@ -79,7 +77,6 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
         "quantise": lambda o: (o.values, -1.5, 2.5, BINS),
         "nearest_word": lambda o: (o.image, np.linspace(-1.5, 2.5, BINS)[:, None]),
         "histograms": lambda o: (o.bins, o.mask, o.labels, BINS),
-        "update_histograms": lambda o: (o.histograms.copy(), o.bins, o.mask, o.previous, o.labels),
         "block_histograms": lambda o: (o.bins, o.labels, (8, 8), BINS),
         "speeds": lambda o: (o.histograms, o.distances, Smoothing(width=2.0), RULE),
     },
@@ -111,7 +108,6 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
     "components": {"keep_touched": lambda o: (o.ambiguous, o.mask)},
     "gaussians": {
         "fit_gaussians": lambda o: (o.moments, RIDGE, False),
-        "log_likelihood": lambda o: (o.image, o.gaussians[0]),
         "log_ratio": lambda o: (o.image, o.gaussians, 6.0),
         "ambiguous_region": lambda o: (o.image, o.labels, o.gaussians, 0.5),
         "component_log_ratio": lambda o: (o.image, o.mask, o.ambiguous, o.force, RIDGE, 5),
@@ -125,7 +121,7 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
 }
 FAMILY_OF = {operation: family for family, operations in FAMILIES.items() for operation in operations}
 
-NOT_STREAMING = {"gather", "update_histograms", "speeds", "force_noise", "fit_gaussians"}
+NOT_STREAMING = {"gather", "speeds", "force_noise", "fit_gaussians"}
 """These read little of an image or none, so they have a time but no bandwidth."""
 
 

@@ -13,21 +13,16 @@ __global__ void fit_gaussians(const double* moments, double* gaussians, Index co
     }
 }
 
-__global__ void log_likelihood(const float* image, const double* gaussian, float* result, Index size,
-                               int channels) {
+__global__ void log_ratio(const float* image, const double* gaussians, float* force, Index size, int channels,
+                          int count, float limit) {
     select_image(channels * size, image);
-    select_image(gaussian_length(channels), gaussian);
-    select_image(size, result);
-    for (Index i : grid_share(size)) result[i] = Sample{image + i, size, channels}.log_likelihood(gaussian);
-}
-
-__global__ void log_ratio(const float* image, const double* pair, float* force, Index size, int channels,
-                          float limit) {
-    select_image(channels * size, image);
-    select_image(2 * gaussian_length(channels), pair);
+    select_image(count * gaussian_length(channels), gaussians);
     select_image(size, force);
-    for (Index i : grid_share(size))
-        force[i] = clamp(Sample{image + i, size, channels}.log_ratio(pair), -limit, limit);
+    for (Index i : grid_share(size)) {
+        const Sample pixel = {image + i, size, channels};
+        force[i] =
+            clamp(count == 1 ? pixel.log_likelihood(gaussians) : pixel.log_ratio(gaussians), -limit, limit);
+    }
 }
 
 __global__ void ambiguous_region(const float* image, const Byte* labels, const double* pair, bool* region,

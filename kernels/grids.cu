@@ -8,32 +8,18 @@ __device__ void average(const CellGroup<D>& group, const Byte* labels, ValueAt v
 }
 
 template <int D>
-__global__ void pool(const float* stack, const Byte* labels, float* pooled, Shape<D> shape, Shape<D> factors,
-                     int channels) {
+__global__ void pool(const float* values, const Byte* bins, const Byte* labels, const float* unit,
+                     float* pooled, Index entries, Shape<D> shape, Shape<D> factors, int channels,
+                     float gain) {
     const Tiling<D> tiling(shape, factors);
     const Index size = shape.size(), cells = tiling.cells.size();
-    select_image(channels * size, stack);
-    select_image(size, labels);
-    select_image(channels * cells, pooled);
-    for_each_cell_group(tiling, channels, [&](int channel, const CellGroup<D>& group) {
-        const auto value_at = [&](Index i) { return stack[channel * size + i]; };
-        average(group, labels, value_at,
-                [&](Index cell, float mean) { pooled[channel * cells + cell] = mean; });
-    });
-}
-
-template <int D>
-__global__ void pool_force(const float* values, const Byte* bins, const Byte* labels, const float* unit,
-                           float* pooled, Index entries, Shape<D> shape, Shape<D> factors, float gain) {
-    const Tiling<D> tiling(shape, factors);
-    const Index size = shape.size(), cells = tiling.cells.size();
-    select_image(bins ? entries : size, values);
+    select_image(bins ? entries : channels * size, values);
     select_image(size, bins, labels);
     select_image(1, unit);
-    select_image(cells, pooled);
+    select_image(channels * cells, pooled);
     if (unit) gain /= *unit;
     const Force force = {values, bins, entries};
-    if (cells == size) {
+    if (cells == size && channels == 1) {
         const auto scaled = [&](Index, float value, Byte label) {
             return label == IGNORED ? 0.0f : gain * value;
         };
@@ -44,8 +30,10 @@ __global__ void pool_force(const float* values, const Byte* bins, const Byte* la
                     : map_pixels(size, pooled, scaled, values, labels);
     }
     force.resolve([&](auto force_at) {
-        for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& group) {
-            average(group, labels, force_at, [&](Index cell, float mean) { pooled[cell] = gain * mean; });
+        for_each_cell_group(tiling, channels, [&](int channel, const CellGroup<D>& group) {
+            average(
+                group, labels, [&](Index i) { return force_at(channel * size + i); },
+                [&](Index cell, float mean) { pooled[channel * cells + cell] = gain * mean; });
         });
     });
 }

@@ -13,8 +13,7 @@ __global__ void ignore_non_finite(const Real* raw, Byte* labels, double* usable,
         map_pixels(size, labels, check, raw + channel * size, labels);
     }
     Index count = 0;
-    for_each_pixel(
-        size, [&](Index, Byte label) { count += label != IGNORED; }, labels);
+    for_each_pixel(size, [&](Index, Byte label) { count += label != IGNORED; }, labels);
     sum_over_grid(count, usable, room, scratch);
 }
 
@@ -65,37 +64,40 @@ __global__ void supported_extremes(const Real* raw, const Byte* labels, double* 
                     [&](int term, double most) { extremes[term] = term % 2 ? most : -most; });
 }
 
+// With `ranges`, each channel is first scaled from its two ends to 0..1, and ignored pixels to 0.
 template <class Real>
-__global__ void rescale(const Real* raw, const Byte* labels, const double* lows, const double* highs,
-                        float* scaled, Index size, int channels) {
-    select_image(channels * size, raw, scaled);
-    select_image(size, labels);
-    select_image(channels, lows, highs);
-    ROLLED for (int channel = 0; channel < channels; ++channel) {
-        const UnitScale scale(lows[channel], highs[channel]);
-        const auto value = [&](Index, Real given, Byte label) {
-            const float within = scale(given);
-            return label == IGNORED ? 0.0f : within;
-        };
-        map_pixels(size, scaled + channel * size, value, raw + channel * size, labels);
-    }
-}
-
-__global__ void mix(const float* stack, const float* matrix, const float* offset, float* mixed, Index size,
-                    int rows, int channels) {
+__global__ void mix(const Real* stack, const Byte* labels, const double* ranges, const float* weights,
+                    float* mixed, Index size, int rows, int channels) {
     select_image(channels * size, stack);
-    select_image(rows * channels, matrix);
-    select_image(rows, offset);
+    select_image(size, labels);
+    select_image(2 * channels, ranges);
+    select_image(rows * (channels + 1), weights);
     select_image(rows * size, mixed);
-    // Grey, colour, and the histograms of blocks.py.
-    specialise<1, 3, 16>(channels, [&](int count) {
-        ROLLED for (int row = 0; row < rows; ++row) {
-            const auto mixture = [&](Index i) {
-                return weighted_channels(stack + i, size, matrix + row * count, count) + offset[row];
-            };
-            map_pixels(size, mixed + row * size, mixture);
+    ROLLED for (int row = 0; row < rows; ++row, weights += channels + 1, mixed += size) {
+        const float offset = weights[channels];
+        if (!ranges) {
+            // Grey, colour, and the histograms of blocks.py.
+            specialise<1, 3, 16>(channels, [&](int count) {
+                map_pixels(size, mixed, [&](Index i) {
+                    return weighted_channels(stack + i, size, weights, count) + offset;
+                });
+            });
+            continue;
         }
-    });
+        // Scaling is dear and most rows have one weight, so each channel that counts is a pass of its own.
+        const float* sums = nullptr;
+        ROLLED for (int channel = 0; channel < channels; ++channel) {
+            const float weight = weights[channel], start = sums ? 0.0f : offset;
+            if (weight == 0 && (sums || channel + 1 < channels)) continue;
+            const UnitScale scale(ranges[2 * channel], ranges[2 * channel + 1]);
+            const auto add = [&](Index, Real given, Byte label, float sum) {
+                const float share = scale(given);
+                return weight * (label == IGNORED ? 0.0f : share) + start + sum;
+            };
+            map_pixels(size, mixed, add, stack + channel * size, labels, sums);
+            sums = mixed;
+        }
+    }
 }
 
 __global__ void correlate(const float* stack, const float* taps, float* filtered, Lines lines,

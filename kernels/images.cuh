@@ -34,11 +34,12 @@ struct UnitScale {
     PORTABLE float operator()(double value) const { return float((clamp(value, low, high) - low) * gain); }
 };
 
-PORTABLE float weighted_channels(const float* pixel, Index channel_stride, const float* weights,
+template <class Real>
+PORTABLE float weighted_channels(const Real* pixel, Index channel_stride, const float* weights,
                                  int channels) {
     float sum = 0;
     for (int channel = 0; channel < channels; ++channel)
-        sum += weights[channel] * pixel[channel * channel_stride];
+        sum += weights[channel] * float(pixel[channel * channel_stride]);
     return sum;
 }
 

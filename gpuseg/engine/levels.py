@@ -35,11 +35,7 @@ class Level:
             energy.edges(problem.picture, grid, factors) if energy.edges and smooth else None,
         )
         self.inertia = energy.inertia * self.gain if smooth and energy.inertia else 0.0
-        self.prior = (
-            None
-            if energy.prior is None
-            else backend.pool_force(energy.prior, labels, factors, self.gain, None)
-        )
+        self.prior = None if energy.prior is None else backend.pool(energy.prior, labels, factors, self.gain)
         marks = anchor(problem) if settings.connected else None
         self.anchor = None if marks is None else backend.pool_mask(marks, labels, factors, 0)
         self.cells = backend.pool_mask(mask, labels, factors, 0.5) if self.is_coarse else mask
@@ -50,7 +46,7 @@ class Level:
         backend, labels = self.problem.backend, self.problem.labels
         unit = self.energy.unit(self.price, self.problem, evidence, mask)
         # The force is pooled and not the image, since means of pixels all look Gaussian.
-        force = backend.pool_force(evidence.force, labels, self.factors, self.gain, unit)
+        force = backend.pool(evidence.force, labels, self.factors, self.gain, unit)
         if self.prior is not None or self.inertia:
             force = backend.bias_force(force, self.prior, self.cells, self.inertia)
 

@@ -122,7 +122,7 @@ def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool) -> Blemishe
         sources = [np.where(each < 0, np.arange(len(each)), each) for each in sources]
     grid = probe_grids([len(each) for each in sources])[0]
     framed = np.ix_(*(np.flatnonzero(each[along] >= 0) for each, along in zip(sources, grid, strict=True)))
-    if padding := _padding(overview[(slice(None), *framed)]):
+    if padding := _padding(np.stack([channel[framed] for channel in overview])):
         from scipy import ndimage
 
         zone = np.zeros(overview.shape[1:], bool)

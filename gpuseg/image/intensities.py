@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..backends.protocol import Array, Backend, HostArray
+from ..backends.protocol import Array, Backend, HostArray, Ranges
 from .pixels import principal_axes
 from .summaries import Sample
 
@@ -27,8 +27,7 @@ class Intensities:
     """Of the channels that are kept. Empty for a constant image."""
 
     def apply(self, backend: Backend, raw: Array, labels: Array) -> Array:
-        shares = backend.rescale(raw, labels, self.low, self.high)
-        return backend.mix(shares, self.matrix, self.offset)
+        return backend.mix(raw, self.matrix, self.offset, Ranges(self.low, self.high, labels))
 
     @property
     def ends(self) -> HostArray:

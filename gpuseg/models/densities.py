@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
-from ..backends.protocol import Array, Backend, Lookup, Smoothing, SpeedForm, SpeedRule, Speeds
+from ..backends.protocol import Array, Backend, Counted, Lookup, Smoothing, SpeedForm, SpeedRule, Speeds
 from ..checks import check_choice, check_integer, check_number
 from ..image.picture import Picture
 from ..image.problem import Problem
@@ -97,17 +97,15 @@ class _Histograms(Statistics):
     distances: Array
     smoothing: Smoothing
     rule: SpeedRule
-    _last: tuple[Picture, Array, Array] | None = None
+    _picture: Picture | None = None
+    _counted: Counted | None = None
 
     def summarise(self, picture: Picture, mask: Array) -> Array:
         """Counts a picture once, and from then on only the pixels that change side, in place."""
         backend, bins = picture.backend, quantised(picture, self.features, self.quantiser)
-        if self._last is None or self._last[0] is not picture:
-            histograms = backend.histograms(bins, mask, picture.labels, self.quantiser.count)
-        else:
-            _, previous, histograms = self._last
-            backend.update_histograms(histograms, bins, mask, previous, picture.labels)
-        self._last = picture, mask, histograms
+        earlier = self._counted if self._picture is picture else None
+        histograms = backend.histograms(bins, mask, picture.labels, self.quantiser.count, earlier)
+        self._picture, self._counted = picture, Counted(mask, histograms)
         return histograms
 
     def fit(self, backend: Backend, summary: Array) -> Criterion:

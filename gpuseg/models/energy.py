@@ -52,7 +52,7 @@ class Criterion(ABC):
     def start(self, picture: Picture, cell: int) -> Array:
         """The pixels whose cells the force takes for object."""
         backend, factors = picture.backend, picture.factors(cell)
-        force = backend.pool_force(self.evidence(picture, None).force, picture.labels, factors, 1.0, None)
+        force = backend.pool(self.evidence(picture, None).force, picture.labels, factors)
         cells = backend.sign_step(force, None, picture.pooled(factors).labels)
         return backend.expand(cells, picture.labels, factors)
 

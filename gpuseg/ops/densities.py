@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..backends.protocol import Array, Backend, Label, Smoothing, SpeedForm, SpeedRule, Speeds
+from ..backends.protocol import Array, Backend, Label, Ranges, Smoothing, SpeedForm, SpeedRule, Speeds
 from ..checks import check_integer, check_number, check_numbers
 from ..statistics.quantisers import bin_distances
 from .operands import Operands, operands
@@ -118,7 +118,12 @@ def _estimate(
             raise ValueError(f"value_range must rise, but it is {value_range!r}")
     labels = (~finite).astype("uint8") * Label.IGNORED
     indices = backend.quantise(
-        backend.rescale(values[None], labels, np.array([low]), np.array([high]))[0], 0, 1, bins
+        backend.mix(values[None], np.eye(1), np.zeros(1), Ranges(np.array([low]), np.array([high]), labels))[
+            0
+        ],
+        0,
+        1,
+        bins,
     )
     histograms = backend.histograms(indices, finite if mask is None else call.mask(mask), labels, bins)
     distances = backend.asarray(bin_distances(bins))

@@ -57,7 +57,7 @@ def gaussian_log_likelihood(
         )
         log_peak = -np.log(2 * np.pi * variances[kept]).sum() / 2
         standard = np.concatenate([np.zeros(len(white)), np.eye(len(white)).ravel(), [log_peak]])
-        return call.give_back(call.backend.log_likelihood(white, call.backend.asarray(standard)))
+        return call.give_back(call.backend.log_ratio(white, call.backend.asarray(standard[None]), np.inf))
 
 
 def ambiguous_region(

@@ -59,6 +59,6 @@ def _verdict_of_force(picture: Picture, candidate: Candidate) -> Verdict:
     assert candidate.evidence is not None
     cell = 1 << int(math.log2(max(min(candidate.thickness, picture.mean_side / (2 * FEWEST_CELLS)), 1)))
     factors, grid = picture.factors(cell), cells_of(picture, cell)
-    pull = backend.pool_force(candidate.evidence.force, labels, factors, -1.0, None)
+    pull = backend.pool(candidate.evidence.force, labels, factors, -1.0)
     inside = backend.pool_mask(candidate.mask, labels, factors, 0.5)
     return judge_in(grid, pull / backend.xp.maximum(pull.std(), 1e-30), inside)

@@ -47,7 +47,7 @@ def cells_of(image: Pixels, cell: int) -> Pixels:
 
 
 def pooled(image: Pixels, values: Array, factors: tuple[int, ...]) -> Array:
-    return values if max(factors) == 1 else image.backend.pool(values[None], image.labels, factors)[0]
+    return values if max(factors) == 1 else image.backend.pool(values, image.labels, factors)
 
 
 def blur_weights(grid: Pixels) -> list[float]:

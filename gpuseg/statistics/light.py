@@ -89,7 +89,7 @@ class Patches(NamedTuple):
         backend, labels = pixels.backend, pixels.labels
         for axis, indices in enumerate(map(backend.asarray, at or self.indices)):
             values, labels = values.take(indices, axis), labels.take(indices, axis)
-        means = backend.pool(values[None], labels, self.sides)[0]
+        means = backend.pool(values, labels, self.sides)
         if not pixels.complete:
             means = backend.xp.where(
                 backend.pool_labels(labels, self.sides) != Label.IGNORED, means, math.nan
@@ -152,7 +152,9 @@ class Ground:
         sums = np.stack([np.where(near, rest, 0), near])
         for axis, size in enumerate(rest.shape, 1):
             sums = np.add.reduceat(sums, np.arange(0, size, math.ceil(size * WIDE)), axis)
-        return bool(abs(sums[0] / (sums[1] + SCARCE * sums[1].max())).max() < EVEN * self.margin)
+        steps = np.abs(np.diff(rest[near]))
+        by_chance = 4 * middle(steps) * np.sqrt(sums[1]) if len(steps) else 0
+        return bool((abs(sums[0]) <= EVEN * self.margin * sums[1] + by_chance).all())
 
     def smooth(self, levels: HostArray, slopes: HostArray) -> HostArray:
         """Given the `trend`: a quadratic through the ground, and then what a wide window adds to it."""

@@ -28,7 +28,7 @@ class GradientWeights:
         return cls(max(float(picture.distribution(_squared_slopes(picture)).median), LEAST_SQUARED_STEP))
 
     def __call__(self, picture: Picture, grid: Pixels, factors: tuple[int, ...]) -> Array:
-        slopes = picture.backend.pool(_squared_slopes(picture)[None], picture.labels, factors)[0]
+        slopes = picture.backend.pool(_squared_slopes(picture), picture.labels, factors)
         return picture.backend.xp.stack([0.1 + 0.9 / (1 + slopes / (4 * self.usual))] * slopes.ndim)
 
 

@@ -11,17 +11,17 @@ PLAIN(quantise), PLAIN(nearest_word), FOR_AXES(update_histograms), FOR_AXES(bloc
 // forces.cu
 FOR_AXES(force_noise), PLAIN(bias_force),
 // gaussians.cu
-PLAIN(fit_gaussians), PLAIN(log_likelihood), PLAIN(log_ratio), PLAIN(ambiguous_region),
+PLAIN(fit_gaussians), PLAIN(log_ratio), PLAIN(ambiguous_region),
 PLAIN(count_component_sides), PLAIN(claim_slots), PLAIN(add_component_moments), PLAIN(fit_components),
 PLAIN(component_log_ratio),
 // geodesics.cu
 FOR_AXES(sweep_planes),
 // grids.cu
-FOR_AXES(pool), FOR_AXES(pool_force), FOR_AXES(pool_mask), FOR_AXES(pool_labels), FOR_AXES(expand),
+FOR_AXES(pool), FOR_AXES(pool_mask), FOR_AXES(pool_labels), FOR_AXES(expand),
 FOR_AXES(face_weights), FOR_AXES(squared_steps),
 // images.cu
 FOR_REALS(ignore_non_finite), FOR_AXES_AND_REALS(gather), FOR_AXES_AND_REALS(supported_extremes),
-FOR_REALS(rescale), PLAIN(mix), PLAIN(correlate),
+FOR_REALS(mix), PLAIN(correlate),
 // level_sets.cu
 PLAIN(heaviside), PLAIN(delta), FOR_AXES(curvature), FOR_AXES(level_set_step), FOR_AXES(measure_front),
 FOR_AXES(sweep_from_front), PLAIN(spread_distances), PLAIN(sign_distances),

@@ -6,7 +6,18 @@ import numpy as np
 from scipy import ndimage
 
 from gpuseg.backends import numpy as reference
-from gpuseg.backends.protocol import Evenness, Faces, Flow, Label, Lookup, Smoothing, SpeedForm, SpeedRule
+from gpuseg.backends.protocol import (
+    Counted,
+    Evenness,
+    Faces,
+    Flow,
+    Label,
+    Lookup,
+    Ranges,
+    Smoothing,
+    SpeedForm,
+    SpeedRule,
+)
 
 
 class Host:
@@ -52,6 +63,10 @@ class Scene:
         """Two channels, with NaN in the ignored pixels."""
         return np.where(self.labels == Label.IGNORED, np.nan, self.noise(2).astype(dtype) + offset)
 
+    def ranged(self, dtype, matrix, low, high, offset=0):
+        ends = (Host(np.add(end, offset)) for end in (low, high))
+        return self.raw(dtype, offset), Host(matrix), Host(np.arange(len(matrix))), Ranges(*ends, self.labels)
+
     def image(self, channels):
         """Correlated channels whose means differ between the sides."""
         return self.noise(channels) + self.noise() / 2 + self.mask
@@ -73,7 +88,8 @@ class Scene:
 
     def update(self, share):
         bins, previous = self.bins(9), self.mask ^ self.speckle(share)
-        return reference.histograms(bins, previous, self.labels, 9), bins, self.mask, previous, self.labels
+        earlier = Counted(previous, reference.histograms(bins, previous, self.labels, 9))
+        return bins, self.mask, self.labels, 9, earlier
 
     def lookup(self):
         return Lookup(self.rng.standard_normal(200, np.float32), self.bins(200))
@@ -119,13 +135,8 @@ CASES = {
     "ignore_non_finite": lambda s: (np.where(s.uniform(2) < 0.1, np.inf, s.raw(np.float32)), s.labels % 3),
     "ignore_non_finite-float64": lambda s: (1e300 * s.noise(1).astype(np.float64), s.labels),
     "gather": lambda s: (s.noise(2), s.labels, s.rng.integers(s.mask.size, size=300)),
-    "rescale-flat channel": lambda s: (s.raw(np.float32), s.labels, Host([-1.0, 0.5]), Host([1.5, 0.5])),
-    "rescale-large offset": lambda s: (
-        s.raw(np.float64, 1e9),
-        s.labels,
-        Host(1e9 - s.rng.random(2)),
-        Host([1e9 + 1, 1e9 + 2]),
-    ),
+    "mix-flat channel": lambda s: s.ranged(np.float32, [[2, 0], [0, 1], [0, 0]], [-1.0, 0.5], [1.5, 0.5]),
+    "mix-large offset": lambda s: s.ranged(np.float64, [[0.5, -1]], [-0.3, -0.7], [1, 2], offset=1e9),
     "mix": lambda s: (s.noise(3), Host(s.rng.normal(size=(3, 2)).T), Host(s.rng.normal(size=2))),
     "correlate-first axis": lambda s: (s.noise(2), Host(s.rng.normal(size=9)), 0),
     "correlate-second axis": lambda s: (s.noise(2), Host(s.rng.normal(size=5)), 1),
@@ -133,10 +144,10 @@ CASES = {
     "box_filter-narrow": lambda s: (s.noise(2), (1, 0, 2)[-len(s.shape) :], 3),
     "box_filter-wide": lambda s: (s.noise(1) + 100, (40, 5, 20)[-len(s.shape) :], 1),
     "pool": lambda s: (s.raw(np.float32), s.labels, s.factors),
-    "pool_force": lambda s: (s.force, s.labels, s.factors, 3.0, s.rng.random(1, np.float32) + 1),
-    "pool_force-lookup": lambda s: (s.lookup(), s.labels, s.factors, 3.0, None),
-    "pool_force-pixels": lambda s: (s.force, s.labels, s.ones, 3.0, None),
-    "pool_force-lookup of pixels": lambda s: (s.lookup(), s.labels, s.ones, 3.0, None),
+    "pool-force": lambda s: (s.force, s.labels, s.factors, 3.0, s.rng.random(1, np.float32) + 1),
+    "pool-lookup": lambda s: (s.lookup(), s.labels, s.factors, 3.0, None),
+    "pool-pixels": lambda s: (s.force, s.labels, s.ones, 3.0, None),
+    "pool-lookup of pixels": lambda s: (s.lookup(), s.labels, s.ones, 3.0, None),
     "pool_mask": lambda s: (s.speckle(0.5), s.labels, s.factors, 0.5),
     "pool_labels": lambda s: (s.labels, s.factors),
     "pool_labels-mostly ignored": lambda s: (np.where(s.speckle(0.8), np.uint8(3), s.labels), s.factors),
@@ -164,8 +175,8 @@ CASES = {
     "histograms-few bins": lambda s: (s.bins(5), s.mask, s.labels, 5),
     "histograms-all bins": lambda s: (s.bins(256), s.mask, s.labels, 256),
     "block_histograms": lambda s: (s.bins(7), s.labels, s.factors, 7),
-    "update_histograms-few changes": lambda s: s.update(0.01),
-    "update_histograms-many changes": lambda s: s.update(0.4),
+    "histograms-few changes": lambda s: s.update(0.01),
+    "histograms-many changes": lambda s: s.update(0.4),
     "speeds-printed": lambda s: s.speeds(256, SpeedForm.PRINTED, 0.0, 1e-9, math.inf),
     "speeds-weighted": lambda s: s.speeds(64, SpeedForm.AREA_WEIGHTED, 0.01, 1e-5, 3.0),
     "speeds-dirac": lambda s: (
@@ -213,7 +224,7 @@ CASES = {
     "keep_touched": lambda s: (s.speckle(0.35 if len(s.shape) == 2 else 0.1), s.speckle(0.05)),
     "fit_gaussians": lambda s: (s.moments(s.image(8)), 1e-2, False),
     "fit_gaussians-means only": lambda s: (s.moments(s.image(2)), 1e-2, True),
-    "log_likelihood": lambda s: (s.image(3), s.gaussians(3)[0]),
+    "log_ratio-one": lambda s: (s.image(3), s.gaussians(3)[:1], math.inf),
     "log_ratio": lambda s: (s.image(2), s.gaussians(2), 2.0),
     "ambiguous_region": lambda s: (s.image(2), s.labels, s.gaussians(2), 1.2),
     "component_log_ratio-grey": lambda s: (s.image(1), s.mask, s.speckle(0.3), s.force, 0.05, 1),
@@ -226,7 +237,7 @@ CASES = {
 }
 
 
-CHANGED_IN_PLACE = {"ignore_non_finite": 1, "update_histograms": 0}
+CHANGED_IN_PLACE = {"ignore_non_finite": 1}
 
 
 def run(backend, case, scene):
@@ -245,7 +256,7 @@ def operation_of(case):
 def _place(backend, value):
     if isinstance(value, Host):
         return value.array
-    if isinstance(value, Evenness | Faces | Lookup | Smoothing):
+    if isinstance(value, Counted | Ranges | Evenness | Faces | Lookup | Smoothing):
         return type(value)(*(_place(backend, field) for field in value))
     return backend.asarray(value) if isinstance(value, np.ndarray) else value
 

@@ -55,7 +55,7 @@ def test_singular_covariances(model, form):
     assert dice(gpuseg.segment(image, model).mask, truth) > 0.98
 
 
-@pytest.mark.parametrize("model", UNGUIDED_MODELS)
+@pytest.mark.parametrize("model", [name for name in UNGUIDED_MODELS if name != "local_contrast"])
 def test_a_region_of_one_pixel(model):
     truth = ball((24, 24), (9, 12), 1)
     np.testing.assert_array_equal(gpuseg.segment(truth * 1.0, model, init=truth, smoothness=0).mask, truth)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..protocol import Array, HostArray, Smoothing, SpeedRule, Speeds, cell_shape
+from ..protocol import Array, Counted, HostArray, Smoothing, SpeedRule, Speeds, cell_shape
 from .family import ONE_BLOCK, Family, reducing_threads
 
 MAX_BINS = 256  # As in densities.cuh.
@@ -23,17 +23,17 @@ class DensityKernels(Family):
         settings = stack.size // len(stack), _bin_count(len(codebook)), len(stack)
         return self._map("nearest_word", inputs, stack.shape[1:], np.uint8, *settings)
 
-    def histograms(self, bins: Array, mask: Array, labels: Array, count: int) -> Array:
-        totals = self._empty(bins, (2, 2, _bin_count(count)), np.int64)
-        arrays = bins, mask, labels, totals, self._scratch(bins)
-        self.launch("histograms", *arrays, mask.shape, count, threads=reducing_threads(mask.size))
+    def histograms(
+        self, bins: Array, mask: Array, labels: Array, count: int, earlier: Counted | None = None
+    ) -> Array:
+        settings, threads = (mask.shape, _bin_count(count)), reducing_threads(mask.size)
+        if earlier is not None:
+            arrays = earlier.histograms, bins, mask, earlier.mask, labels
+            self.launch("update_histograms", *arrays, *settings, threads=threads)
+            return earlier.histograms
+        totals = self._empty(bins, (2, 2, count), np.int64)
+        self.launch("histograms", bins, mask, labels, totals, self._scratch(bins), *settings, threads=threads)
         return totals
-
-    def update_histograms(
-        self, histograms: Array, bins: Array, mask: Array, previous: Array, labels: Array
-    ) -> None:
-        arrays, count = (histograms, bins, mask, previous, labels), _bin_count(histograms.shape[-1])
-        self.launch("update_histograms", *arrays, mask.shape, count, threads=reducing_threads(mask.size))
 
     def block_histograms(self, bins: Array, labels: Array, factors: Sequence[int], count: int) -> Array:
         cells = cell_shape(bins.shape, factors)

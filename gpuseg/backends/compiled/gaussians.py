@@ -17,11 +17,9 @@ class GaussianKernels(ComponentKernels):
         self.launch("fit_gaussians", moments, gaussians, count, channels, ridge, means_only, threads=count)
         return gaussians
 
-    def log_likelihood(self, image: Array, gaussian: Array) -> Array:
-        return self._map("log_likelihood", (image, gaussian), image.shape[1:], np.float32, *_layout(image))
-
     def log_ratio(self, image: Array, gaussians: Array, limit: float) -> Array:
-        return self._map("log_ratio", (image, gaussians), image.shape[1:], np.float32, *_layout(image), limit)
+        settings = *_layout(image), len(gaussians), limit
+        return self._map("log_ratio", (image, gaussians), image.shape[1:], np.float32, *settings)
 
     def ambiguous_region(self, image: Array, labels: Array, gaussians: Array, log_drop: float) -> Array:
         inputs = image, labels, gaussians

@@ -1,5 +1,6 @@
 """Launches of grids.cu."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,17 +10,19 @@ from .family import Family, values_and_bins
 
 
 class GridKernels(Family):
-    def pool(self, stack: Array, labels: Array, factors: Sequence[int]) -> Array:
-        shape = (len(stack), *cell_shape(labels.shape, factors))
-        return self._map("pool", (stack, labels), shape, np.float32, labels.shape, factors, len(stack))
-
-    def pool_force(
-        self, force: Force, labels: Array, factors: Sequence[int], gain: float, unit: Array | None
+    def pool(
+        self,
+        values: Force,
+        labels: Array,
+        factors: Sequence[int],
+        gain: float = 1.0,
+        unit: Array | None = None,
     ) -> Array:
-        (values, bins), cells = values_and_bins(force), cell_shape(labels.shape, factors)
-        settings = values.size, labels.shape, factors, gain
-        apply = self._stream if cells == labels.shape else self._map
-        return apply("pool_force", (values, bins, labels, unit), cells, np.float32, *settings)
+        (values, bins), cells = values_and_bins(values), cell_shape(labels.shape, factors)
+        channels = values.shape[: values.ndim - labels.ndim] if bins is None else ()
+        settings = values.size, labels.shape, factors, math.prod(channels), gain
+        apply = self._stream if cells == labels.shape and not channels else self._map
+        return apply("pool", (values, bins, labels, unit), (*channels, *cells), np.float32, *settings)
 
     def pool_mask(self, mask: Array, labels: Array, factors: Sequence[int], share: float) -> Array:
         cells = cell_shape(mask.shape, factors)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..protocol import Array, HostArray
+from ..protocol import Array, HostArray, Ranges
 from .family import Family, Lines, streaming_threads
 
 
@@ -26,17 +26,26 @@ class ImageKernels(Family):
             "supported_extremes", (raw, labels), shape, *settings, terms=2 * len(raw), items=labels.size
         )
 
-    def rescale(self, raw: Array, labels: Array, low: HostArray, high: HostArray) -> Array:
-        bounds = self._upload(raw, low, np.float64), self._upload(raw, high, np.float64)
-        scaled, size = self._empty(raw, raw.shape), labels.size
-        self.launch("rescale", raw, labels, *bounds, scaled, size, len(raw), threads=streaming_threads(size))
-        return scaled
-
-    def mix(self, stack: Array, matrix: HostArray, offset: HostArray) -> Array:
+    def mix(self, stack: Array, matrix: HostArray, offset: HostArray, ranges: Ranges | None = None) -> Array:
         size, rows = stack.size // len(stack), len(matrix)
-        weights = self._upload(stack, matrix), self._upload(stack, offset)
-        mixed = self._empty(stack, (rows, *stack.shape[1:]))
-        self.launch("mix", stack, *weights, mixed, size, rows, len(stack), threads=streaming_threads(size))
+        labels = ranges and ranges.labels
+        ends = ranges and self._upload(stack, np.column_stack([ranges.low, ranges.high]), np.float64)
+        weights, mixed = (
+            self._upload(stack, np.column_stack([matrix, offset])),
+            self._empty(stack, (rows, *stack.shape[1:])),
+        )
+        self.launch(
+            "mix",
+            stack,
+            labels,
+            ends,
+            weights,
+            mixed,
+            size,
+            rows,
+            len(stack),
+            threads=streaming_threads(size),
+        )
         return mixed
 
     def correlate(self, stack: Array, taps: HostArray, axis: int) -> Array:

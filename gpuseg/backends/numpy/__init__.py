@@ -8,12 +8,12 @@ import numpy as np
 from ..protocol import HostArray
 from .components import keep_touched
 from .contrasts import blur, despike, edge_profile, edges, flatten, peak_sums, peak_threshold
-from .densities import block_histograms, histograms, nearest_word, quantise, speeds, update_histograms
+from .densities import block_histograms, histograms, nearest_word, quantise, speeds
 from .forces import bias_force, force_noise, moments
-from .gaussians import ambiguous_region, component_log_ratio, fit_gaussians, log_likelihood, log_ratio
+from .gaussians import ambiguous_region, component_log_ratio, fit_gaussians, log_ratio
 from .geodesics import geodesic_sweeps
-from .grids import expand, face_weights, pool, pool_force, pool_labels, pool_mask, squared_steps
-from .images import box_filter, correlate, gather, ignore_non_finite, mix, rescale, supported_extremes
+from .grids import expand, face_weights, pool, pool_labels, pool_mask, squared_steps
+from .images import box_filter, correlate, gather, ignore_non_finite, mix, supported_extremes
 from .level_sets import curvature, delta, heaviside, level_set_step, reinitialise, signed_distance
 from .relaxation import primal_dual, relax
 from .solvers import confine, sign_step, tally
@@ -52,7 +52,6 @@ __all__ = [
     "level_set_step",
     "local_log_ratio",
     "local_mean_force",
-    "log_likelihood",
     "log_ratio",
     "longest_pixel",
     "mix",
@@ -62,14 +61,12 @@ __all__ = [
     "peak_sums",
     "peak_threshold",
     "pool",
-    "pool_force",
     "pool_labels",
     "pool_mask",
     "primal_dual",
     "quantise",
     "reinitialise",
     "relax",
-    "rescale",
     "side_sums",
     "sign_step",
     "signed_distance",
@@ -78,7 +75,6 @@ __all__ = [
     "supported_extremes",
     "tally",
     "to_host",
-    "update_histograms",
     "xp",
 ]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..protocol import HostArray, Label, Smoothing, SpeedForm, SpeedRule, Speeds, cell_shape
+from ..protocol import Counted, HostArray, Label, Smoothing, SpeedForm, SpeedRule, Speeds, cell_shape
 from .blocks import PIXELS_IN_CACHE, runs, slabs
 from .neighbours import crossings, neighbours
 
@@ -32,7 +32,12 @@ def nearest_word(stack: HostArray, codebook: HostArray) -> HostArray:
     return nearest.reshape(stack.shape[1:])
 
 
-def histograms(bins: HostArray, mask: HostArray, labels: HostArray, count: int) -> HostArray:
+def histograms(
+    bins: HostArray, mask: HostArray, labels: HostArray, count: int, earlier: Counted | None = None
+) -> HostArray:
+    if earlier is not None:
+        _update(earlier.histograms, bins, mask, earlier.mask, labels)
+        return earlier.histograms
     # A pixel's group is its row in the result; ignored pixels go to rows that are dropped.
     group = (~mask).view(np.uint8).ravel() * np.uint8(2)
     for _, before, after in crossings(mask, labels):
@@ -45,7 +50,7 @@ def histograms(bins: HostArray, mask: HostArray, labels: HostArray, count: int) 
     return totals[: 4 * count].reshape(2, 2, count)
 
 
-def update_histograms(
+def _update(
     counts: HostArray, bins: HostArray, mask: HostArray, previous: HostArray, labels: HostArray
 ) -> None:
     stale = (mask != previous).ravel()

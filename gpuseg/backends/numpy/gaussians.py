@@ -36,8 +36,9 @@ def log_likelihood(image: HostArray, gaussian: HostArray) -> HostArray:
 
 
 def log_ratio(image: HostArray, gaussians: HostArray, limit: float) -> HostArray:
-    force = log_likelihood(image, gaussians[1])
-    force -= log_likelihood(image, gaussians[0])
+    force = log_likelihood(image, gaussians[-1])
+    if len(gaussians) > 1:
+        force -= log_likelihood(image, gaussians[0])
     return np.clip(force, -limit, limit, out=force)
 
 

@@ -64,14 +64,12 @@ def obey(mask: HostArray, labels: HostArray) -> HostArray:
     return mask
 
 
-def pool(stack: HostArray, labels: HostArray, factors: Sequence[int]) -> HostArray:
-    return np.stack([_cell_means(channel.__getitem__, labels, factors) for channel in stack])
-
-
-def pool_force(
-    force: Force, labels: HostArray, factors: Sequence[int], gain: float, unit: HostArray | None
+def pool(
+    values: Force, labels: HostArray, factors: Sequence[int], gain: float = 1.0, unit: HostArray | None = None
 ) -> HostArray:
-    means = _cell_means(lambda rows: force_in(force, itemgetter(rows)), labels, factors)
+    if not isinstance(values, Lookup) and values.ndim > labels.ndim:
+        return np.stack([pool(channel, labels, factors, gain, unit) for channel in values])
+    means = _cell_means(lambda rows: force_in(values, itemgetter(rows)), labels, factors)
     means *= np.float32(gain if unit is None else gain / unit[0])
     return means
 

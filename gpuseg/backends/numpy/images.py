@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import ndimage
 
-from ..protocol import HostArray, Label
+from ..protocol import HostArray, Label, Ranges
 from .blocks import runs
 from .neighbours import neighbour, neighbours
 
@@ -46,7 +46,7 @@ def _supported_maximum(values: HostArray, labels: HostArray, sign: int) -> float
     return float(best)
 
 
-def rescale(raw: HostArray, labels: HostArray, low: HostArray, high: HostArray) -> HostArray:
+def _rescaled(raw: HostArray, low: HostArray, high: HostArray, labels: HostArray) -> HostArray:
     scaled = np.zeros((len(raw), labels.size), np.float32)
     for channel, out, start, stop in zip(raw.reshape(scaled.shape), scaled, low, high, strict=True):
         for part in runs(labels.size if stop > start else 0):
@@ -58,8 +58,8 @@ def rescale(raw: HostArray, labels: HostArray, low: HostArray, high: HostArray) 
     return scaled.reshape(raw.shape)
 
 
-def mix(stack: HostArray, matrix: HostArray, offset: HostArray) -> HostArray:
-    pixels = stack.reshape(len(stack), -1)
+def mix(stack: HostArray, matrix: HostArray, offset: HostArray, ranges: Ranges | None = None) -> HostArray:
+    pixels = (stack if ranges is None else _rescaled(stack, *ranges)).reshape(len(stack), -1)
     mixed = np.empty((len(matrix), pixels.shape[1]), np.float32)
     for part in runs(pixels.shape[1]):
         np.einsum("ij,jn->in", matrix.astype(np.float32), pixels[:, part], out=mixed[:, part])

@@ -20,12 +20,12 @@ from typing import Any, Protocol
 from .arrays import Array, Force, HostArray, Label, Lookup
 from .components import ComponentOperations
 from .contrasts import CREST_FADE, LEAST_PEAK_WEIGHT, MOST_TERM, PROFILE_UNIT, ContrastOperations, Evenness
-from .densities import DensityOperations, Smoothing, SpeedForm, SpeedRule, Speeds
+from .densities import Counted, DensityOperations, Smoothing, SpeedForm, SpeedRule, Speeds
 from .forces import MEDIAN_NORMAL_DIFFERENCE, ForceOperations
 from .gaussians import GaussianOperations
 from .geodesics import GeodesicOperations
 from .grids import GridOperations, cell_shape
-from .images import ImageOperations
+from .images import ImageOperations, Ranges
 from .level_sets import Flow, LevelSetOperations
 from .solvers import TILE, Faces, SolverOperations, Tally
 from .starts import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, StartOperations
@@ -44,6 +44,7 @@ __all__ = [
     "TILE",
     "Array",
     "Backend",
+    "Counted",
     "Evenness",
     "Faces",
     "Flow",
@@ -51,6 +52,7 @@ __all__ = [
     "HostArray",
     "Label",
     "Lookup",
+    "Ranges",
     "Smoothing",
     "SpeedForm",
     "SpeedRule",

@@ -49,6 +49,13 @@ class Speeds(NamedTuple):
     """The force's `Backend.moments`."""
 
 
+class Counted(NamedTuple):
+    """A mask and its `Backend.histograms`."""
+
+    mask: Array
+    histograms: Array
+
+
 class DensityOperations(Protocol):
     def quantise(self, values: Array, low: float, high: float, count: int) -> Array:
         """The uint8 index of each float32 value's bin, among `count` equal bins. The end bins are open."""
@@ -56,13 +63,13 @@ class DensityOperations(Protocol):
     def nearest_word(self, stack: Array, codebook: HostArray) -> Array:
         """The uint8 index of each pixel's nearest row of `codebook`."""
 
-    def histograms(self, bins: Array, mask: Array, labels: Array, count: int) -> Array:
-        """int64 ``(side, 2, count)``: pixels away from the boundary, then pixels that touch it."""
+    def histograms(
+        self, bins: Array, mask: Array, labels: Array, count: int, earlier: Counted | None = None
+    ) -> Array:
+        """int64 ``(side, 2, count)``: pixels away from the boundary, then pixels that touch it.
 
-    def update_histograms(
-        self, histograms: Array, bins: Array, mask: Array, previous: Array, labels: Array
-    ) -> None:
-        """Turn the `histograms` of the `previous` mask into those of `mask`, in place."""
+        Given `earlier` ones, it counts only the pixels that have changed side, and overwrites those.
+        """
 
     def block_histograms(self, bins: Array, labels: Array, factors: Sequence[int], count: int) -> Array:
         """A stack of `count` channels: how many of each cell's pixels are in each bin."""

@@ -13,10 +13,8 @@ class GaussianOperations(Protocol):
     def fit_gaussians(self, moments: Array, ridge: float, means_only: bool) -> Array:
         """Both sides' Gaussians, with `ridge` added to the variances, or with identity covariances."""
 
-    def log_likelihood(self, image: Array, gaussian: Array) -> Array: ...
-
     def log_ratio(self, image: Array, gaussians: Array, limit: float) -> Array:
-        """The force ``log P_out - log P_in``, clipped to ``+-limit``."""
+        """The force ``log P_out - log P_in``, clipped to ``+-limit``. Of one Gaussian, its ``log P``."""
 
     def ambiguous_region(self, image: Array, labels: Array, gaussians: Array, log_drop: float) -> Array:
         """The mask ``|P_in - P_out| < zeta``, where zeta is the lower peak times ``exp(-log_drop)``."""

@@ -14,13 +14,15 @@ def cell_shape(shape: Sequence[int], factors: Sequence[int]) -> tuple[int, ...]:
 class GridOperations(Protocol):
     """A cell is a block of `factors` pixels; the last along each axis may be smaller."""
 
-    def pool(self, stack: Array, labels: Array, factors: Sequence[int]) -> Array:
-        """Each cell's mean, or 0 if it has no pixel."""
-
-    def pool_force(
-        self, force: Force, labels: Array, factors: Sequence[int], gain: float, unit: Array | None
+    def pool(
+        self,
+        values: Force,
+        labels: Array,
+        factors: Sequence[int],
+        gain: float = 1.0,
+        unit: Array | None = None,
     ) -> Array:
-        """As `pool`, times ``gain / unit[0]``."""
+        """Each cell's mean of a force or a stack, times ``gain / unit[0]``, or 0 if it has no pixel."""
 
     def pool_mask(self, mask: Array, labels: Array, factors: Sequence[int], share: float) -> Array:
         """The mask of cells of which more than `share` is inside."""

@@ -1,9 +1,17 @@
 """Scaling and filtering images."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from .arrays import Array, HostArray
+
+
+class Ranges(NamedTuple):
+    """Maps each channel's ``low..high`` to 0..1, and clips. Ignored pixels, and ``low == high``, give 0."""
+
+    low: HostArray
+    high: HostArray
+    labels: Array
 
 
 class ImageOperations(Protocol):
@@ -26,11 +34,8 @@ class ImageOperations(Protocol):
         ``(inf, -inf)`` if no pixel has two neighbours.
         """
 
-    def rescale(self, raw: Array, labels: Array, low: HostArray, high: HostArray) -> Array:
-        """Map each channel's ``low..high`` to 0..1 and clip. Ignored pixels, and ``low == high``, give 0."""
-
-    def mix(self, stack: Array, matrix: HostArray, offset: HostArray) -> Array:
-        """``matrix @ pixel + offset`` for each pixel."""
+    def mix(self, stack: Array, matrix: HostArray, offset: HostArray, ranges: Ranges | None = None) -> Array:
+        """``matrix @ pixel + offset`` for each pixel. With `ranges`, the stack may be float64."""
 
     def correlate(self, stack: Array, taps: HostArray, axis: int) -> Array:
         """Correlate with an odd number of taps along a spatial axis, mirroring at the border."""
