@@ -24,6 +24,19 @@ MODULES = [
     ),
 ]
 FACTOR = 4
+FIXED = {
+    "SIGNS",
+    "PROFILE_UNIT",
+    "QUIET_NORMAL",
+    "MEDIAN_NORMAL_DIFFERENCE",
+    "MEDIAN_NORMAL_SIZE",
+    "JPEG_BLOCK",
+    "BLURRED_STEP",
+    "KEPT_OF_STEP",
+    "PERFECT",
+    "UNTHREADED_PRODUCTS",
+}
+"""These follow from mathematics, a format or the hardware."""
 
 
 def generated(count: int) -> Iterator[Case]:
@@ -59,12 +72,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     modules, usual, rows = [importlib.import_module(f"gpuseg.{name}") for name in MODULES], scores(cases), {}
     for module in modules:
         for name, value in vars(module).items():
-            if (
-                name.isupper()
-                and isinstance(value, int | float | dict)
-                and name not in rows
-                and name != "SIGNS"
-            ):
+            if name.isupper() and isinstance(value, int | float | dict) and name not in {*rows, *FIXED}:
                 rows[name] = [
                     name,
                     *(_loss(cases, usual, modules, name, factor) for factor in (1 / FACTOR, FACTOR)),

@@ -187,6 +187,7 @@ def _lightings(view: View, sign: int, cut: _Cut) -> Iterator[ContrastCriterion]:
     smooth = np.full(levels.shape, level)
     if not ground.is_even(levels - level):
         smooth = ground.smooth(levels, sign * view.trend)
+    if np.abs(smooth - level).max() > MARGIN * ground.margin:  # Noise alone can fail the quick test.
         yield replace(even, lighting="smooth", light=view.lattice.at(smooth))
     reach = max(REACH_IN_THICKNESSES * cut.thickness / view.excerpt.image.mean_side, NARROW)
     # A poor first cut may have outlined a stain, and not the objects.

@@ -87,7 +87,8 @@ class View:
         first, second = (middle(side) / MEDIAN_NORMAL_DIFFERENCE + LEAST_NOISE for side in sides)
         gap = np.nanmean(plain[0, inside[0]]) - np.nanmean(plain[0, ~inside[0]])
         of_means = gap**2 / (4 * (first**2 + second**2)) / math.prod(self.excerpt.factors)
-        return bool(of_means < min(math.log((first**2 + second**2) / (2 * first * second)) / 2, 1))
+        of_spreads = math.log((first**2 + second**2) / (2 * first * second)) / 2
+        return bool(of_means < min(of_spreads, 1) and max(first, second) > 2 * min(first, second))
 
     @lazy
     def crowding(self) -> float:
@@ -128,11 +129,11 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
 
 
 def _mixtures(picture: Picture) -> Iterator[tuple[float, ...]]:
-    """The loudest, the clearest, and the one that shows the oddest colour, as far as they differ."""
+    """From the likeliest on, as far as they differ."""
     covariance = picture.intensities.covariance
     yield picture.intensities.brightness
     tried = [np.array(picture.intensities.brightness) / math.sqrt(principal_axes(covariance)[0][0])]
-    for find in (_clearest_mixture, _oddest_mixture) if len(covariance) > 1 else ():
+    for find in (_clearest_mixture, _second_mixture, _oddest_mixture) if len(covariance) > 1 else ():
         mixture = find(picture)
         if all(abs(mixture @ covariance @ other) < ALIKE for other in tried):
             tried.append(mixture)
@@ -143,15 +144,28 @@ def _clearest_mixture(picture: Picture) -> HostArray:
     return clearest_mixture(picture.image_sample, picture.intensities.covariance)
 
 
+def _second_mixture(picture: Picture) -> HostArray:
+    """The second principal axis of the cells' means, whose first may be the light."""
+    sample = picture.pooled(picture.factors(4)).sample(_cell_means(picture)).pixels
+    return _of_unit_variance(picture, principal_axes(np.cov(sample, bias=True))[1][1])
+
+
 def _oddest_mixture(picture: Picture) -> HostArray:
-    """Of unit variance. An object may be too rare for a sample to hold its colour."""
-    backend, covariance = picture.backend, picture.intensities.covariance
-    variances, axes = principal_axes(covariance)
-    whitening = axes / np.sqrt(variances + FAINT_VARIANCE / 10)[:, None]
-    cells = backend.pool(picture.image, picture.labels, picture.factors(4))
-    mixture = (
-        backend.to_host(backend.longest_pixel(backend.mix(cells, whitening, np.zeros(len(axes))))) @ whitening
-    )
+    """Toward the oddest cell, since an object may be too rare for a sample to hold its colour."""
+    backend, (variances, axes) = picture.backend, principal_axes(picture.intensities.covariance)
+    whitening = axes / np.sqrt(variances + FAINT_VARIANCE)[:, None]
+    oddest = backend.longest_pixel(backend.mix(_cell_means(picture), whitening, np.zeros(len(axes))))
+    return _of_unit_variance(picture, backend.to_host(oddest) @ whitening)
+
+
+@measured_once
+def _cell_means(picture: Picture) -> Array:
+    return picture.backend.pool(picture.image, picture.labels, picture.factors(4))
+
+
+def _of_unit_variance(picture: Picture, mixture: HostArray) -> HostArray:
+    """And higher for brighter pixels."""
+    covariance = picture.intensities.covariance
     return mixture / np.copysign(np.sqrt(mixture @ covariance @ mixture) + 1e-12, mixture @ covariance.sum(1))
 
 

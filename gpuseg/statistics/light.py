@@ -147,14 +147,12 @@ class Ground:
         return level
 
     def is_even(self, rest: HostArray) -> bool:
-        """Given the heights above one level: whether the ground keeps to it in every part of the image."""
+        """A quick test, given the heights above one level: whether the ground keeps to it everywhere."""
         near = self._near(rest)
         sums = np.stack([np.where(near, rest, 0), near])
         for axis, size in enumerate(rest.shape, 1):
             sums = np.add.reduceat(sums, np.arange(0, size, math.ceil(size * WIDE)), axis)
-        steps = np.abs(np.diff(rest[near]))
-        by_chance = 4 * middle(steps) * np.sqrt(sums[1]) if len(steps) else 0
-        return bool((abs(sums[0]) <= EVEN * self.margin * sums[1] + by_chance).all())
+        return bool((abs(sums[0]) <= EVEN * self.margin * (sums[1] + SCARCE * sums[1].max())).all())
 
     def smooth(self, levels: HostArray, slopes: HostArray) -> HostArray:
         """Given the `trend`: a quadratic through the ground, and then what a wide window adds to it."""
