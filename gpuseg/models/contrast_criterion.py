@@ -13,8 +13,6 @@ from ..statistics.excerpts import blurred, cells_of, pooled
 from ..statistics.light import Ground, Light, Lighting, trend
 from .energy import Criterion, Evidence
 
-EDGE_SHARE = 0.43
-"""Of an object's height, at its edge. Blur dims thin objects and rounds thick ones, hence not a half."""
 PEAK_CELL = 2
 """A height is taken over two passes of a box of three such cells: about the width of a blurred edge."""
 
@@ -36,9 +34,9 @@ class Peaks(NamedTuple):
         sums = grid.backend.peak_sums(flat, smooth, grid.labels, factors)
         return cls(grid, smooth, grid.backend.box_filter(sums, radii, 2), factors)
 
-    def thresholds(self, floor: float = 0.0, less: Array | None = None) -> Array:
+    def thresholds(self, share: float, floor: float = 0.0, less: Array | None = None) -> Array:
         grid = self.grid
-        return grid.backend.peak_threshold(self.sums, less, grid.shape, self.factors, EDGE_SHARE, floor)
+        return grid.backend.peak_threshold(self.sums, less, grid.shape, self.factors, share, floor)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +50,8 @@ class ContrastCriterion(Criterion):
     level: float
     """Of the ground, if the light is even. Uneven light is measured on each image."""
     ground: Ground
+    edge_share: float
+    """Of an object's height, at its edge."""
     floor: float
     """What lies no higher above the light is never object."""
     inverted: bool = False
@@ -99,8 +99,10 @@ def _applied(picture: Picture, criterion: ContrastCriterion) -> tuple[Array, Arr
 
     peaks = Peaks.of(cells_of(picture, cell), pooled(picture, flat, factors))
     spans = np.multiply(factors, peaks.factors).tolist()
-    force = backend.peak_threshold(peaks.sums, flat, picture.shape, spans, EDGE_SHARE, criterion.floor)
-    draft = peaks.thresholds(criterion.floor, less=peaks.smooth)
+    force = backend.peak_threshold(
+        peaks.sums, flat, picture.shape, spans, criterion.edge_share, criterion.floor
+    )
+    draft = peaks.thresholds(criterion.edge_share, criterion.floor, less=peaks.smooth)
     if criterion.inverted:
         force, draft = -force, -draft
     cells = backend.sign_step(draft, None, peaks.grid.labels)

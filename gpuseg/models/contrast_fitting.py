@@ -11,13 +11,15 @@ from ..backends.protocol import Array, Evenness, HostArray
 from ..image.picture import Picture, measured_once
 from ..image.summaries import BIN_CENTRES, BIN_EDGES, middle
 from ..statistics.agreement import Edges, Profile, Verdict, gradient_noise
-from ..statistics.contrast import CONVINCING, FEWEST_CELLS, View, best_view, view_of
+from ..statistics.contrast import CLEAR, CONVINCING, FEWEST_CELLS, View, best_view, view_of
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
-from .contrast_criterion import EDGE_SHARE, ContrastCriterion, Peaks, even_light
+from .contrast_criterion import ContrastCriterion, Peaks, even_light
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
 from .energy import Price
 
+EDGE_SHARES = {2: 0.43, 3: 0.49}
+"""Of an object's height, at its edge. In 3D more of an object is rim, which lowers its measured height."""
 LEAST_GROUND = 0.25
 """Of the image. A threshold that leaves less has cut off a third phase, on the ground's other side."""
 MARGIN = 0.4
@@ -93,28 +95,28 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     profile, floor = profiles[winner], floors[winner]
     if view.cell == 1 and floor < DIMMEST * edges.noise.mean() and picture.mean_side >= 2 * FEWEST_CELLS:
         # The scale was chosen for the clearest objects, and the dimmest need a coarser one.
-        return _fit_side(picture, view_of(picture, view.mixture, 2), sign, is_named)
+        coarser = view_of(picture, view.mixture, 2)
+        if coarser.verdict().clarity > CLEAR:
+            return _fit_side(picture, coarser, sign, is_named)
 
     criterion, noise = replace(drafts[winner].criterion, floor=floor), white_noise(view, edges.noise)
     return ContrastFit(
         criterion,
-        boundary_prices(view, profile, floor, noise),
+        boundary_prices(view, profile, criterion, noise),
         scores[winner],
         view.significance(sign if is_named else None),
-        _clutter(view, criterion, noise) / typical_contrast(profile, floor),
+        _clutter(view, criterion, noise) / typical_contrast(profile, criterion),
         view.is_speckled(sign, cut.base + cut.height),
     )
 
 
 def _evened_edges(view: View, usual: "_Draft", cut: "_Cut", shines: bool) -> Edges:
     """What judges every draft: the edges on the objects' side, above the noise of the ground alone."""
-    grid, rest = view.excerpt.pixels, _rest(view, usual.criterion)
+    grid, rest, share = view.excerpt.pixels, _rest(view, usual.criterion), usual.criterion.edge_share
     on_ground = usual.criterion.sign * view.sample.neighbourhoods[0, 1] < cut.base
     ripple = -middle(rest[rest <= 0]) / MEDIAN_NORMAL_SIZE if (rest <= 0).any() else 0.0
     knee = max((SHINING_KNEE if shines else ABSORBING_KNEE) * cut.height, LEAST_KNEE * ripple)
-    evenness = Evenness(
-        usual.thresholds, EDGE_SHARE * knee, MARGIN * min(cut.height, knee), CREST / EDGE_SHARE
-    )
+    evenness = Evenness(usual.thresholds, share * knee, MARGIN * min(cut.height, knee), CREST / share)
     noise = gradient_noise(grid, view.sample, view.still, on_ground)
     return Edges.of(grid, blurred(grid, usual.smooth), noise, evenness)
 
@@ -144,7 +146,7 @@ class _Draft(NamedTuple):
         grid, light = view.excerpt.pixels, criterion.light
         assert light is not None
         peaks = Peaks.of(grid, light.subtract(grid.backend, view.values, criterion.sign, view.excerpt.places))
-        return cls(criterion, peaks.smooth, peaks.thresholds())
+        return cls(criterion, peaks.smooth, peaks.thresholds(criterion.edge_share))
 
 
 class _Cut(NamedTuple):
@@ -182,7 +184,16 @@ def _lightings(view: View, sign: int, cut: _Cut) -> Iterator[ContrastCriterion]:
     """Even light, and the others that could make a difference."""
     levels, ground = sign * view.lattice.levels, Ground(cut.ground_share, MARGIN * cut.height, NARROW)
     level = ground.even(levels)
-    even = ContrastCriterion(view.mixture, sign, view.cell, "even", level, ground, floor=0)
+    even = ContrastCriterion(
+        view.mixture,
+        sign,
+        view.cell,
+        "even",
+        level,
+        ground,
+        EDGE_SHARES[view.excerpt.image.dimensions],
+        floor=0,
+    )
     yield replace(even, light=even_light(level, levels.ndim))
     smooth = np.full(levels.shape, level)
     if not ground.is_even(levels - level):

@@ -8,7 +8,7 @@ from ..backends.protocol import HostArray
 from ..image.summaries import BIN_CENTRES, Sample
 from ..statistics.agreement import Profile, white_gains
 from ..statistics.contrast import View
-from .contrast_criterion import EDGE_SHARE
+from .contrast_criterion import ContrastCriterion
 from .energy import Price, halving
 
 NOISE_PRICE = 2.0
@@ -31,18 +31,25 @@ def white_noise(view: View, noise: HostArray) -> float:
     return min(white, MOST_CORRELATED * steps.mean) * math.sqrt(math.prod(view.excerpt.factors))
 
 
-def typical_contrast(profile: Profile, floor: float) -> float:
+def typical_contrast(profile: Profile, criterion: ContrastCriterion) -> float:
     """The upper quartile of the objects' heights, since their rims are lower."""
-    below = (profile.values.counts * (floor < BIN_CENTRES)).cumsum()
-    return float(max(BIN_CENTRES[(4 * below >= 3 * below[-1]).argmax()], floor / EDGE_SHARE))
+    below = (profile.values.counts * (criterion.floor < BIN_CENTRES)).cumsum()
+    return float(
+        max(BIN_CENTRES[(4 * below >= 3 * below[-1]).argmax()], criterion.floor / criterion.edge_share)
+    )
 
 
-def boundary_prices(view: View, profile: Profile, floor: float, noise: float) -> tuple[Price, ...]:
-    contrast, dimensions = typical_contrast(profile, floor), view.excerpt.image.dimensions
-    gain = profile.values.counts @ np.minimum(BIN_CENTRES - floor, (1 - EDGE_SHARE) * BIN_CENTRES).clip(0)
+def boundary_prices(
+    view: View, profile: Profile, criterion: ContrastCriterion, noise: float
+) -> tuple[Price, ...]:
+    contrast, floor, image = typical_contrast(profile, criterion), criterion.floor, view.excerpt.image
+    gain = profile.values.counts @ np.minimum(
+        BIN_CENTRES - floor, (1 - criterion.edge_share) * BIN_CENTRES
+    ).clip(0)
     most = MOST_PRICE * view.cell * gain / max(profile.boundary[profile.bin_of(floor)], 1)
     price = min(max(NOISE_PRICE * noise**2 / contrast, LEAST_PRICE * contrast), most or floor)
-    against_dust = (DUST * noise - floor) / (dimensions + math.sqrt(dimensions))
+    faces = [1 / step for step, size in zip(image.spacing, image.shape, strict=True) if size > 1]
+    against_dust = (DUST * noise - floor) / (sum(faces) + math.hypot(*faces))
     return tuple(
         Price(cell, float(max(price, against_dust) if cell == 1 else price)) for cell in halving(view.cell)
     )

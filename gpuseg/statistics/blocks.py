@@ -23,8 +23,10 @@ MARGIN = 0.5
 """Added to the bound on the agreement of independent blocks. White noise then lies five deviations below."""
 FALSE_PEAKS = 1e-3
 """A bound on the chance that Gaussian blocks show an outstanding one."""
-ORDERED = 0.4
-"""Stripes on an even ground give under 0.1, and nuclei or ink over 0.8."""
+ORDERED, ORDERED_PEAK = 0.4, 0.85
+"""Stripes on an even ground give under 0.1, and nuclei or ink over 0.8. A single block is noisier."""
+WIDESPREAD = 3
+"""Under this agreement, the blocks' covariance is mostly chance, and the one that stands out says more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,13 +115,12 @@ class Blocks:
     def are_ordered(self) -> bool:
         """Whether regions differ by being brighter or darker, and not just more or less varied."""
         surplus = self.surplus
-        spread = surplus.beyond_chance if surplus.agreement > 1 else np.outer(self.peak, self.peak)
+        spread = surplus.beyond_chance if surplus.agreement > WIDESPREAD else np.outer(self.peak, self.peak)
         to_cumulative = np.tri(BINS) * surplus.deviations
         cumulative = to_cumulative @ spread @ to_cumulative.T
-        # The two are equal if the blocks' cumulative histograms never cross.
-        return bool(
-            math.sqrt(max(cumulative.sum(), 0)) > ORDERED * np.sqrt(cumulative.diagonal().clip(0)).sum()
-        )
+        # It is 1 if the blocks' cumulative histograms never cross.
+        order = math.sqrt(max(cumulative.sum(), 0)) / (np.sqrt(cumulative.diagonal().clip(0)).sum() + 1e-12)
+        return bool(order > (ORDERED if surplus.agreement > WIDESPREAD else ORDERED_PEAK))
 
     @property
     def axis(self) -> HostArray:

@@ -16,7 +16,7 @@ from .agreement import CHANCE_PIXELS, LEAST_NOISE, Edges, Profile, Verdict, grad
 from .blocks import blocks_of_mixture
 from .excerpts import Excerpt, blurred, excerpt_of
 from .light import WIDE, Light, Patches, border_level, local_mean, trend
-from .measures import farthest_end, neighbours_agree
+from .measures import farthest_end, grain, neighbours_agree
 from .quantisers import FAINT_VARIANCE
 
 CLEAR = 4.0
@@ -37,6 +37,8 @@ TREND_ERROR = 3.0
 """Real light is no quadratic. A step that the trend climbs in so many cells may be what is left of it."""
 LONG_TAILS = 1.8
 """The mean squared step over the squared mean step: pi / 2 in Gaussian noise, and 2 in exponential."""
+MOSTLY_NOISE = 0.7
+"""Of `grain`."""
 JPEG_BLOCK = 8
 
 
@@ -75,7 +77,7 @@ class View:
         return of_edges if of_edges > 1 or sign else math.hypot(of_edges, max(self.crowding, 0) / CROWDED)
 
     def is_speckled(self, sign: int, threshold: float) -> bool:
-        """Whether the sides overlap, and owe more of their Bhattacharyya distance to noise than to means."""
+        """Whether the sides overlap, and owe over a third of their Bhattacharyya distance to their noise."""
         plain, smooth = self.sample.neighbourhoods.swapaxes(0, 1)
         steps, inside = np.abs(plain[1:] - plain[0]), sign * smooth > threshold
         sides = [
@@ -88,7 +90,7 @@ class View:
         gap = np.nanmean(plain[0, inside[0]]) - np.nanmean(plain[0, ~inside[0]])
         of_means = gap**2 / (4 * (first**2 + second**2)) / math.prod(self.excerpt.factors)
         of_spreads = math.log((first**2 + second**2) / (2 * first * second)) / 2
-        return bool(of_means < min(of_spreads, 1) and max(first, second) > 2 * min(first, second))
+        return bool(of_means < min(2 * of_spreads, 1) and max(first, second) > 2 * min(first, second))
 
     @lazy
     def crowding(self) -> float:
@@ -170,13 +172,15 @@ def _of_unit_variance(picture: Picture, mixture: HostArray) -> HostArray:
 
 
 def _needed_significance(picture: Picture, mixture: tuple[float, ...]) -> float:
-    """Pixels that are independent show no object, however their long tails may stand out."""
-    depends = blocks_of_mixture(picture, mixture).dependence > 1 or neighbours_agree(picture, mixture)
-    if depends or farthest_end(picture) is not None:
+    """Significance is measured against Gaussian noise. Noise with longer tails has edges of its own."""
+    if farthest_end(picture) is not None:
         return 1
-    # A few small objects escape those tests.
     steps = picture.image_sample.steps
-    return 2 if steps.mean_square < LONG_TAILS * steps.mean**2 else math.inf
+    has_long_tails = steps.mean_square > LONG_TAILS * steps.mean**2 and grain(picture) > MOSTLY_NOISE
+    if blocks_of_mixture(picture, mixture).dependence > 1 or neighbours_agree(picture, mixture):
+        return 5 if has_long_tails else 1
+    # The pixels seem independent, but a few small objects escape those tests.
+    return math.inf if has_long_tails else 2
 
 
 @measured_once

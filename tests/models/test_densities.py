@@ -25,6 +25,15 @@ def test_backends_agree_on_them(backend, scene):
     assert dice(found, truth) > 0.85
 
 
+@pytest.mark.parametrize("model", ["auto", "bhattacharyya"])
+def test_a_small_invisible_object_is_not_taken_for_uneven_light(model):
+    truth = np.hypot(*(np.indices((256, 256)) - 100)) < 21
+    for seed in range(15):
+        values = np.random.default_rng(seed).rayleigh(size=truth.shape)
+        image = np.where(truth, np.sqrt(2 * np.pi) - values, values)
+        assert dice(gpuseg.segment(image, model).mask, truth) > 0.8
+
+
 def test_finds_the_invisible_object_in_a_volume():
     image, truth = datasets.invisible_object((64, 64, 64))
     assert dice(gpuseg.segment(image, "bhattacharyya").mask, truth) > 0.9

@@ -42,6 +42,11 @@ def test_uneven_light_on_an_empty_field_is_no_object(light):
     assert not gpuseg.segment(with_noise(light, 0.05)).mask.any()
 
 
+def test_nor_is_speckle_that_grows_with_the_light():
+    image = np.random.default_rng(0).exponential(np.linspace(0.5, 2.5, 300), (240, 300))
+    assert not gpuseg.segment(image).mask.any()
+
+
 def test_noise_has_no_texture_to_find():
     assert not gpuseg.segment(
         with_noise(np.zeros((400, 400)), 1), gpuseg.Bhattacharyya(features="texture")

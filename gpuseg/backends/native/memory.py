@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 from ..protocol import HostArray
 
 LEAST_RECYCLED_BYTES = 1 << 18
-MOST_IDLE_BYTES = 96 << 20
+MOST_IDLE_BYTES = 72 << 20
 
 
 class Recycler:
