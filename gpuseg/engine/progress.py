@@ -61,7 +61,7 @@ class State:
 
     @lazy
     def densities(self) -> Any:
-        """``(2, bins)``: the inside and outside densities behind the force. None for Gaussian models."""
+        """``(2, bins)``: the inside and outside densities behind the force. None if the model has none."""
         densities = self._evidence.details.get("densities")
         return None if densities is None else self._frame.give_back(densities.copy())
 

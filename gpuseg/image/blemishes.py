@@ -24,7 +24,7 @@ WIDEST_LINE = 3
 STANDS_OUT = 0.05
 """Of the image's range. A flat line that is more like its neighbours does no harm."""
 STRAYS = 0.1
-"""The share of a padding's value that may lie inside the picture, and of a side that the picture may miss."""
+"""The share of a blemish that may break its rule."""
 OPAQUE = (1, 255, 65535)
 
 
@@ -138,15 +138,17 @@ def is_drawing(view: HostArray) -> bool:
 def _line_sources(lines: HostArray, spread: float) -> HostArray:
     """From ``(channels, lines, probes)``."""
     count, sources = lines.shape[1], np.arange(lines.shape[1])
-    flat = (lines == lines[..., :1]).all(axis=(0, 2)) & (lines.shape[2] > DRAWING_LEVELS)
-    continues = np.r_[False, flat[1:] & flat[:-1] & (lines[:, 1:, 0] == lines[:, :-1, 0]).all(0), False]
+    # Another blemish may cross a line.
+    values = np.sort(lines)[..., lines.shape[2] // 2, None]
+    flat = ((lines == values).all(0).mean(1) > 1 - STRAYS) & (lines.shape[2] > DRAWING_LEVELS)
+    continues = np.r_[False, flat[1:] & flat[:-1] & (values[:, 1:] == values[:, :-1]).all((0, 2)), False]
     starts, stops = np.flatnonzero(flat & ~continues[:-1]), np.flatnonzero(flat & ~continues[1:]) + 1
     for start, stop in zip(starts, stops, strict=True):
         beside = [line for line in (start - 1, stop) if 0 <= line < count]
         if not beside or flat[beside].any():
             continue
         # If the value runs on into the next line, it is the picture's own ground.
-        gap = np.median(np.abs(lines[:, beside].astype(float) - lines[:, [start]]).max(0), axis=1).min()
+        gap = np.median(np.abs(lines[:, beside].astype(float) - values[:, [start]]).max(0), axis=1).min()
         if len(beside) == 1 and gap > 0:
             sources[start:stop] = -1
         elif stop - start <= WIDEST_LINE and gap > STANDS_OUT * spread:

@@ -57,7 +57,8 @@ def fit_intensities(sample: Sample, supported: HostArray) -> Intensities:
     matrix = np.diag(spans)[_distinct_channels(covariance)]
     if len(matrix) > MOST_CHANNELS:
         kept = matrix @ covariance @ matrix.T
-        loudest = principal_axes(kept)[1][: MOST_CHANNELS - 1]
+        variances, axes = principal_axes(kept)
+        loudest = axes[variances > 1e-9 * variances[0]][: MOST_CHANNELS - 1]
         # A quiet channel may be the one that shows the object.
         clearest = clearest_mixture(Sample(matrix @ _shares(sample.neighbourhoods, low, high)), kept)
         matrix = np.vstack([loudest, clearest / np.linalg.norm(clearest)]) @ matrix

@@ -97,7 +97,8 @@ class Patches(NamedTuple):
         centres = [
             along.reshape(-1, side).mean(1) for along, side in zip(self.indices, self.sides, strict=True)
         ]
-        return Light(backend.to_host(means).astype(float), centres)
+        levels = backend.to_host(means).astype(float)
+        return Light(np.zeros_like(levels) if np.isnan(levels).all() else levels, centres)
 
 
 def trend(levels: HostArray) -> HostArray:
@@ -175,7 +176,7 @@ class Ground:
             np.where(self._near(rest) | (rest > 0), rest, 0),
             2 * max(round(self.reach * _mean_side(levels)), 2) + 1,
         )
-        return light + local_mean(levels - light, levels - light < self.margin, NARROW)
+        return light + local_mean(levels - light, self._near(levels - light), NARROW)
 
     def _near(self, rest: HostArray) -> HostArray:
         """A third phase may lie on the ground's other side."""

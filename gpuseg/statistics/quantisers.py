@@ -76,6 +76,7 @@ def quantiser_for(sample: HostArray, count: int) -> Quantiser:
 
 def _equal_bins(sample: HostArray, count: int) -> EqualBins:
     low, high = sample.min(), sample.max()
+    high = high if high > low else low + 1
     width = (high - low) / count
     return EqualBins(low - EDGE_NUDGE * width, high - EDGE_NUDGE * width, count, sample.std() / width)
 

@@ -15,6 +15,21 @@ shapes = st.tuples(st.integers(70, 110), st.integers(70, 110))
 scenes = st.builds(gpuseg.datasets.noisy_object, shapes, noise=st.floats(0.02, 0.2), seed=st.integers(0, 99))
 
 
+@pytest.mark.parametrize("seed", range(150))
+def test_no_shape_or_gap_breaks_the_default(seed):
+    rng = np.random.default_rng(seed)
+    shape = tuple(rng.choice([1, 2, 3, 6, 17, 40], rng.choice([2, 3])))
+    channels = rng.choice([1, 3, 10])
+    image = rng.poisson(rng.choice([0.05, 3]), (*shape, 1)) * rng.random(channels)
+    image += rng.choice([0, 0.05]) * rng.standard_normal(image.shape)
+    missing = rng.random(shape) < rng.choice([0, 0.5, 0.95])
+    missing.flat[0], image[0] = False, 9
+    image[missing] = np.nan
+    result = gpuseg.segment(image, channel_axis=-1, spacing=rng.choice([0.1, 1, 5], len(shape)))
+    assert not result.mask[missing].any()
+    assert 0 <= result.confidence <= 1
+
+
 @seeded
 @given(scenes, models, st.integers(-60, 60), st.sampled_from([-1.7, 1.3]), st.floats(-1e6, 1e6))
 def test_an_affine_change_of_intensities_keeps_the_mask(scene, model, power, gain, offset):

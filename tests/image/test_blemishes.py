@@ -65,9 +65,12 @@ def test_a_stuck_line_cuts_no_object_in_two():
     assert ndimage.label(mask)[1] == ndimage.label(DOTS)[1]
 
 
-def test_a_frame_does_not_invert_a_page():
+def test_a_frame_and_stuck_lines_do_not_invert_a_page():
     page = data.page()
-    assert dice(gpuseg.segment(np.pad(page, 1)).mask[1:-1, 1:-1], gpuseg.segment(page).mask) > 0.98
+    framed = np.pad(page, 1)
+    for column in 192, 200:  # The first crosses the frame where it is probed.
+        framed[:, column] = 255
+        assert dice(gpuseg.segment(framed).mask[1:-1, 1:-1], gpuseg.segment(page).mask) > 0.97
 
 
 def test_padded_slices_and_a_round_field_in_a_volume():
