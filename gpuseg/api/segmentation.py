@@ -15,7 +15,6 @@ from ..image.loading import load
 from ..models import Model, UserModel
 from ..models.custom import Custom
 from ..results.result import Result
-from ..results.snapshot import take_snapshot
 from ..search.answers import find_answer
 from ..solvers import Solver
 
@@ -133,7 +132,6 @@ def solve(inputs: Inputs, settings: Settings, *observers: Observer) -> Result:
             reason=answer.reason,
             confidence=answer.confidence,
             spacing=frame.spacing,
-            _image=take_snapshot(inputs, frame.window),
             _backend=handle(settings.backend),
         )
 

@@ -11,7 +11,6 @@ from ..engine.progress import Reason
 from ..engine.settings import Settings
 from ..models import Bhattacharyya, Fit
 from ..models.fit import check_bounded
-from ..results.snapshot import Snapshot
 from .fitting import find_global_fit
 from .inputs import ChunkedInputs, check_chunked_inputs
 from .result import ChunkedResult
@@ -50,7 +49,6 @@ def segment_chunked(
         reason=reason,
         confidence=confidence,
         spacing=inputs.spacing,
-        _image=Snapshot(inputs.layers.image, inputs.window, image.ndim > len(inputs.shape)),
         _backend=backend,
     )
 

@@ -25,7 +25,7 @@ def load(
     window = working_window(backend, inputs.shape, inputs.box, inputs.roi)
 
     def as_stack(pixels: Array, dtype: Any) -> Array:
-        return upload(channels_first(pixels, inputs.channel_axis)[(slice(None), *window)], backend, dtype)
+        return upload(_channels_first(pixels, inputs.channel_axis)[(slice(None), *window)], backend, dtype)
 
     raw = as_stack(inputs.image, exact_float(inputs.image.dtype))
     if intensities is not None and len(raw) != len(intensities.low):
@@ -41,7 +41,7 @@ def load(
     return pose(picture, inputs.foreground, inputs.init, inputs.box, inputs.seeds)
 
 
-def channels_first(pixels: Array, axis: int | None) -> Array:
+def _channels_first(pixels: Array, axis: int | None) -> Array:
     if axis is None:
         return pixels[None]
     return pixels.transpose(axis, *(other for other in range(pixels.ndim) if other != axis))

@@ -13,6 +13,7 @@ from ..statistics.excerpts import blurred, cells_of, pooled
 from ..statistics.light import Ground, Light, Lighting, trend
 from .energy import Criterion, Evidence
 
+CORE_SHARE = 0.6
 PEAK_CELL = 2
 """A height is taken over two passes of a box of three such cells: about the width of a blurred edge."""
 
@@ -62,6 +63,12 @@ class ContrastCriterion(Criterion):
     @property
     def reach(self) -> float:
         return (3 * PEAK_CELL + 1) * self.cell + 1
+
+    @property
+    def cores(self) -> Self:
+        """Without the objects' rims, which are mixtures, and would mislead a model that starts from them."""
+        factor = 1 if self.inverted else CORE_SHARE / self.edge_share
+        return replace(self, edge_share=factor * self.edge_share, floor=factor * self.floor)
 
     def light_on(self, lattice: Light) -> Light:
         """From an image's lattice, as it was measured."""

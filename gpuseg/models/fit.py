@@ -127,6 +127,6 @@ def freeze(model: Model, problem: Problem, energy: Energy, mask: Array) -> Fit:
 def _opening(problem: Problem, mask: Array) -> Criterion:
     picture = problem.picture
     if found := fit_contrast(picture, 1 if has_higher_mean(problem, picture.brightness, mask) else -1):
-        return found.criterion
+        return found.criterion.cores
     means = GlobalGaussians(means_only=True)
     return means.fit(picture.backend, means.summarise(picture, mask))

@@ -57,5 +57,7 @@ def _holds_border(picture: Picture, criterion: Criterion) -> bool:
 
 def contrast_start(problem: Problem) -> Array | None:
     """A start that follows the light, for local models."""
-    start = LocalContrast().find_start(problem)
-    return block_start(problem) if start is None else start
+    found = contrast_for(problem)
+    return (
+        obeying(problem, found.criterion.cores.start(problem.picture, 1)) if found else block_start(problem)
+    )

@@ -1,1 +1,1 @@
-"""From a mask to what users read off it: distances, surfaces, objects and tables."""
+"""From a mask to what users read off it."""

@@ -11,7 +11,6 @@ from ..caching import lazy
 from ..engine.progress import Iteration, Reason
 from ..image.arrays import readable, upload
 from ..ops import signed_distance
-from .snapshot import Snapshot
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +44,6 @@ class Result:
     reason: Reason
     confidence: float
     spacing: tuple[float, ...] = field(repr=False)
-    _image: Snapshot = field(repr=False)
     _backend: str | Backend = field(repr=False)
 
     @property

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import ndimage, stats
+from skimage import data
 
 import gpuseg
 from gpuseg import datasets
@@ -107,3 +108,8 @@ def test_a_side_that_dwindles_to_a_few_pixels_is_no_answer():
     image, truth = datasets.invisible_object()
     mask = gpuseg.segment(image, "region_competition", init=ndimage.binary_erosion(truth, iterations=30)).mask
     assert mask.mean() < 0.9
+
+
+@pytest.mark.parametrize("smoothness", [0, 1])
+def test_ambiguous_regions_leave_the_lit_ground_above_the_coins(smoothness):
+    assert gpuseg.segment(data.coins(), "ambiguous_regions", smoothness=smoothness).mask[:15].mean() < 0.03
