@@ -5,9 +5,12 @@ import numpy as np
 from ..backends.protocol import Array
 from ..image.hints import bounds
 from ..image.problem import Problem
+from ..statistics.measures import measure_figure
 
 SLIPS = 0.05
 """The share of a hint, or of the mask, that may lie on the wrong side."""
+SMALL = 1 / 80
+"""A thickness, as a share of the side: that of discs a sixteenth as wide."""
 LEAST_FILL = 0.4
 """Of a box's or a generous outline's width. A smaller mask is a detail of what was meant."""
 
@@ -20,7 +23,9 @@ def is_obeyed(problem: Problem, mask: Array) -> bool:
     if hints.box is not None:
         in_box = problem.backend.xp.zeros(problem.shape, bool)
         in_box[hints.box] = True
-        if not _fills(problem, mask, in_box):
+        # A box around many small objects picks a part of the image, and others may lie beyond it.
+        are_small = measure_figure(problem.picture, mask).thickness < SMALL * problem.mean_side
+        if not _fills(problem, mask & in_box if are_small else mask, in_box):
             return False
     return hints.init is None or _lies_in(hints.init, mask) or _fills(problem, mask, hints.init)
 

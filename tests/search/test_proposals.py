@@ -67,6 +67,12 @@ def test_a_box_cuts_an_object_from_clutter_of_the_same_brightness():
     assert dice(gpuseg.segment(image, box=(10, 20, 118, 114)).mask, TRUTH) > 0.95
 
 
+def test_a_box_around_a_few_lines_of_a_page_gives_their_ink():
+    within = np.s_[40:120, 100:250]
+    boxed = gpuseg.segment(data.page(), box=(40, 100, 120, 250)).mask
+    assert dice(boxed[within], gpuseg.segment(data.page()).mask[within]) > 0.95
+
+
 def test_guided_needs_a_hint():
     with pytest.raises(ValueError, match="needs a hint"):
         gpuseg.segment(with_noise(TRUTH, 0.1), "guided")
