@@ -26,7 +26,7 @@ FALSE_PEAKS = 1e-3
 ORDERED, ORDERED_PEAK = 0.4, 0.85
 """Stripes on an even ground give under 0.1, and nuclei or ink over 0.8. A single block is noisier."""
 WIDESPREAD = 3
-"""Under this agreement, the blocks' covariance is mostly chance, and the one that stands out says more."""
+"""Under this agreement, one block that stands out says more than the covariance, which is mostly chance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,12 +115,13 @@ class Blocks:
     def are_ordered(self) -> bool:
         """Whether regions differ by being brighter or darker, and not just more or less varied."""
         surplus = self.surplus
-        spread = surplus.beyond_chance if surplus.agreement > WIDESPREAD else np.outer(self.peak, self.peak)
+        is_widespread = surplus.agreement > WIDESPREAD or surplus.agreement > max(self.prominence, 1)
+        spread = surplus.beyond_chance if is_widespread else np.outer(self.peak, self.peak)
         to_cumulative = np.tri(BINS) * surplus.deviations
         cumulative = to_cumulative @ spread @ to_cumulative.T
         # It is 1 if the blocks' cumulative histograms never cross.
         order = math.sqrt(max(cumulative.sum(), 0)) / (np.sqrt(cumulative.diagonal().clip(0)).sum() + 1e-12)
-        return bool(order > (ORDERED if surplus.agreement > WIDESPREAD else ORDERED_PEAK))
+        return bool(order > (ORDERED if is_widespread else ORDERED_PEAK))
 
     @property
     def axis(self) -> HostArray:

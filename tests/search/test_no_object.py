@@ -78,7 +78,7 @@ def test_tiny_and_thin_images_show_their_object(shape):
     np.testing.assert_array_equal(gpuseg.segment(with_noise(truth, 0.02)).mask, truth)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(8))
 def test_the_marks_of_a_sensor_or_of_jpeg_are_no_object(seed):
     rng, file = np.random.default_rng(seed), io.BytesIO()
     noise = rng.standard_normal((300, 400))
