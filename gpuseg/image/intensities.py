@@ -72,8 +72,14 @@ def clearest_mixture(sample: Sample, covariance: HostArray) -> HostArray:
     steps = steps[:, ~np.isnan(steps[0])]
     noise = np.einsum("in,jn->ij", steps, steps) / max(2 * steps.shape[1], 1)
     whitening = np.linalg.inv(np.linalg.cholesky(noise + LEAST_NOISE * np.diag(covariance.diagonal())))
-    mixture = principal_axes(whitening @ covariance @ whitening.T)[1][0] @ whitening
-    return mixture / np.copysign(np.sqrt(mixture @ covariance @ mixture), mixture @ covariance.sum(1))
+    return of_unit_variance(
+        principal_axes(whitening @ covariance @ whitening.T)[1][0] @ whitening, covariance
+    )
+
+
+def of_unit_variance(mixture: HostArray, covariance: HostArray) -> HostArray:
+    """And higher for brighter pixels."""
+    return mixture / np.copysign(np.sqrt(mixture @ covariance @ mixture) + 1e-12, mixture @ covariance.sum(1))
 
 
 def _shares(values: HostArray, low: HostArray, high: HostArray) -> HostArray:

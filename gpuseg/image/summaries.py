@@ -97,6 +97,10 @@ class Sample(NamedTuple):
         pixels = self.neighbourhoods[0]
         return pixels[:, ~np.isnan(pixels[0])]
 
+    def mixed(self, mixture: tuple[float, ...]) -> HostArray:
+        """``(1 + axes, n)``: the neighbourhoods in one mixture of the channels."""
+        return np.einsum("c,acn->an", mixture, self.neighbourhoods)
+
     @property
     def percentiles(self) -> HostArray:
         """``(channels, 2)``: the range of all but a `TAIL` at each end."""

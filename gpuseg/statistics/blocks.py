@@ -9,7 +9,7 @@ from ..backends.protocol import Array, HostArray
 from ..caching import lazy
 from ..image.picture import Picture, measured_once
 from ..image.pixels import principal_axes
-from .features import Features, feature_stack, fit_quantiser
+from .features import Features, fit_quantiser, quantised
 
 BINS = 16
 BLOCK_SIDE = {2: 8, 3: 4}
@@ -160,4 +160,4 @@ def _blocks(picture: Picture, features: Features, factors: tuple[int, ...]) -> B
 
 @measured_once
 def _bins(picture: Picture, features: Features) -> Array:
-    return fit_quantiser(picture, features, BINS).apply(picture.backend, feature_stack(picture, features))
+    return quantised(picture, features, fit_quantiser(picture, features, BINS))

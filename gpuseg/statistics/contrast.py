@@ -8,7 +8,7 @@ import numpy as np
 
 from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, HostArray
 from ..caching import lazy
-from ..image.intensities import clearest_mixture
+from ..image.intensities import clearest_mixture, of_unit_variance
 from ..image.picture import Picture, measured_once, mixed
 from ..image.pixels import principal_axes, scattered
 from ..image.summaries import Sample, middle
@@ -16,7 +16,7 @@ from .agreement import CHANCE_PIXELS, LEAST_NOISE, Edges, Profile, Verdict, grad
 from .blocks import blocks_of_mixture
 from .excerpts import Excerpt, blurred, excerpt_of
 from .light import WIDE, Light, Patches, border_level, local_mean, trend
-from .measures import farthest_end, grain, neighbours_agree
+from .measures import farthest_end, grain, measure_steps, neighbours_agree
 from .quantisers import FAINT_VARIANCE
 
 CLEAR = 4.0
@@ -63,8 +63,8 @@ class View:
         """The best plain threshold's index: of all, or of those that leave most of the image as ground."""
         scores = self.profile.agreement
         if sign is not None:
-            middle = np.nanmedian(self.lattice.levels - self.trend)
-            scores = np.where(sign * (self.profile.thresholds - middle) > 0, scores, -np.inf)
+            ground = np.nanmedian(self.lattice.levels - self.trend)
+            scores = np.where(sign * (self.profile.thresholds - ground) > 0, scores, -np.inf)
         return int(scores.argmax())
 
     def verdict(self, sign: int | None = None) -> Verdict:
@@ -109,7 +109,7 @@ class View:
 @measured_once
 def best_view(picture: Picture, sign: int | None = None) -> View | None:
     """None if no brightness marks out an object. With a `sign`, only what lies on that side of the ground."""
-    best, merit = None, -np.inf
+    best, best_merit = None, -np.inf
     for mixture in _mixtures(picture):
         # A lesser mixture has to win at the leader's scale, since all look simpler from afar.
         coarsest = picture.mean_side / FEWEST_CELLS if best is None else best.cell
@@ -118,11 +118,9 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
         for cell in (1 << scale for scale in range(scales)):
             view = view_of(picture, mixture, cell)
             agreement, clarity = view.verdict(sign)
-            if (
-                agreement * min(clarity, CLEAR * HANDICAP) > HANDICAP * merit
-                and view.significance(sign) > needed
-            ):
-                best, merit = view, agreement * min(clarity, CLEAR * HANDICAP)
+            merit = agreement * min(clarity, CLEAR * HANDICAP)
+            if merit > HANDICAP * best_merit and view.significance(sign) > needed:
+                best, best_merit = view, merit
             if clarity > CLEAR:
                 break
         if best is not None and best.verdict(sign).agreement > CONVINCING:
@@ -149,7 +147,7 @@ def _clearest_mixture(picture: Picture) -> HostArray:
 def _second_mixture(picture: Picture) -> HostArray:
     """The second principal axis of the cells' means, whose first may be the light."""
     sample = picture.pooled(picture.factors(4)).sample(_cell_means(picture)).pixels
-    return _of_unit_variance(picture, principal_axes(np.cov(sample, bias=True))[1][1])
+    return of_unit_variance(principal_axes(np.cov(sample, bias=True))[1][1], picture.intensities.covariance)
 
 
 def _oddest_mixture(picture: Picture) -> HostArray:
@@ -157,7 +155,7 @@ def _oddest_mixture(picture: Picture) -> HostArray:
     backend, (variances, axes) = picture.backend, principal_axes(picture.intensities.covariance)
     whitening = axes / np.sqrt(variances + FAINT_VARIANCE)[:, None]
     oddest = backend.longest_pixel(backend.mix(_cell_means(picture), whitening, np.zeros(len(axes))))
-    return _of_unit_variance(picture, backend.to_host(oddest) @ whitening)
+    return of_unit_variance(backend.to_host(oddest) @ whitening, picture.intensities.covariance)
 
 
 @measured_once
@@ -165,17 +163,11 @@ def _cell_means(picture: Picture) -> Array:
     return picture.backend.pool(picture.image, picture.labels, picture.factors(4))
 
 
-def _of_unit_variance(picture: Picture, mixture: HostArray) -> HostArray:
-    """And higher for brighter pixels."""
-    covariance = picture.intensities.covariance
-    return mixture / np.copysign(np.sqrt(mixture @ covariance @ mixture) + 1e-12, mixture @ covariance.sum(1))
-
-
 def _needed_significance(picture: Picture, mixture: tuple[float, ...]) -> float:
     """Significance is measured against Gaussian noise. Noise with longer tails has edges of its own."""
     if farthest_end(picture) is not None:
         return 1
-    steps = picture.image_sample.steps
+    steps = measure_steps(picture)
     has_long_tails = steps.mean_square > LONG_TAILS * steps.mean**2 and grain(picture) > MOSTLY_NOISE
     if blocks_of_mixture(picture, mixture).dependence > 1 or neighbours_agree(picture, mixture):
         return 5 if has_long_tails else 1
@@ -212,7 +204,7 @@ def measure_lattice(picture: Picture, mixture: tuple[float, ...], cell: int) -> 
 @measured_once
 def _still_step(picture: Picture, mixture: tuple[float, ...]) -> float:
     """The step that storage has left in smooth parts: one grey level, or the seam between JPEG's blocks."""
-    values = np.einsum("c,acn->an", mixture, picture.image_sample.neighbourhoods)
+    values = picture.image_sample.mixed(mixture)
     steps, span = np.abs(values[1:] - values[0]), np.nanmax(values) - np.nanmin(values)
     if (steps == 0).sum() <= (steps > 0).sum() or not (steps > 0).any():
         return 0.0

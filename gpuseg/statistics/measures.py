@@ -19,23 +19,23 @@ FAR_BEYOND = 0.75
 
 
 @measured_once
-def _steps(picture: Picture) -> Steps:
+def measure_steps(picture: Picture) -> Steps:
     return picture.image_sample.steps
 
 
 def grain(picture: Picture) -> float:
     """The share of the variance between neighbours: 1 for white noise, under 0.2 for photographs."""
-    return _steps(picture).mean_square / 2
+    return measure_steps(picture).mean_square / 2
 
 
 def noise(picture: Picture) -> float:
     """The deviation of each channel's noise, if that is white."""
-    return _steps(picture).median / MEDIAN_NORMAL_DIFFERENCE / math.sqrt(len(picture.image))
+    return measure_steps(picture).median / MEDIAN_NORMAL_DIFFERENCE / math.sqrt(len(picture.image))
 
 
 def neighbours_agree(picture: Picture, mixture: tuple[float, ...]) -> bool:
     """Whether neighbours share a side of the mean too often. This shows what is too fine for blocks."""
-    values = np.einsum("c,acn->an", mixture, picture.image_sample.neighbourhoods)
+    values = picture.image_sample.mixed(mixture)
     known = ~np.isnan(values[1:] + values[0])
     if not known.any():
         return False
