@@ -15,6 +15,7 @@ from ..image.loading import load
 from ..models import Model, UserModel
 from ..models.custom import Custom
 from ..results.result import Result
+from ..results.source import Source
 from ..search.answers import find_answer
 from ..solvers import Solver
 
@@ -133,6 +134,7 @@ def solve(inputs: Inputs, settings: Settings, *observers: Observer) -> Result:
             confidence=answer.confidence,
             spacing=frame.spacing,
             _backend=handle(settings.backend),
+            _source=Source.copied_from(inputs, frame.window),
         )
 
 

@@ -33,6 +33,7 @@ class ChunkedInputs:
     block: tuple[int, ...]
     has_box: bool
     may_have_alpha: bool
+    has_channels: bool
 
     def load(self, part: Layers, backend: Backend, intensities: Intensities | None = None) -> Problem:
         """A part of the layers that is in memory. What is not the picture shows only in the whole."""
@@ -83,6 +84,7 @@ def check_chunked_inputs(
         block,
         box is not None,
         inputs.may_have_alpha,
+        inputs.channel_axis is not None,
     )
 
 

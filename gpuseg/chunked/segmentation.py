@@ -11,6 +11,7 @@ from ..engine.progress import Reason
 from ..engine.settings import Settings
 from ..models import Bhattacharyya, Fit
 from ..models.fit import check_bounded
+from ..results.source import Source
 from .fitting import find_global_fit
 from .inputs import ChunkedInputs, check_chunked_inputs
 from .result import ChunkedResult
@@ -50,6 +51,7 @@ def segment_chunked(
         confidence=confidence,
         spacing=inputs.spacing,
         _backend=backend,
+        _source=Source(inputs.layers.image, inputs.window, inputs.has_channels),
     )
 
 

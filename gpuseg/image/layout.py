@@ -3,6 +3,8 @@
 from numbers import Integral
 from typing import Literal, TypeAlias
 
+from ..backends.protocol import Array
+
 ChannelAxis: TypeAlias = int | Literal["auto"] | None
 
 MOST_CHANNELS_GUESSED = 4
@@ -35,6 +37,13 @@ def find_channel_axis(shape: tuple[int, ...], channel_axis: ChannelAxis) -> int 
 
 def spatial_shape(shape: tuple[int, ...], channel_axis: int | None) -> tuple[int, ...]:
     return tuple(size for axis, size in enumerate(shape) if axis != channel_axis)
+
+
+def channels_first(pixels: Array, axis: int | None) -> Array:
+    """A view with channels first, even if there is only one."""
+    if axis is None:
+        return pixels[None]
+    return pixels.transpose(axis, *(other for other in range(pixels.ndim) if other != axis))
 
 
 def _guess(shape: tuple[int, ...]) -> int | None:

@@ -12,6 +12,7 @@ from .blemishes import without_blemishes
 from .hints import Window, check_within_roi, working_window
 from .inputs import Inputs
 from .intensities import Intensities, fit_intensities
+from .layout import channels_first
 from .picture import Frame, Picture
 from .pixels import Pixels
 from .problem import Problem, pose
@@ -25,7 +26,7 @@ def load(
     window = working_window(backend, inputs.shape, inputs.box, inputs.roi)
 
     def as_stack(pixels: Array, dtype: Any) -> Array:
-        return upload(_channels_first(pixels, inputs.channel_axis)[(slice(None), *window)], backend, dtype)
+        return upload(channels_first(pixels, inputs.channel_axis)[(slice(None), *window)], backend, dtype)
 
     raw = as_stack(inputs.image, exact_float(inputs.image.dtype))
     if intensities is not None and len(raw) != len(intensities.low):
@@ -39,12 +40,6 @@ def load(
         raw = without_blemishes(backend, raw, inputs.may_have_alpha, spared)
     picture = _measure(raw, inputs, window, backend, intensities)
     return pose(picture, inputs.foreground, inputs.init, inputs.box, inputs.seeds)
-
-
-def _channels_first(pixels: Array, axis: int | None) -> Array:
-    if axis is None:
-        return pixels[None]
-    return pixels.transpose(axis, *(other for other in range(pixels.ndim) if other != axis))
 
 
 def _measure(

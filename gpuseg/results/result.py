@@ -11,6 +11,7 @@ from ..caching import lazy
 from ..engine.progress import Iteration, Reason
 from ..image.arrays import readable, upload
 from ..ops import signed_distance
+from .source import Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,7 @@ class Result:
     confidence: float
     spacing: tuple[float, ...] = field(repr=False)
     _backend: str | Backend = field(repr=False)
+    _source: Source = field(repr=False)
 
     @property
     def n_iter(self) -> int:
