@@ -6,7 +6,7 @@ from ..backends.protocol import Array, SpeedForm
 from ..image.problem import Problem
 from ..statistics.weights import contrast_weights
 from .densities import DensityModel, Recipe
-from .energy import Energy, Price, halving
+from .energy import Criterion, Energy, Price, Statistics, halving
 from .priors import cell_for, hint_prior
 
 RECIPE = Recipe(SpeedForm.LOG_RATIO)
@@ -38,8 +38,12 @@ class Guided(DensityModel):
         return hint_prior(problem).start
 
     def energy(self, problem: Problem, start: Array) -> Energy:
+        return self.energy_from(self._statistics(problem, RECIPE), problem)
+
+    def energy_from(self, source: Statistics | Criterion, problem: Problem) -> Energy:
+        """With statistics that may come from another image."""
         prior = hint_prior(problem)
         coarsest = cell_for(prior.size, COARSE_CELLS)
         price = PRICE * max(prior.size, 1) / coarsest / (problem.dimensions - 1)
         prices = tuple(Price(cell, price * cell) for cell in halving(coarsest))
-        return Energy(self._statistics(problem, RECIPE), prices, prior=prior.force, edges=contrast_weights)
+        return Energy(source, prices, prior=prior.force, edges=contrast_weights)

@@ -1,0 +1,109 @@
+"""Undoing a change of gain and offset between two frames, while the object's share changes too.
+
+A frame's sorted values are fitted by those of a mixture of an earlier frame's two sides. No pixel has to
+stay where it was, and a frame that holds only one side fits as well as any.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..backends.protocol import Array, HostArray, Label
+from ..image.intensities import Intensities
+from ..image.picture import Picture
+from ..image.pixels import Pixels
+
+RANKS = np.linspace(0, 1, 33)
+"""A frame is described by the mean of its values between each two of these."""
+SHARES = np.sin(np.linspace(0, np.pi / 2, 129)) ** 2
+"""Closest where a side is rare."""
+LEAST_MISFIT = 2e-3
+"""Of a frame's variance: about what sampling leaves."""
+USUAL_CHANGE = 0.1
+"""From one frame to the next, in the object's share and in the light."""
+FLAT = 1e-5
+"""Values that vary less, in a frame of unit variance, say nothing of the gain."""
+
+
+class Exposure(NamedTuple):
+    """How a frame's values relate to the reference's: ``gain * reference + offset``."""
+
+    gain: float
+    offset: HostArray
+    share: float
+    """Of the pixels, that are like the object's."""
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """The values on each side of one frame's mask, on that frame's own scale."""
+
+    intensities: Intensities
+    means: HostArray
+    """``(side, channels)``."""
+    mixtures: HostArray
+    """The brightness by `RANKS`, for each of the `SHARES`."""
+
+    @classmethod
+    def of(cls, picture: Picture, mask: Array) -> Self:
+        sides = [_values_in(picture, side) for side in (mask, ~mask)]
+        values = np.array(picture.intensities.brightness) @ np.hstack(sides)
+        order = np.argsort(values)
+        inside, sizes = order < sides[0].shape[1], [side.shape[1] for side in sides]
+        mixtures = [
+            _ranked(values[order], np.where(inside, share / sizes[0], (1 - share) / sizes[1]))
+            for share in SHARES
+        ]
+        return cls(picture.intensities, np.array([side.mean(1) for side in sides]), np.array(mixtures))
+
+    def match(self, picture: Picture, last: Exposure) -> tuple[Picture, Exposure]:
+        """`picture` on the reference's scale. Of equal fits, it takes the nearest to the `last` frame's."""
+        sample, scale = picture.sample(picture.raw), _over_range(self.intensities, picture.intensities)
+        exposure = self._exposure(scale.apply_to_sample(sample).pixels, last)
+        scale = replace(
+            scale,
+            matrix=scale.matrix / exposure.gain,
+            offset=(scale.offset - exposure.offset) / exposure.gain,
+        )
+        matched = replace(picture, intensities=scale, image_sample=scale.apply_to_sample(sample))
+        return replace(matched, measurements={}), exposure
+
+    def _exposure(self, pixels: HostArray, last: Exposure) -> Exposure:
+        axis = np.array(self.intensities.brightness)
+        values = np.sort(axis @ pixels)
+        seen = _ranked(values, np.full(len(values), 1 / len(values)))
+        centred = self.mixtures - self.mixtures.mean(1, keepdims=True)
+        gains = ((centred * seen).mean(1) + FLAT * last.gain) / (np.square(centred).mean(1) + FLAT)
+        offsets = seen.mean() - gains * self.mixtures.mean(1)
+        misfit = (seen - gains[:, None] * centred).var(1) / (seen.var() + FLAT * last.gain**2)
+
+        # The light's change counts on both sides alike, however rare one is.
+        both = self.mixtures[len(SHARES) // 2]
+        change = np.outer(gains - last.gain, both) + (offsets - axis @ last.offset)[:, None]
+        surprises = (
+            np.square(change).mean(1) / (last.gain**2 * (both.var() + FLAT)),
+            (SHARES - last.share) ** 2,
+        )
+        costs = 2 * np.log(misfit + LEAST_MISFIT) + np.log1p(np.divide(surprises, USUAL_CHANGE**2)).sum(0)
+        gain, share = gains[costs.argmin()], SHARES[costs.argmin()]
+        return Exposure(float(gain), pixels.mean(1) - gain * ([share, 1 - share] @ self.means), float(share))
+
+
+def _values_in(picture: Picture, side: Array) -> HostArray:
+    labels = picture.labels | (~side).astype("uint8") * Label.IGNORED
+    return Pixels(picture.backend, labels, picture.spacing, complete=False).sample(picture.image).pixels
+
+
+def _ranked(values: HostArray, weights: HostArray) -> HostArray:
+    """From sorted values whose weights sum to one."""
+    below, sums = np.r_[0, weights.cumsum()], np.r_[0, (weights * values).cumsum()]
+    return np.diff(np.interp(RANKS, below, sums)) / np.diff(RANKS)
+
+
+def _over_range(scale: Intensities, own: Intensities) -> Intensities:
+    """The same map, clipped only where the frame's `own` is."""
+    spans = scale.high - scale.low
+    slopes = scale.matrix / np.where(spans > 0, spans, 1)
+    offset = scale.offset + slopes @ (own.low - scale.low)
+    return Intensities(own.low, own.high, slopes * (own.high - own.low), offset, scale.covariance)

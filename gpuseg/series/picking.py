@@ -1,0 +1,66 @@
+"""Keeping to the hinted object among others that look like it."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+from ..backends.protocol import Array, Backend
+from ..image.hints import Window, bounds
+from ..image.picture import Picture
+from ..statistics.measures import measure_figure
+from .motion import drift_of, move_of, shifted
+from .sightings import cropped
+
+REACH = 0.6
+"""Of the object's width: how far it is expected to move between frames. Three times that is the most."""
+LEAST_REACH = 8
+"""In pixels."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pick:
+    """Masks of the whole frame in which the object was last seen."""
+
+    mask: Array
+    rivals: Array
+    """What looked like the object and was not."""
+
+    @classmethod
+    def of(cls, picture: Picture, mask: Array, found: Array) -> Self:
+        """Rivals are about as thick as the object, which may swallow a speck or lose a thin part."""
+        backend, labels, others = picture.backend, picture.labels, found & ~mask
+        factors = picture.factors(measure_figure(picture, mask).thickness)
+        cores = backend.expand(backend.pool_mask(others, labels, factors, 0.99), labels, factors)
+        return cls(picture.frame.whole(mask), picture.frame.whole(backend.keep_touched(others, cores)))
+
+    def among(self, picture: Picture, found: Array) -> Array:
+        """The part of `found` that continues the object."""
+        backend, xp = picture.backend, picture.backend.xp
+        mask, rivals = cropped(picture, self.mask), cropped(picture, self.rivals)
+        if rivals.any():
+            drift = drift_of(picture, mask | rivals, found)
+            mask, rivals = shifted(mask, drift, xp), shifted(rivals, drift, xp)
+        area, free = int(mask.sum()), found & ~rivals
+        moved = shifted(mask, move_of(picture, mask, free, _reach(area, picture.spacing)), xp)
+        if 2 * int((moved & free).sum()) > area:
+            mask = moved
+        kept = backend.keep_touched(found, mask)
+        if (kept & rivals).any():
+            # Where the two have met, each pixel goes to the one in which it lay deeper.
+            own, theirs = (backend.signed_distance(each, picture.spacing) for each in (mask, rivals))
+            kept = backend.keep_touched(kept & (own < theirs), mask & ~rivals)
+        return kept
+
+
+def room_to_move(backend: Backend, mask: Array, spacing: tuple[float, ...]) -> Window:
+    """A box around a mask that the next frame's object will lie in."""
+    reach = _reach(int(mask.sum()), spacing)
+    margins = [math.ceil((reach + 2 * LEAST_REACH) / step) for step in spacing]
+    return tuple(
+        slice(max(side.start - margin, 0), min(side.stop + margin, size))
+        for side, margin, size in zip(bounds(backend, mask), margins, mask.shape, strict=True)
+    )
+
+
+def _reach(area: int, spacing: tuple[float, ...]) -> float:
+    return max(REACH * (area * math.prod(spacing)) ** (1 / len(spacing)), LEAST_REACH)
