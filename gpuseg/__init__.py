@@ -20,6 +20,7 @@ from .models import (
     LogLikelihood,
     RegionCompetition,
 )
+from .results.objects import Objects
 from .results.result import Result
 from .solvers import Convex, LevelSet
 
@@ -34,6 +35,7 @@ __all__ = [
     "LocalContrast",
     "LocalGaussian",
     "LogLikelihood",
+    "Objects",
     "RegionCompetition",
     "Result",
     "Results",

@@ -37,8 +37,8 @@ __global__ void unite_neighbours(const bool* mask, Index* parents, Shape<D> shap
     select_image(shape.size(), mask, parents);
     for (Index i : grid_share(shape.size())) {
         if (!mask[i]) continue;
-        Pixel<D>(shape, i).for_each_around([&](Index neighbour, Point<D>) {
-            if (neighbour < i && mask[neighbour]) unite(parents, i, neighbour);
+        Pixel<D>(shape, i).template for_each_around<true>([&](Index neighbour, Point<D>) {
+            if (mask[neighbour]) unite(parents, i, neighbour);
         });
     }
 }
@@ -48,6 +48,11 @@ __global__ void point_at_roots(const bool* mask, Index* parents, Index size) {
     for (Index i : grid_share(size)) {
         if (mask[i]) atomicMin(&parents[i], find_root(parents, i));
     }
+}
+
+__global__ void mark_roots(const Index* roots, bool* is_root, Index size) {
+    select_image(size, roots, is_root);
+    for (Index i : grid_share(size)) is_root[i] = roots[i] == i;
 }
 
 // `touched` starts false, and is set at roots.

@@ -3,46 +3,57 @@
 
 #include "shape.cuh"
 
-// One line, as the pixels of one side see it.
+// A line of pixels.
 struct Parabolas {
     const bool* mask;
     const float* squared;  // Distances to the other side along the axes done so far; null before the first.
-    Index stride;
+    Index stride, length;
     double squared_spacing;
-    bool side;
+};
 
-    // The squared distance from `at` to the other side, by way of `apex`.
-    PORTABLE double height(Index apex, Index at) const {
-        const float onward = mask[apex * stride] != side ? 0.0f
-                             : squared                   ? squared[apex * stride]
-                                                         : infinity();
-        return onward + squared_spacing * square(double(at - apex));
-    }
+// A parabola of the lower envelope.
+struct Apex {
+    int at;
+    float height;
 
-    // Whether the parabola at `middle` is nowhere below both of the others.
-    PORTABLE bool is_hidden(Index left, Index middle, Index right) const {
-        const double own = height(middle, middle);
-        return (own - height(left, middle)) * double(right - middle) >=
-               (height(right, middle) - own) * double(middle - left);
+    PORTABLE double from(Index place, double squared_spacing) const {
+        return height + squared_spacing * square(double(place - at));
     }
 };
 
-// Writes the squared distances of one side's pixels. `envelope` is scratch space, laid out like the line.
-PORTABLE void spread_along_line(Parabolas line, Index length, Index* envelope, float* spread) {
-    const auto apex = [&](Index number) -> Index& { return envelope[number * line.stride]; };
-    Index count = 0;
-    for (Index at = 0; at < length; ++at) {
-        if (line.height(at, at) == infinity()) continue;
-        while (count > 1 && line.is_hidden(apex(count - 2), apex(count - 1), at)) --count;
-        apex(count++) = at;
+// Writes the squared distances of the run of one side that begins at `first`, and returns where it stops.
+// Beyond the other side's pixels at its ends, nothing can be nearer.
+PORTABLE Index spread_along_run(Parabolas line, Index first, Apex* envelope, float* spread) {
+    int count = 0;
+    const auto add = [&](Apex right) {
+        for (; count > 1; --count) {
+            const Apex left = envelope[count - 2], middle = envelope[count - 1];
+            const bool is_hidden =
+                (middle.height - left.from(middle.at, line.squared_spacing)) * double(right.at - middle.at) >=
+                (right.from(middle.at, line.squared_spacing) - middle.height) * double(middle.at - left.at);
+            if (!is_hidden) break;
+        }
+        envelope[count++] = right;
+    };
+    if (first > 0) add({int(first - 1), 0});
+    Index stop = first;
+    for (; stop < line.length && line.mask[stop * line.stride] == line.mask[first * line.stride]; ++stop) {
+        const float height = line.squared ? line.squared[stop * line.stride] : infinity();
+        if (height < infinity()) add({int(stop), height});
     }
-    Index lowest = 0;
-    for (Index at = 0; at < length; ++at) {
-        if (line.mask[at * line.stride] != line.side) continue;
-        while (lowest + 1 < count && line.height(apex(lowest + 1), at) <= line.height(apex(lowest), at))
-            ++lowest;
-        spread[at * line.stride] = count ? float(line.height(apex(lowest), at)) : infinity();
+    if (stop < line.length) add({int(stop), 0});
+
+    int lowest = 0;
+    for (Index at = first; at < stop; ++at) {
+        double least = count ? envelope[lowest].from(at, line.squared_spacing) : infinity();
+        for (; lowest + 1 < count; ++lowest) {
+            const double next = envelope[lowest + 1].from(at, line.squared_spacing);
+            if (next > least) break;
+            least = next;
+        }
+        spread[at * line.stride] = float(least);
     }
+    return stop;
 }
 
 // From a squared distance between pixel centres, in units of the finest spacing.

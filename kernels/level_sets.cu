@@ -4,14 +4,12 @@
 
 __global__ void heaviside(const float* phi, float* step, Index size, float epsilon) {
     select_image(size, phi, step);
-    map_pixels(
-        size, step, [&](Index, float level) { return smoothed_step(level, epsilon); }, phi);
+    map_pixels(size, step, [&](Index, float level) { return smoothed_step(level, epsilon); }, phi);
 }
 
 __global__ void delta(const float* phi, float* spike, Index size, float epsilon) {
     select_image(size, phi, spike);
-    map_pixels(
-        size, spike, [&](Index, float level) { return smoothed_delta(level, epsilon); }, phi);
+    map_pixels(size, spike, [&](Index, float level) { return smoothed_delta(level, epsilon); }, phi);
 }
 
 template <int D>
@@ -59,17 +57,17 @@ __global__ void sweep_from_front(const float* distance, const bool* front, float
     });
 }
 
-// A thread for each line.
+// A thread for each line. It keeps every envelope in the room of its first line, which stays in the cache.
 __global__ void spread_distances(const bool* mask, const float* squared, float* spread, Index* envelopes,
                                  Lines lines, double spacing) {
     select_image(lines.size(), mask, squared, spread, envelopes);
-    for (Index number : grid_share(lines.count())) {
+    const Range<Index> share = grid_share(lines.count());
+    for (Index number : share) {
         const Index start = lines.start(number);
-        for (int side = 0; side < 2; ++side) {
-            const Parabolas line = {mask + start, squared ? squared + start : nullptr, lines.inner,
-                                    square(spacing), side == 0};
-            spread_along_line(line, lines.length, envelopes + start, spread + start);
-        }
+        const Parabolas line = {mask + start, squared ? squared + start : nullptr, lines.inner, lines.length,
+                                square(spacing)};
+        Apex* envelope = reinterpret_cast<Apex*>(envelopes) + share.first * lines.length;
+        for (Index at = 0; at < lines.length;) at = spread_along_run(line, at, envelope, spread + start);
     }
 }
 

@@ -76,15 +76,16 @@ template <int D>
 PORTABLE FrontDistance front_distance(Pixel<D> pixel, const float* phi, PerAxis<D> spacing) {
     const float here = phi[pixel.index];
     bool is_at_front = false;
+    UNROLLED for (int k = 0; k < 2 * D; ++k) is_at_front |= (phi[pixel.neighbour(k)] < 0) != (here < 0);
+    if (!is_at_front) return {false, 0};  // As most pixels are.
     float squared_slope = FLAT;
-    for (int axis = 0; axis < D; ++axis) {
+    UNROLLED for (int axis = 0; axis < D; ++axis) {
         float rise = fabsf(phi[pixel.next(axis)] - phi[pixel.previous(axis)]) / 2;
-        for (int direction = 0; direction < 2; ++direction) {
+        UNROLLED for (int direction = 0; direction < 2; ++direction) {
             const float there = phi[pixel.neighbour(2 * axis + direction)];
             if ((there < 0) == (here < 0)) continue;
             // The slope across the front keeps the crossing in place where a central one would vanish.
             rise = greater(rise, fabsf(there - here));
-            is_at_front = true;
         }
         squared_slope += square(rise / spacing[axis]);
     }
@@ -97,10 +98,13 @@ PORTABLE float upwind_distance(Pixel<D> pixel, const float* phi, PerAxis<D> spac
     const float here = fabsf(phi[pixel.index]);
     PerAxis<D> nearest;
     float solution = infinity();
-    for (int axis = 0; axis < D; ++axis) {
+    bool has_nearer = false;
+    UNROLLED for (int axis = 0; axis < D; ++axis) {
         nearest[axis] = lesser(here, lesser(fabsf(phi[pixel.previous(axis)]), fabsf(phi[pixel.next(axis)])));
         solution = lesser(solution, nearest[axis] + spacing[axis]);
+        has_nearer |= nearest[axis] < here;
     }
+    if (!has_nearer) return here;
     // Only axes whose neighbour is nearer than the solution take part, and each pass can drop one.
     for (int pass = 1; pass < D; ++pass) {
         PerAxis<D> weights;

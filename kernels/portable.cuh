@@ -5,15 +5,18 @@
 
 // ROLLED goes before a loop that would gain nothing from unrolling but compile time and registers.
 // INDEPENDENT goes before one whose iterations do not depend on each other, and that a CPU should vectorise.
+// UNROLLED goes before a short one that a CPU's compiler would leave rolled.
 #ifdef __CUDACC__
 #define PORTABLE __host__ __device__ inline
 #define ROLLED _Pragma("unroll 1")
 #define INDEPENDENT
+#define UNROLLED
 #else
 #include <math.h>
 #include <string.h>
 #define PORTABLE inline
 #define ROLLED
+#define UNROLLED _Pragma("GCC unroll 27")
 #ifdef __clang__
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else

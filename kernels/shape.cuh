@@ -70,6 +70,18 @@ struct Shape : Vector<Index, D> {
     }
 };
 
+// A pixel's box holds itself and those that share a corner with it.
+template <int D>
+constexpr int BOX = D == 2 ? 9 : 27;
+
+// In raster order.
+template <int D>
+PORTABLE Point<D> box_offset(int number) {
+    Point<D> offset;
+    for (int axis = D - 1; axis >= 0; --axis, number /= 3) offset[axis] = number % 3 - 1;
+    return offset;
+}
+
 // A pixel and its face neighbours. Beyond the border a pixel is its own neighbour, so differences vanish.
 template <int D>
 struct Pixel {
@@ -100,17 +112,15 @@ struct Pixel {
     PORTABLE Index face_after(int axis) const { return axis * shape.size() + index; }
     PORTABLE Index face_before(int axis) const { return axis * shape.size() + previous(axis); }
 
-    // Calls visit(index, offset) for this pixel and for each that shares a corner with it.
-    template <class Visit>
+    // Calls visit(index, offset) for this pixel and each that shares a corner with it, or for those BEFORE
+    // it.
+    template <bool BEFORE = false, class Visit>
     PORTABLE void for_each_around(Visit visit) const {
-        constexpr int BOX = D == 2 ? 9 : 27;
-        for (int number = 0; number < BOX; ++number) {
-            Point<D> offset;
+        UNROLLED for (int number = 0; number < (BEFORE ? BOX<D> / 2 : BOX<D>); ++number) {
+            const Point<D> offset = box_offset<D>(number);
             bool is_in_image = true;
-            for (int axis = D - 1, rest = number; axis >= 0; --axis, rest /= 3) {
-                offset[axis] = rest % 3 - 1;
+            for (int axis = 0; axis < D; ++axis)
                 is_in_image &= offset[axis] == 0 || (offset[axis] < 0 ? has_previous(axis) : has_next(axis));
-            }
             if (is_in_image) visit(index + shape.index(offset), offset);
         }
     }

@@ -29,11 +29,11 @@ class Frame:
     """In the caller's units."""
     give_back: Callable[[Array], Any]
 
-    def whole(self, part: Array) -> Array:
-        """`part` in its place in an array of zeros."""
+    def whole(self, part: Array, beyond: float = 0) -> Array:
+        """`part` in its place in an array that is filled with `beyond`."""
         if part.shape == self.shape:
             return part
-        whole = self.backend.xp.zeros(self.shape, part.dtype)
+        whole = self.backend.xp.full(self.shape, beyond, part.dtype)
         whole[self.window] = part
         return whole
 

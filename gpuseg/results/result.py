@@ -1,16 +1,20 @@
 """What a segmentation gives back."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from ..backends import select_backend
-from ..backends.protocol import Backend, HostArray
+from ..backends.protocol import Array, Backend, HostArray
 from ..caching import lazy
+from ..checks import check_choice, check_number
 from ..engine.progress import Iteration, Reason
-from ..image.arrays import readable, upload
-from ..ops import signed_distance
+from ..image.arrays import readable, returner, upload
+from ..image.picture import Frame
+from .boundaries import boundary_levels, curves_at_zero, distance_to_zero, mesh_at_zero
+from .numbering import find_parts, labels_for, renumbered
+from .objects import Objects
 from .source import Source
 
 
@@ -60,30 +64,87 @@ class Result:
 
     @lazy
     def phi(self) -> Any:
-        """The signed distance to the boundary in the units of ``spacing``, negative inside.
+        """The signed distance to the boundary in the units of ``spacing``, negative on ``mask``.
 
-        The boundary runs half a pixel from the centres beside it. With no boundary, phi is infinite.
+        The boundary runs between the pixels, where the image puts the edge. With none, phi is infinite.
         """
-        return signed_distance(self.mask, spacing=self.spacing, backend=self._backend)
+        with self._working() as (backend, frame):
+            return frame.give_back(distance_to_zero(backend, self._levels(frame), self.spacing))
 
     def contours(self) -> list[HostArray]:
-        """The boundary of a 2D mask, as curves of sub-pixel ``(row, column)`` coordinates.
+        """The boundary in a 2D image, as curves of sub-pixel ``(row, column)`` coordinates.
 
         A curve is closed, with its first point repeated, unless it meets the image's border.
         """
-        from skimage.filters import gaussian
-        from skimage.measure import find_contours
-
         if self.mask.ndim != 2:
-            raise ValueError("contours() needs a 2D image; for a surface, use skimage.measure.marching_cubes")
-        backend = select_backend(self._backend)
-        mask = backend.to_host(upload(readable(self.mask, "mask", backend), backend))
-        if min(mask.shape) < 2:
-            return []
-        # A blur straightens the pixels' staircase, and the limits keep each pixel on its side.
-        blurred = gaussian(mask, sigma=1)
-        field = np.where(mask, np.maximum(blurred, 0.55), np.minimum(blurred, 0.45))
-        return list(find_contours(field, 0.5, fully_connected="high"))
+            raise ValueError("contours() needs a 2D image; for a volume, use surface()")
+        with self._working() as (backend, frame):
+            return curves_at_zero(backend.to_host(self._levels(frame)))
+
+    def surface(self) -> tuple[HostArray, HostArray]:
+        """The boundary in a volume, as a mesh that is open only where it meets the volume's border.
+
+        Returns
+        -------
+        vertices : array of shape (n, 3)
+            In array order and in the units of ``spacing``, from the centre of the first voxel.
+        faces : array of shape (m, 3)
+            Each triangle's vertices, anticlockwise as seen from outside.
+        """
+        if self.mask.ndim != 3:
+            raise ValueError("surface() needs a volume; for a 2D image, use contours()")
+        with self._working() as (backend, frame):
+            return mesh_at_zero(backend.to_host(self._levels(frame)), self.spacing)
+
+    def objects(self, split: bool = True, min_size: float | None = None) -> Objects:
+        """Number the separate objects.
+
+        Parameters
+        ----------
+        split : bool
+            Part objects that touch, at the neck between them. False gives the connected pieces, in
+            which pixels that share a corner are connected.
+        min_size : float, optional
+            The least area or volume to keep, in the units of ``spacing``. 0 keeps all. By default,
+            what is under 0.3 of the typical object's diameter is dropped as dust.
+
+        Examples
+        --------
+        >>> import numpy as np, gpuseg
+        >>> rows, columns = np.indices((40, 70))
+        >>> pair = np.hypot(rows - 20, abs(columns - 35) - 12) < 14
+        >>> result = gpuseg.segment(pair)
+        >>> len(result.objects()), len(result.objects(split=False))
+        (2, 1)
+        """
+        check_choice("split", split, (True, False))
+        if min_size is not None:
+            check_number("min_size", min_size)
+        return self._find_objects(split, min_size)
+
+    def _find_objects(self, split: bool, min_size: float | None) -> Objects:
+        with self._working() as (backend, frame):
+            parts = find_parts(backend, self._mask_in(frame), self._source, self.spacing, split)
+            labels = labels_for(parts.bodies, parts.owners, min_size, frame.shape, self.spacing)
+            numbers = frame.give_back(frame.whole(renumbered(backend, parts.numbers, labels)))
+        return Objects(numbers, self.spacing, int(labels.max(initial=0)), self._backend, self._source)
+
+    @contextmanager
+    def _working(self) -> Iterator[tuple[Backend, Frame]]:
+        backend, window = select_backend(self._backend), self._source.window
+        with backend.device_of(self.mask):
+            yield (
+                backend,
+                Frame(backend, tuple(self.mask.shape), window, self.spacing, returner(self.mask, backend)),
+            )
+
+    def _mask_in(self, frame: Frame) -> Array:
+        return upload(readable(self.mask, "mask", frame.backend)[frame.window], frame.backend, bool)
+
+    def _levels(self, frame: Frame) -> Array:
+        if not (mask := self._mask_in(frame)).any():
+            return frame.backend.xp.full(frame.shape, 0.5, "float32")
+        return frame.whole(boundary_levels(self._source.picture(frame.backend, self.spacing), mask), 0.5)
 
     def _repr_html_(self) -> str:
         from ..plot.notebook import result_html

@@ -8,8 +8,10 @@ import numpy as np
 from ..backends.protocol import Array, Backend
 from ..image.arrays import exact_float, upload
 from ..image.hints import Window
-from ..image.inputs import Inputs
+from ..image.inputs import Inputs, check_inputs
 from ..image.layout import channels_first
+from ..image.loading import load
+from ..image.picture import Picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,3 +40,7 @@ class Source:
         """A float32 or float64 stack, with NaN for what is missing."""
         raw = upload(self.pixels, backend, exact_float(self.pixels.dtype))
         return raw if self.missing is None else backend.xp.where(upload(self.missing, backend), np.nan, raw)
+
+    def picture(self, backend: Backend, spacing: tuple[float, ...]) -> Picture:
+        inputs = check_inputs(self.on(backend), backend, channel_axis=0, spacing=spacing)
+        return load(inputs, backend, clean=False).picture

@@ -54,6 +54,11 @@ inline void atomicMin(Index* least, Index value) {
         seen = atomicCAS(least, seen, value);
 }
 
+inline void atomicMax(Index* greatest, Index value) {
+    for (Index seen = __atomic_load_n(greatest, __ATOMIC_RELAXED); value > seen;)
+        seen = atomicCAS(greatest, seen, value);
+}
+
 #include "blocks.cuh"
 
 // One of so many `parts` of `count` items.

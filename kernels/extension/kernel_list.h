@@ -1,8 +1,8 @@
 // Every kernel that the extension holds, by the template parameters that it has.
 // clang-format off
 // components.cu
-PLAIN(plant_roots), FOR_AXES(unite_neighbours), PLAIN(point_at_roots), PLAIN(mark_touched),
-PLAIN(keep_marked),
+PLAIN(plant_roots), FOR_AXES(unite_neighbours), PLAIN(point_at_roots), PLAIN(mark_roots),
+PLAIN(mark_touched), PLAIN(keep_marked),
 // contrasts.cu
 FOR_AXES(despike), FOR_AXES(blur), FOR_AXES(flatten), FOR_AXES(peak_sums), FOR_AXES(peak_threshold),
 FOR_AXES(edges), FOR_AXES(profile_terms), PLAIN(add_profile),
@@ -25,6 +25,9 @@ FOR_REALS(mix), PLAIN(correlate),
 // level_sets.cu
 PLAIN(heaviside), PLAIN(delta), FOR_AXES(curvature), FOR_AXES(level_set_step), FOR_AXES(measure_front),
 FOR_AXES(sweep_from_front), PLAIN(spread_distances), PLAIN(sign_distances),
+// objects.cu
+FOR_AXES(step_uphill), PLAIN(point_at_summits), FOR_AXES(find_passes), FOR_AXES(add_shapes),
+FOR_REALS(find_ranges), FOR_REALS(add_intensities), PLAIN(read_intensities),
 // solvers.cu
 PLAIN(sign_step), PLAIN(relax),
 // starts.cu

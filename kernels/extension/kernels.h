@@ -38,6 +38,7 @@ namespace {
 #include "../grids.cu"
 #include "../images.cu"
 #include "../level_sets.cu"
+#include "../objects.cu"
 #include "../solvers.cu"
 #include "../starts.cu"
 #include "../windows.cu"

@@ -122,6 +122,10 @@ class Scene:
     def sources(self):
         return np.where(self.speckle(0.02), np.float32(0), np.float32(np.inf))
 
+    def numbers(self):
+        """Objects 1 to 9 in runs of many lengths, and none numbered 10."""
+        return np.where(self.speckle(0.03), 9, (4 + 2 * self.phi).clip(0, 8)).astype(np.int32)
+
     def cells(self):
         return self.rng.random(reference.pool_labels(self.labels, self.factors).shape) < 0.5
 
@@ -222,6 +226,15 @@ CASES = {
     "signed_distance-blobs": lambda s: (s.mask, s.spacing),
     "signed_distance-sparse": lambda s: (s.speckle(0.01), (1.0,) * len(s.shape)),
     "keep_touched": lambda s: (s.speckle(0.35 if len(s.shape) == 2 else 0.1), s.speckle(0.05)),
+    "components": lambda s: (s.speckle(0.35 if len(s.shape) == 2 else 0.1),),
+    "climb": lambda s: (s.phi, s.speckle(0.8), s.spacing),
+    "climb-plateaus": lambda s: (s.phi.round(), s.speckle(0.9), s.ones),
+    "passes": lambda s: (s.numbers(), s.uniform(), 64),
+    "object_shapes": lambda s: (s.numbers(), 10, list(range(1, 1 + 3 ** len(s.shape) // 2)), 0),
+    "object_shapes-margin": lambda s: (s.numbers(), 10, [7] * (3 ** len(s.shape) // 2), 1),
+    "object_shapes-no exits": lambda s: (s.numbers(), 10, None, 0),
+    "object_intensities": lambda s: (s.numbers(), 10, s.raw(np.float32)),
+    "object_intensities-large offset": lambda s: (s.numbers(), 10, s.raw(np.float64, 1e9)),
     "fit_gaussians": lambda s: (s.moments(s.image(8)), 1e-2, False),
     "fit_gaussians-means only": lambda s: (s.moments(s.image(2)), 1e-2, True),
     "log_ratio-one": lambda s: (s.image(3), s.gaussians(3)[:1], math.inf),

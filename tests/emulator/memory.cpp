@@ -61,9 +61,11 @@ void record_items(Region& region, size_t offset, size_t size, Kind kind) {
     }
 }
 
+bool is_local(const void* address) { return address >= running.stack_begin && address < running.stack_end; }
+
 void check(const void* pointer, size_t size, Kind kind) {
+    if (is_local(pointer)) return;
     const char* address = static_cast<const char*>(pointer);
-    if (address >= running.stack_begin && address < running.stack_end) return;
     for (Region& region : regions) {
         if (address < region.begin || address + size > region.begin + region.size) continue;
         if (region.is_writable) {
@@ -78,7 +80,7 @@ void check(const void* pointer, size_t size, Kind kind) {
 }
 
 void check_aligned(const void* address, size_t size, Kind kind) {
-    if (reinterpret_cast<size_t>(address) % size) fault("misaligned access");
+    if (reinterpret_cast<size_t>(address) % size && !is_local(address)) fault("misaligned access");
     check(address, size, kind);
 }
 

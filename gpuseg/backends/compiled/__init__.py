@@ -8,6 +8,7 @@ from .geodesics import GeodesicKernels
 from .grids import GridKernels
 from .images import ImageKernels
 from .level_sets import LevelSetKernels
+from .objects import ObjectKernels
 from .solvers import SolverKernels
 from .starts import StartKernels
 from .windows import WindowKernels
@@ -23,6 +24,7 @@ class SharedKernels(
     SolverKernels,
     LevelSetKernels,
     GaussianKernels,
+    ObjectKernels,
     WindowKernels,
     GeodesicKernels,
 ):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..protocol import HostArray
-from .components import keep_touched
+from .components import components, keep_touched
 from .contrasts import blur, despike, edge_profile, edges, flatten, peak_sums, peak_threshold
 from .densities import block_histograms, histograms, nearest_word, quantise, speeds
 from .forces import bias_force, force_noise, moments
@@ -15,6 +15,7 @@ from .geodesics import geodesic_sweeps
 from .grids import expand, face_weights, pool, pool_labels, pool_mask, squared_steps
 from .images import box_filter, correlate, gather, ignore_non_finite, mix, supported_extremes
 from .level_sets import curvature, delta, heaviside, level_set_step, reinitialise, signed_distance
+from .objects import climb, object_intensities, object_shapes, passes
 from .relaxation import primal_dual, relax
 from .solvers import confine, sign_step, tally
 from .starts import away_from_border, float_histogram, longest_pixel
@@ -28,7 +29,9 @@ __all__ = [
     "block_histograms",
     "blur",
     "box_filter",
+    "climb",
     "component_log_ratio",
+    "components",
     "confine",
     "correlate",
     "curvature",
@@ -58,6 +61,9 @@ __all__ = [
     "moments",
     "name",
     "nearest_word",
+    "object_intensities",
+    "object_shapes",
+    "passes",
     "peak_sums",
     "peak_threshold",
     "pool",

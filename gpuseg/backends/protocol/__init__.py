@@ -27,6 +27,7 @@ from .geodesics import GeodesicOperations
 from .grids import GridOperations, cell_shape
 from .images import ImageOperations, Ranges
 from .level_sets import Flow, LevelSetOperations
+from .objects import ObjectOperations, Passes, Shapes, directions
 from .solvers import TILE, Faces, SolverOperations, Tally
 from .starts import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, StartOperations
 from .transfers import TransferOperations
@@ -52,13 +53,16 @@ __all__ = [
     "HostArray",
     "Label",
     "Lookup",
+    "Passes",
     "Ranges",
+    "Shapes",
     "Smoothing",
     "SpeedForm",
     "SpeedRule",
     "Speeds",
     "Tally",
     "cell_shape",
+    "directions",
 ]
 
 
@@ -73,6 +77,7 @@ class Backend(
     SolverOperations,
     LevelSetOperations,
     ComponentOperations,
+    ObjectOperations,
     GaussianOperations,
     WindowOperations,
     GeodesicOperations,

@@ -10,3 +10,9 @@ class ComponentOperations(Protocol):
 
     def keep_touched(self, mask: Array, anchor: Array) -> Array:
         """The components of `mask` that overlap the mask `anchor`."""
+
+    def components(self, mask: Array) -> tuple[Array, Array]:
+        """The int64 flat index of each pixel's root, or -1 outside `mask`; and the mask of the roots.
+
+        A component's root is its first pixel.
+        """

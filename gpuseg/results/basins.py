@@ -1,0 +1,80 @@
+"""Cutting a mask along every neck, however slight. `necks.py` then says which cuts stand."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..backends.protocol import Array, Backend, HostArray, Passes
+from ..image.picture import Picture
+from ..statistics.excerpts import blurred
+
+LIFT, BRIGHTEST = 2.0, 1.5
+"""A pixel as bright as the mean object counts as 2 pixels deeper, and at most 1.5 times that.
+
+So a dark seam shows a neck that is too fine for the grid, and no texture can part a large object.
+"""
+ROOM_FOR_A_BASIN = {2: 8, 3: 16}
+
+
+class Basins(NamedTuple):
+    """Parts of a mask on a backend, numbered from 1."""
+
+    numbers: Array
+    roots: Array
+    """The flat index of one pixel in each."""
+
+    @classmethod
+    def numbered(cls, backend: Backend, roots: Array, is_root: Array) -> "Basins":
+        """From `Backend.components` or `Backend.climb`."""
+        xp = backend.xp
+        positions, lookup = xp.flatnonzero(is_root), xp.zeros(roots.size + 1, "int32")
+        lookup[positions] = xp.arange(1, len(positions) + 1, dtype="int32")
+        return cls(lookup.take(roots), positions)
+
+
+class Landscape(NamedTuple):
+    """On the host: each basin's summit, and the passes between basins. Lengths are in the finest pixels."""
+
+    places: HostArray
+    depths: HostArray
+    """How far each summit is from the outside."""
+    peaks: HostArray
+    neighbours: HostArray
+    """``(2, passes)``: the indices of the basins on either side."""
+    passes: HostArray
+
+
+def find_basins(picture: Picture, mask: Array) -> tuple[Basins, Landscape]:
+    backend, spacing = picture.backend, picture.spacing
+    # With no outside the distance is infinite.
+    farthest = math.hypot(*np.multiply(mask.shape, spacing))
+    depth = (-backend.signed_distance(mask, spacing)).clip(0, farthest)
+    relief = blurred(picture, depth if picture.is_constant else depth + _lift(picture, mask))
+    basins = Basins.numbered(backend, *backend.climb(relief, mask, spacing))
+
+    roots, depths, peaks = map(
+        backend.to_host, (basins.roots, depth.take(basins.roots), relief.take(basins.roots))
+    )
+    places = np.column_stack(np.unravel_index(roots, mask.shape)) * spacing
+    pairs, heights = _passes(backend, basins, relief)
+    return basins, Landscape(places, depths, peaks, np.stack(np.divmod(pairs, 1 << 32)) - 1, heights)
+
+
+def _lift(picture: Picture, mask: Array) -> Array:
+    """It fades as the sides' means come to differ by less than the noise."""
+    backend = picture.backend
+    moments = backend.to_host(backend.moments(picture.image, mask, picture.labels))
+    inside, outside = moments[:, 0, 1:] / np.maximum(moments[:, 0, :1], 1)
+    gap = inside - outside
+    slope = LIFT * gap / (gap @ gap + picture.image_sample.steps.median**2 + 1e-12)
+    return backend.mix(picture.image, slope[None], -slope[None] @ outside)[0].clip(0, LIFT * BRIGHTEST)
+
+
+def _passes(backend: Backend, basins: Basins, relief: Array) -> tuple[HostArray, HostArray]:
+    room = 1 << (ROOM_FOR_A_BASIN[relief.ndim] * len(basins.roots)).bit_length()
+    found: Passes
+    while (found := backend.passes(basins.numbers, relief, room)).overflowed.any():
+        room *= 2
+    unused = int((found.pairs == 0).sum())
+    return backend.to_host(found.pairs[unused:]), backend.to_host(found.heights[unused:])

@@ -1,0 +1,87 @@
+"""Which basins belong together, and what is dust. Every test is of ratios, so none needs a diameter."""
+
+import numpy as np
+
+from ..backends.protocol import HostArray
+from .basins import Landscape
+from .bodies import Bodies, ball_volume, outer_products
+
+# A cut stands if the log of the lower summit over the pass exceeds the sum of these.
+LEAST_NECK = 0.03
+FOR_LENGTH, ROUND_LENGTH = 0.2, 1.25
+"""Times the summits' distance beyond this many of their summed depths: a long object's width may vary."""
+FOR_SMALLNESS, USUAL_PAIR = 0.3, 1.2
+"""Times what the two lack of this many typical objects: they are more likely one that has a dent."""
+MOST_FOR_ROUNDNESS = 0.1
+"""Taken off, by as much as two ellipses fit the parts better than one fits the whole."""
+
+DUST = 0.3
+"""Of the typical object's diameter."""
+WIDEST_SPECK = 6
+"""In pixels. What is wider is not dust for being small beside a few giants."""
+
+
+def owners_of(basins: Bodies, land: Landscape) -> HostArray:
+    """For each basin, the one that holds its object's summit."""
+    owners = _merged(basins, land, np.arange(len(land.peaks)), None)
+    return _merged(basins, land, owners, _typical(np.bincount(owners, basins.sizes)))
+
+
+def dust_size(sizes: HostArray, shape: tuple[int, ...], spacing: tuple[float, ...]) -> float:
+    """In pixels. `spacing` is in those of the finest axis."""
+    if not len(sizes):
+        return 0
+    ndim = max(sum(size > 1 for size in shape), 2)
+    speck = min(DUST**ndim * _typical(sizes), ball_volume(WIDEST_SPECK, ndim) / np.prod(spacing))
+    return max(DUST**ndim * np.quantile(sizes, 0.5, method="lower"), speck)
+
+
+def _typical(sizes: HostArray) -> float:
+    """The size of the object that the median pixel lies in."""
+    ranked = np.sort(sizes)
+    return ranked[np.searchsorted(ranked.cumsum(), ranked.sum() / 2)]
+
+
+def _merged(basins: Bodies, land: Landscape, owners: HostArray, typical: float | None) -> HostArray:
+    """In each round, every object that is not cut off from a higher one joins it, over their highest pass."""
+    ranks, order = np.argsort(np.argsort(land.peaks, stable=True)), np.argsort(-land.passes, stable=True)
+    pairs, passes = land.neighbours[:, order], land.passes[order]
+    heads = np.unique(owners)
+    bodies = basins.joined(owners)
+    while True:
+        pairs = owners[pairs]
+        apart = pairs[0] != pairs[1]
+        pairs, passes = pairs[:, apart], passes[apart]
+        lower, higher = np.where(ranks[pairs[0]] < ranks[pairs[1]], pairs, pairs[::-1])
+        first, second = (bodies.select(np.searchsorted(heads, side)) for side in (lower, higher))
+
+        distances = np.linalg.norm(land.places[lower] - land.places[higher], axis=1)
+        lengths = distances / (land.depths[lower] + land.depths[higher] + 1)
+        needed = LEAST_NECK + FOR_LENGTH * (lengths - ROUND_LENGTH).clip(0)
+        needed -= np.minimum(_gain_in_fit(first, second), MOST_FOR_ROUNDNESS)
+        if typical is not None:
+            needed += FOR_SMALLNESS * (USUAL_PAIR - (first.sizes + second.sizes) / typical).clip(0, 1)
+        # Where there is no neck at all, as along a smooth ring, no gain can make one.
+        joins = np.flatnonzero(np.log((1 + land.peaks[lower]) / (1 + passes)) < np.maximum(needed, 1e-3))
+        if not len(joins):
+            return owners
+
+        movers, highest = np.unique(lower[joins], return_index=True)
+        parents = np.arange(len(owners))
+        parents[movers] = higher[joins[highest]]
+        while ((grandparents := parents[parents]) != parents).any():
+            parents = grandparents
+        owners, bodies, heads = parents[owners], bodies.joined(parents[heads]), np.unique(parents[heads])
+
+
+def _gain_in_fit(first: Bodies, second: Bodies) -> HostArray:
+    """The log of the size of the pair's ellipse over the sum of their own."""
+    sizes = first.sizes + second.sizes
+    between = outer_products(first.centres - second.centres, first.sizes * second.sizes / sizes)
+    whole = _ellipse(sizes, first.scatters + second.scatters + between)
+    return np.log(whole / (_ellipse(first.sizes, first.scatters) + _ellipse(second.sizes, second.scatters)))
+
+
+def _ellipse(sizes: HostArray, scatters: HostArray) -> HostArray:
+    """In proportion to the size of the ellipse with these moments, where each pixel is a unit square."""
+    return np.sqrt(np.linalg.det(scatters / sizes[:, None, None] + np.eye(scatters.shape[1]) / 12))

@@ -1,0 +1,91 @@
+// The steps up a relief, and what a run of pixels adds to its object.
+#pragma once
+
+#include "shape.cuh"
+
+// The pixel itself if it is a summit.
+template <int D>
+PORTABLE Index steepest_neighbour(Pixel<D> pixel, const float* relief, const bool* mask, PerAxis<D> spacing) {
+    const float here = relief[pixel.index];
+    Index best = pixel.index;
+    float steepest = -infinity();
+    pixel.for_each_around([&](Index neighbour, Point<D> offset) {
+        float squared = 0;
+        for (int axis = 0; axis < D; ++axis) squared += offset[axis] ? square(spacing[axis]) : 0.0f;
+        const float slope = (relief[neighbour] - here) / (squared > 0 ? sqrtf(squared) : 1.0f);
+        const bool is_steeper = mask[neighbour] & (slope > steepest);
+        best = is_steeper ? neighbour : best;
+        steepest = is_steeper ? slope : steepest;
+    });
+    return best;
+}
+
+// Fibonacci hashing.
+PORTABLE Index scattered(unsigned long long key) {
+    return Index((key ^ key >> 29) * 0x9e3779b97f4a7c15ull >> 28);
+}
+
+// Pixels that follow each other along the last axis.
+template <int D>
+struct PixelRun {
+    using Wrapping = unsigned long long;
+
+    Point<D> first;
+    Index length;
+
+    // Its part that is at least `margin` from the border.
+    PORTABLE PixelRun within(Shape<D> shape, Index margin) const {
+        PixelRun part = *this;
+        part.first[D - 1] = greater(first[D - 1], margin);
+        part.length = lesser(first[D - 1] + length, shape[D - 1] - margin) - part.first[D - 1];
+        for (int axis = 0; axis < D - 1; ++axis) {
+            if (first[axis] < margin || first[axis] >= shape[axis] - margin) part.length = 0;
+        }
+        return part;
+    }
+
+    // An entry in the upper triangle of the sum of outer((1, *place), (1, *place)).
+    PORTABLE Index moment(int row, int column) const {
+        const Wrapping a = row ? first[row - 1] : 1, b = column ? first[column - 1] : 1, n = length;
+        const Wrapping steps = n * (n - 1) / 2, squares = steps * (2 * n - 1) / 3;
+        return n * a * b + (column == D) * a * steps + (row == D) * (b * steps + squares);
+    }
+
+    PORTABLE Index exits(Shape<D> shape, const int* numbers, const Index* weights) const {
+        const Index start = shape.index(first);
+        Index total = 0;
+        for (int direction = 0; direction < BOX<D> / 2; ++direction) {
+            const Point<D> offset = box_offset<D>(direction);
+            Point<D> there = first + offset;
+            for (Index k = 0; k < length; ++k, ++there[D - 1]) {
+                const bool stays =
+                    shape.contains(there) && numbers[start + k + shape.index(offset)] == numbers[start];
+                total += stays ? 0 : weights[direction];
+            }
+        }
+        return total;
+    }
+};
+
+template <class Real, class Visit>
+PORTABLE void for_each_finite(const Real* values, Index length, Visit visit) {
+    for (Index k = 0; k < length; ++k) {
+        if (const double value = values[k]; fabs(value) < infinity()) visit(value);
+    }
+}
+
+// Integers that rank as doubles do, for atomics.
+PORTABLE Index flipped_if_negative(Index bits) { return bits < 0 ? bits ^ 0x7fffffffffffffffll : bits; }
+
+PORTABLE Index rank_of(double value) {
+    Index bits;
+    memcpy(&bits, &value, sizeof bits);
+    return flipped_if_negative(bits);
+}
+
+PORTABLE double ranked(Index rank) {
+    const Index bits = flipped_if_negative(rank);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
