@@ -42,7 +42,7 @@ gpu-check:
 .venv/installed: pyproject.toml $(EXTENSION)
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet "pip>=25.1"
-	.venv/bin/pip install --quiet --editable ".[plot,medical,dask$(CUDA_EXTRA)]" --group test --group lint
+	.venv/bin/pip install --quiet --editable ".[plot,medical,dask,hdf5,itk$(CUDA_EXTRA)]" --group test --group lint
 	touch $@
 
 clean:

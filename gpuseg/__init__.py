@@ -7,6 +7,7 @@ from . import datasets, ops
 from .api.batches import Results, segment_many
 from .api.fitting import fit
 from .api.segmentation import segment
+from .api.series import Series, segment_series, stream_series
 from .backends import available_backends
 from .engine.progress import State
 from .models import (
@@ -39,6 +40,7 @@ __all__ = [
     "RegionCompetition",
     "Result",
     "Results",
+    "Series",
     "State",
     "available_backends",
     "datasets",
@@ -46,6 +48,8 @@ __all__ = [
     "ops",
     "segment",
     "segment_many",
+    "segment_series",
+    "stream_series",
 ]
 
 

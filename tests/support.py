@@ -39,3 +39,28 @@ def rough_outline(truth):
 def differs_only_at_boundary(first, second):
     rim = ndimage.maximum_filter(first, 3) != ndimage.minimum_filter(first, 3)
     return not ((first != second) & ~rim).any()
+
+
+def photographed(mask):
+    return with_noise(ndimage.gaussian_filter(mask * 1.0, 0.7), 0.1)
+
+
+def crowd(shape, radius):
+    """Numbered balls, each of which touches an earlier one if it can, and overlaps it a little."""
+    rng, labels, centres = np.random.default_rng(0), np.zeros(shape, int), np.empty((0, len(shape)))
+    places = np.ogrid[tuple(map(slice, shape))]
+    for centre in rng.uniform(radius, np.subtract(shape, radius), (1500, len(shape))):
+        nearest = np.linalg.norm(centres - centre, axis=1).min(initial=np.inf) / radius
+        if (1.75 < nearest < 1.9 or nearest > 4) and (labels > 0).mean() < 0.3:
+            centres = np.vstack([centres, centre])
+            inside = sum(np.square(place - c) for place, c in zip(places, centre, strict=True)) < radius**2
+            labels[inside & (labels == 0)] = len(centres)
+    return labels
+
+
+def matched(found, truth):
+    """The F1 score of objects, which match if they share over half of their union."""
+    shared = np.zeros((found.max() + 1, truth.max() + 1))
+    np.add.at(shared, (found, truth), 1)
+    unions = shared.sum(0) + shared.sum(1, keepdims=True) - shared
+    return 2 * (2 * shared > unions)[1:, 1:].sum() / (found.max() + len(np.unique(truth)) - 1)

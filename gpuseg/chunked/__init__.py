@@ -5,5 +5,6 @@
 
 from .result import ChunkedResult
 from .stores import segment_zarr
+from .tables import ChunkedObjects
 
-__all__ = ["ChunkedResult", "segment_zarr"]
+__all__ = ["ChunkedObjects", "ChunkedResult", "segment_zarr"]

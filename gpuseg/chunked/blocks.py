@@ -2,6 +2,10 @@
 
 import math
 
+import dask.array as da
+
+from ..image.hints import Window
+
 HALO = {2: 32, 3: 16}
 """In pixels of the finest axis. Beyond this, cutting the image no longer moves the boundary."""
 MOST_HALO_GROWTH = 4
@@ -46,6 +50,19 @@ def tile_sides(shape: tuple[int, ...]) -> tuple[int, ...]:
 def affordable(pixels: int, channels: int) -> int:
     """A budget of pixels, cut down for an image of many channels."""
     return pixels // math.ceil(channels / USUAL_CHANNELS)
+
+
+def in_whole_image(
+    part: da.Array, window: Window, shape: tuple[int, ...], block: tuple[int, ...]
+) -> da.Array:
+    """A window's part in its place among zeros. Dask's `pad` would use chunks as small as it throughout."""
+    for axis, (side, size) in enumerate(zip(window, shape, strict=True)):
+        if part.shape[axis] < size:
+            wider = (*part.shape[:axis], size, *part.shape[axis + 1 :])
+            zeros, leading = da.zeros(wider, dtype=part.dtype, chunks=block), [slice(None)] * axis
+            before, after = zeros[(*leading, slice(side.start))], zeros[(*leading, slice(side.stop, None))]
+            part = da.concatenate([before, part, after], axis).rechunk(zeros.chunks)
+    return part
 
 
 def _dimensions(shape: tuple[int, ...]) -> int:

@@ -38,19 +38,57 @@ class _Piece(NamedTuple):
         return self.part.stop - self.part.start
 
 
+class Place(NamedTuple):
+    """Where a block lies."""
+
+    start: tuple[int, ...]
+    """In the image."""
+    core: tuple[slice, ...]
+    """In the arrays that hold it with its halo."""
+
+    @property
+    def corner(self) -> tuple[int, ...]:
+        """Where the halo begins in the image."""
+        return tuple(start - side.start for start, side in zip(self.start, self.core, strict=True))
+
+    def framed(self, window: HostArray) -> HostArray:
+        """The block with one pixel around it, which is zero beyond the image."""
+        return np.pad(window, 1)[tuple(slice(side.start, side.stop + 2) for side in self.core)]
+
+
 def map_with_halo(
     function: Callable[..., HostArray],
     layers: Sequence[da.Array],
     block: tuple[int, ...],
     halo: tuple[int, ...],
     dtype: Any,
-    with_corner: bool = False,
+    extras: Sequence[Any] | None = None,
 ) -> da.Array:
-    """Call `function` on each block of the layers with its halo, and keep the block.
+    """An array whose blocks are ``function(place, *windows)``. A window is a layer's block with its halo.
 
-    A layer may have channels in front of its spatial axes. The function's result has none.
-    `with_corner` first passes the place in the image at which the halo begins.
+    A layer may have channels in front of its spatial axes. The function's result has neither those nor
+    a halo. `extras` are a last argument for each block, in raster order.
     """
+    arrays = _gated_windows(layers, block, halo)
+    if extras is not None:
+        boxes = np.fromiter(extras, object, len(extras)).reshape(arrays[0].shape)
+        arrays, function = [*arrays, da.from_array(boxes, 1, name=False)], partial(_with_extra, function)
+    chunks = da.core.normalize_chunks(block, layers[0].shape[-len(block) :])
+    return _by_block(partial(_past_gate, function), arrays, chunks, dtype)
+
+
+def summarise_with_halo(
+    function: Callable[..., Any], layers: Sequence[da.Array], block: tuple[int, ...], halo: tuple[int, ...]
+) -> da.Array:
+    """As `map_with_halo`, but an array of Python objects with one item for each block."""
+    summarise = partial(_past_gate, partial(_boxed, function))
+    return _by_block(summarise, _gated_windows(layers, block, halo), (1,) * len(block), object)
+
+
+def _gated_windows(
+    layers: Sequence[da.Array], block: tuple[int, ...], halo: tuple[int, ...]
+) -> list[da.Array]:
+    """The blocks' places, and then each layer's windows."""
     ndim = len(block)
     widest = np.max([layer.chunksize[-ndim:] for layer in layers], axis=0)
     group = tuple(
@@ -62,16 +100,12 @@ def map_with_halo(
     # all its blocks ready together, and Dask runs ready tasks before it reads more.
     arrivals = _by_block(partial(_arrived, ndim), windows, (1,) * ndim, bool)
     gates = arrivals.rechunk(group).rechunk(1)
-    corners = gates.map_blocks(partial(_corner, block, halo), meta=np.empty((0,) * ndim, object))
-    results = _by_block(partial(_past_gate, function, with_corner), [corners, *windows], block, dtype)
-    chunks = da.core.normalize_chunks(block, layers[0].shape[-ndim:])
-    return results.map_blocks(
-        partial(_without_halo, block, halo), chunks=chunks, meta=da.utils.meta_from_array(results)
-    )
+    place = partial(_place, layers[0].shape[-ndim:], block, halo)
+    return [gates.map_blocks(place, meta=np.empty((0,) * ndim, object)), *windows]
 
 
 def _by_block(
-    function: Callable[..., HostArray], arrays: Sequence[da.Array], sides: tuple[int, ...], dtype: Any
+    function: Callable[..., HostArray], arrays: Sequence[da.Array], sides: tuple[Any, ...], dtype: Any
 ) -> da.Array:
     """Like `map_blocks`, for arrays that have the same spatial blocks but may differ in all else."""
     axes = tuple(range(1 + len(sides)))
@@ -90,18 +124,31 @@ def _arrived(ndim: int, *windows: HostArray) -> HostArray:
     return np.ones((1,) * ndim, bool)
 
 
-def _corner(
-    block: tuple[int, ...], halo: tuple[int, ...], gate: HostArray, block_id: tuple[int, ...]
+def _place(
+    shape: tuple[int, ...],
+    block: tuple[int, ...],
+    halo: tuple[int, ...],
+    _: HostArray,
+    block_id: tuple[int, ...],
 ) -> HostArray:
-    corner = np.empty(gate.shape, object)
-    corner.fill(tuple(np.maximum(np.multiply(block_id, block) - halo, 0).tolist()))
-    return corner
+    start = np.multiply(block_id, block)
+    before, sides = np.minimum(start, halo), np.minimum(block, shape - start)
+    place = Place(tuple(start.tolist()), tuple(map(slice, before.tolist(), (before + sides).tolist())))
+    return _boxed(lambda place: place, place)
 
 
-def _past_gate(
-    function: Callable[..., HostArray], with_corner: bool, corner: HostArray, *windows: HostArray
-) -> HostArray:
-    return function(corner.item(), *windows) if with_corner else function(*windows)
+def _boxed(function: Callable[..., Any], place: Place, *windows: HostArray) -> HostArray:
+    box = np.empty((1,) * len(place.start), object)
+    box.fill(function(place, *windows))
+    return box
+
+
+def _past_gate(function: Callable[..., HostArray], place: HostArray, *windows: HostArray) -> HostArray:
+    return function(place.item(), *windows)
+
+
+def _with_extra(function: Callable[..., HostArray], *arguments: Any) -> HostArray:
+    return function(*arguments[:-1], arguments[-1].item())
 
 
 def _with_halos(
@@ -146,10 +193,3 @@ def _windows_along(chunks: Sequence[int], side: int, depth: int, group: int) -> 
 def _cut(chunk: HostArray, part: tuple[slice, ...]) -> HostArray:
     piece = chunk[part]
     return chunk if piece.size == chunk.size else piece.copy()  # A view would keep the chunk in memory.
-
-
-def _without_halo(
-    block: tuple[int, ...], halo: tuple[int, ...], padded: HostArray, block_id: tuple[int, ...] = ()
-) -> HostArray:
-    starts = np.minimum(np.multiply(block_id, block), halo)
-    return padded[tuple(map(slice, starts, starts + block))].copy()

@@ -56,12 +56,12 @@ def check_chunked_inputs(
     """`description` holds the other arguments of `check_inputs`."""
     inputs = check_inputs(_stand_in("image", image), HOST, **description)
     shape, box = inputs.shape, inputs.box
-    stack = image[None] if inputs.channel_axis is None else da.moveaxis(image, inputs.channel_axis, 0)
+    stack = lazy_stack(image, inputs.channel_axis)
     halo = halo_depths(shape, inputs.spacing, settings.smoothness)
-    block = block_sides(stack.shape, stack.chunksize, halo)
+    block = block_sides(stack.shape, tuple(map(int, stack.chunksize)), halo)
 
     layers = Layers(
-        _with_nan_for_masked(stack).to_backend("numpy"),
+        stack,
         *(
             None if layer is None else _lazy_hint(name, layer, shape, block)
             for name, layer in (("roi", roi), ("seeds", seeds), ("init", init))
@@ -95,10 +95,11 @@ def _stand_in(name: str, array: da.Array) -> HostArray:
     return np.broadcast_to(np.zeros((), array.dtype), array.shape)
 
 
-def _with_nan_for_masked(image: da.Array) -> da.Array:
-    if not isinstance(da.utils.meta_from_array(image), np.ma.MaskedArray):
-        return image
-    return da.where(da.ma.getmaskarray(image), np.float32("nan"), da.ma.getdata(image))
+def lazy_stack(image: da.Array, channel_axis: int | None) -> da.Array:
+    """Channels first, in NumPy's blocks, and with NaN for what is masked."""
+    if isinstance(da.utils.meta_from_array(image), np.ma.MaskedArray):
+        image = da.where(da.ma.getmaskarray(image), np.float32("nan"), da.ma.getdata(image))
+    return (image[None] if channel_axis is None else da.moveaxis(image, channel_axis, 0)).to_backend("numpy")
 
 
 def _lazy_hint(name: str, layer: Any, shape: tuple[int, ...], block: tuple[int, ...]) -> da.Array:

@@ -7,11 +7,16 @@ from typing import Any, NoReturn
 import dask.array as da
 import numpy as np
 
+from ..backends import select_backend
 from ..backends.protocol import HostArray
 from ..checks import check_positive
-from ..ops import signed_distance
+from ..results.boundaries import REACH, boundary_levels, distance_to_zero
 from ..results.result import Result
-from .halos import map_with_halo
+from ..results.source import Source
+from .blocks import in_whole_image
+from .halos import Place, map_with_halo
+from .objects import find_objects
+from .tables import ChunkedObjects
 
 
 class ChunkedResult(Result):
@@ -38,12 +43,24 @@ class ChunkedResult(Result):
         Returns
         -------
         dask.array.Array
-            Float32, lazy, and equal to the whole mask's signed distance clipped to ``±distance``.
+            Float32, lazy, and the ``phi`` of the whole image clipped to ``±distance``.
         """
         check_positive("distance", distance)
-        halo = tuple(math.ceil(distance / step) + 1 for step in self.spacing)
+        halo = tuple(math.ceil(distance / step) + REACH for step in self.spacing)
+        window, sides = self._source.window, self.mask.chunksize
+        channels = [in_whole_image(each, window, self.mask.shape, sides) for each in self._source.pixels]
+        layers = [self.mask, da.stack(channels)]
         clipped = partial(_clipped_distance, distance, self.spacing, self._backend)
-        return map_with_halo(clipped, [self.mask], self.mask.chunksize, halo, np.float32)
+        return map_with_halo(clipped, layers, sides, halo, np.float32)
+
+    def surface(self) -> NoReturn:
+        """Refused, since a mesh is not bounded by the size of a block."""
+        raise ValueError(
+            "surface() cannot be traced by blocks; use marching_cubes on a part of phi_within(2)"
+        )
+
+    def _find_objects(self, split: bool, min_size: float | None) -> ChunkedObjects:
+        return find_objects(self.mask, self._source, self.spacing, self._backend, split, min_size)
 
     def contours(self) -> NoReturn:
         """Refused, since a curve may run through any number of blocks."""
@@ -52,5 +69,11 @@ class ChunkedResult(Result):
         )
 
 
-def _clipped_distance(limit: float, spacing: tuple[float, ...], backend: Any, mask: HostArray) -> HostArray:
-    return np.clip(signed_distance(mask, spacing=spacing, backend=backend), -limit, limit, dtype=np.float32)
+def _clipped_distance(
+    limit: float, spacing: tuple[float, ...], name: Any, place: Place, mask: HostArray, image: HostArray
+) -> HostArray:
+    if mask.all() or not mask.any():
+        return np.where(mask[place.core], np.float32(-limit), np.float32(limit))
+    backend = select_backend(name)
+    levels = boundary_levels(Source(image, (), True).picture(backend, spacing), backend.asarray(mask))
+    return backend.to_host(distance_to_zero(backend, levels, spacing))[place.core].clip(-limit, limit)

@@ -12,8 +12,9 @@ from ..engine.settings import Settings
 from ..models import Bhattacharyya, Fit
 from ..models.fit import check_bounded
 from ..results.source import Source
+from .blocks import in_whole_image
 from .fitting import find_global_fit
-from .inputs import ChunkedInputs, check_chunked_inputs
+from .inputs import check_chunked_inputs
 from .result import ChunkedResult
 from .solving import solve_blocks
 
@@ -28,6 +29,7 @@ def segment_chunked(
     """
     _check_by_blocks(settings)
     inputs = check_chunked_inputs(image, settings, **description)
+    source = Source(inputs.layers.image, inputs.window, inputs.has_channels)
     fit, confidence = settings.model if isinstance(settings.model, Fit) else None, math.nan
     if fit is None:
         with progress_bar("surveying", progress):
@@ -43,7 +45,7 @@ def segment_chunked(
     else:
         mask, reason = da.zeros(inputs.layers.shape, dtype=bool, chunks=inputs.block), "no object"
     return ChunkedResult(
-        mask=_in_whole_image(mask, inputs),
+        mask=in_whole_image(mask, inputs.window, inputs.shape, inputs.block),
         model=fit or settings.model or Bhattacharyya(),
         backend=settings.backend.name,
         history=(),
@@ -51,7 +53,7 @@ def segment_chunked(
         confidence=confidence,
         spacing=inputs.spacing,
         _backend=backend,
-        _source=Source(inputs.layers.image, inputs.window, inputs.has_channels),
+        _source=source,
     )
 
 
@@ -65,17 +67,6 @@ def progress_bar(title: str, shown: bool) -> AbstractContextManager[object]:
     from tqdm.dask import TqdmCallback
 
     return TqdmCallback(desc=title, unit=" tasks", leave=False) if shown else nullcontext()
-
-
-def _in_whole_image(mask: da.Array, inputs: ChunkedInputs) -> da.Array:
-    """The window's mask in its place. Dask's `pad` would use chunks as small as the window throughout."""
-    for axis, (side, size) in enumerate(zip(inputs.window, inputs.shape, strict=True)):
-        if mask.shape[axis] < size:
-            shape = (*mask.shape[:axis], size, *mask.shape[axis + 1 :])
-            zeros, leading = da.zeros(shape, dtype=bool, chunks=inputs.block), [slice(None)] * axis
-            before, after = zeros[(*leading, slice(side.start))], zeros[(*leading, slice(side.stop, None))]
-            mask = da.concatenate([before, mask, after], axis).rechunk(zeros.chunks)
-    return mask
 
 
 def _check_by_blocks(settings: Settings) -> None:

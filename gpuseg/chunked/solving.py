@@ -13,7 +13,7 @@ from ..search.answers import find_answer
 from ..solvers import Convex
 from ..statistics.light import Light
 from .blocks import halo_depths
-from .halos import map_with_halo
+from .halos import Place, map_with_halo
 from .inputs import ChunkedInputs
 from .layers import Layers
 from .surroundings import light_of
@@ -31,7 +31,7 @@ def solve_blocks(inputs: ChunkedInputs, fit: Fit, options: dict[str, Any]) -> da
     solver.mask(Layers(np.zeros((len(inputs.layers.image), *[2] * len(inputs.shape)))), ())
     halo = halo_depths(inputs.shape, inputs.spacing, options["smoothness"], fit.reach)
     solver = replace(solver, light=light_of(inputs, fit))
-    return map_with_halo(solver, list(given.values()), inputs.block, halo, bool, with_corner=True)
+    return map_with_halo(solver, list(given.values()), inputs.block, halo, bool)
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,11 @@ class _BlockSolver:
     options: dict[str, Any]
     names: tuple[str, ...]
 
-    def __call__(self, corner: tuple[int, ...], *layers: HostArray) -> HostArray:
+    def __call__(self, place: Place, *layers: HostArray) -> HostArray:
         block = Layers(**dict(zip(self.names, layers, strict=True)))
+        return self._solve(block, place.corner)[place.core].copy()
+
+    def _solve(self, block: Layers, corner: tuple[int, ...]) -> HostArray:
         marks = block.marks()
         if not marks["allowed"].any():
             return np.zeros(block.shape, bool)

@@ -36,6 +36,7 @@ class Basins(NamedTuple):
 class Landscape(NamedTuple):
     """On the host: each basin's summit, and the passes between basins. Lengths are in the finest pixels."""
 
+    spacing: tuple[float, ...]
     places: HostArray
     depths: HostArray
     """How far each summit is from the outside."""
@@ -58,7 +59,7 @@ def find_basins(picture: Picture, mask: Array) -> tuple[Basins, Landscape]:
     )
     places = np.column_stack(np.unravel_index(roots, mask.shape)) * spacing
     pairs, heights = _passes(backend, basins, relief)
-    return basins, Landscape(places, depths, peaks, np.stack(np.divmod(pairs, 1 << 32)) - 1, heights)
+    return basins, Landscape(spacing, places, depths, peaks, np.stack(np.divmod(pairs, 1 << 32)) - 1, heights)
 
 
 def _lift(picture: Picture, mask: Array) -> Array:

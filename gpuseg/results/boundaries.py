@@ -8,6 +8,8 @@ from ..image.picture import Picture
 
 CELL = 4
 """The two sides' values are taken over a box of three such cells."""
+REACH = 3 * CELL
+"""Of the levels, in pixels."""
 TRUSTED_STEP = 2.0
 """Where the step across the boundary is this many times the noise, the image and the mask weigh alike."""
 LEAST_LEVEL = 0.005
@@ -37,7 +39,7 @@ def boundary_levels(picture: Picture, mask: Array) -> Array:
 def _levels_in_image(picture: Picture, mask: Array, is_rim: Array, rim: Array) -> tuple[Array, Array]:
     """For each pixel of the rim: how far the image is to be trusted, and the level that it gives."""
     backend, xp = picture.backend, picture.backend.xp
-    image = xp.stack([backend.blur(channel, picture.labels, [0.1] * mask.ndim) for channel in picture.image])
+    image = xp.stack([backend.blur(channel, picture.labels, [0.2] * mask.ndim) for channel in picture.image])
     factors = tuple(min(CELL, size) for size in mask.shape)
     places = xp.unravel_index(rim, mask.shape)
     cells = tuple(place // factor for place, factor in zip(places, factors, strict=True))

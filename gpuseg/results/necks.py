@@ -9,7 +9,7 @@ from .bodies import Bodies, ball_volume, outer_products
 # A cut stands if the log of the lower summit over the pass exceeds the sum of these.
 LEAST_NECK = 0.03
 FOR_LENGTH, ROUND_LENGTH = 0.2, 1.25
-"""Times the summits' distance beyond this many of their summed depths: a long object's width may vary."""
+"""Times how far apart summits or centres lie beyond this many summed depths: a long object's width varies."""
 FOR_SMALLNESS, USUAL_PAIR = 0.3, 1.2
 """Times what the two lack of this many typical objects: they are more likely one that has a dent."""
 MOST_FOR_ROUNDNESS = 0.1
@@ -55,7 +55,8 @@ def _merged(basins: Bodies, land: Landscape, owners: HostArray, typical: float |
         lower, higher = np.where(ranks[pairs[0]] < ranks[pairs[1]], pairs, pairs[::-1])
         first, second = (bodies.select(np.searchsorted(heads, side)) for side in (lower, higher))
 
-        distances = np.linalg.norm(land.places[lower] - land.places[higher], axis=1)
+        offsets = land.places[lower] - land.places[higher], (first.centres - second.centres) * land.spacing
+        distances = np.linalg.norm(offsets, axis=2).max(0)
         lengths = distances / (land.depths[lower] + land.depths[higher] + 1)
         needed = LEAST_NECK + FOR_LENGTH * (lengths - ROUND_LENGTH).clip(0)
         needed -= np.minimum(_gain_in_fit(first, second), MOST_FOR_ROUNDNESS)

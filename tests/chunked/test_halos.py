@@ -18,6 +18,10 @@ from dask.highlevelgraph import HighLevelGraph  # noqa: E402
 from gpuseg.chunked.halos import map_with_halo  # noqa: E402
 
 
+def in_block(function):
+    return lambda place, *windows: function(*windows)[place.core]
+
+
 def counting(image, side):
     reads = []
 
@@ -36,7 +40,7 @@ def test_a_filter_by_blocks_is_the_filter_of_the_whole(shape, block, halo):
 
     image = noise(shape)
     lazy = da.from_array(image, 7).rechunk(block) + 1
-    found = map_with_halo(widest, [lazy], block, (halo,) * len(shape), np.float32)
+    found = map_with_halo(in_block(widest), [lazy], block, (halo,) * len(shape), np.float32)
     np.testing.assert_array_equal(found, widest(image + 1))
 
 
@@ -46,7 +50,7 @@ def test_layers_may_have_channels_and_chunks_of_their_own():
 
     colour, weights = noise((3, 70, 41)), noise((70, 41))
     layers = [da.from_array(colour, (2, (5, 0, 1, *[4] * 16), 41)), da.from_array(weights, (3, 5))]
-    found = map_with_halo(brightest, layers, (4, 6), (2, 2), np.float32)
+    found = map_with_halo(in_block(brightest), layers, (4, 6), (2, 2), np.float32)
     np.testing.assert_array_equal(found, brightest(colour, weights))
 
 
@@ -56,7 +60,7 @@ def test_neighbouring_groups_read_apart_through_any_kind_of_task():
     name = "as-tuples"
     tuples = {(name, *at): (np.negative, (image.name, *at)) for at in np.ndindex(image.numblocks)}
     negated = da.Array(HighLevelGraph.from_collections(name, tuples, [image]), name, image.chunks, meta=image)
-    found = map_with_halo(np.negative, [negated[::-1]], (4, 4), (1, 1), np.float32).compute()
+    found = map_with_halo(in_block(np.negative), [negated[::-1]], (4, 4), (1, 1), np.float32).compute()
     np.testing.assert_array_equal(found, values[::-1])
     assert [Counter(reads)[0, column] for column in range(8)] == [1, 1, 1, 2, 2, 1, 1, 1]
 
@@ -71,7 +75,7 @@ def test_the_chunks_held_do_not_grow_with_the_image(consume):
         )
 
     image = da.random.default_rng(0).random((16 * 64,) * 2, chunks=64)
-    signs = map_with_halo(np.signbit, [image], (64, 64), (2, 2), bool)
+    signs = map_with_halo(in_block(np.signbit), [image], (64, 64), (2, 2), bool)
     with dask.config.set(scheduler="synchronous"), Callback(posttask=note):
         consume(signs)
     assert 4 < max(held) / 64**2 < 36  # Of 256 chunks. One group touches 36.
