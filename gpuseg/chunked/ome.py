@@ -1,6 +1,7 @@
-"""Reading Zarr and OME-Zarr images, and writing OME-Zarr label images."""
+"""Reading Zarr and OME-Zarr images."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,11 +33,15 @@ class Axis:
     def kind(self) -> str:
         return self.metadata["type"]
 
+    @property
+    def unit(self) -> str | None:
+        return self.metadata.get("unit")
+
     def in_unit(self, unit: str | None) -> "Axis":
         """The same axis in another unit of length, if both units are known ones."""
-        if unit not in NANOMETRES or self.metadata.get("unit") not in NANOMETRES:
+        if unit not in NANOMETRES or self.unit not in NANOMETRES:
             return self
-        factor = NANOMETRES[self.metadata["unit"]] / NANOMETRES[unit]
+        factor = NANOMETRES[self.unit] / NANOMETRES[unit]
         return Axis({**self.metadata, "unit": unit}, self.scale * factor, self.translation * factor)
 
 
@@ -45,6 +50,8 @@ class StoredImage:
     array: "zarr.Array[Any]"
     axes: list[Axis] = field(default_factory=list)
     """Empty for a plain array."""
+    channel_names: tuple[str, ...] = ()
+    note: str | None = None
 
 
 def named_axes(names: str) -> list[Axis]:
@@ -56,7 +63,7 @@ def is_zarr(path: Path) -> bool:
 
 
 def open_image(path: Path) -> StoredImage:
-    """A plain array, or the finest level of an OME-Zarr image."""
+    """A plain array, the finest level of an OME-Zarr image, or the level that `path` names."""
     import zarr
 
     if not path.exists():
@@ -65,27 +72,52 @@ def open_image(path: Path) -> StoredImage:
         raise ValueError(f"{path} is not a Zarr array or an OME-Zarr image")
     node = zarr.open(store=path, mode="r")
     if isinstance(node, zarr.Array):
-        return StoredImage(node)
-    attributes: Metadata = dict(node.attrs)
-    multiscales = attributes.get("ome", attributes).get("multiscales")
-    if not multiscales:
+        image = image_of(path)
+        return StoredImage(node) if image is None else open_levels(image)[_level_name(path, image)]
+    if not (levels := open_levels(path)):
         members = ", ".join(sorted(node.keys())[:5]) or "none"
         raise ValueError(
             f"{path} is a Zarr group but no image; give the path of one of its members ({members})"
         )
+    return next(iter(levels.values()))
+
+
+def image_of(path: Path) -> Path | None:
+    """The OME-Zarr image of which the array at `path` is a level."""
+    groups = takewhile(is_zarr, path.resolve().parents)
+    return next((group for group in groups if _level_name(path, group) in open_levels(group)), None)
+
+
+def open_levels(path: Path) -> dict[str, StoredImage]:
+    """The levels of the image in a group by their paths, the finest first. Any other node has none."""
+    import zarr
+
+    group = zarr.open(store=path, mode="r")
+    attributes: Metadata = dict(group.attrs)
+    ome = attributes.get("ome", attributes)
+    if isinstance(group, zarr.Array) or not ome.get("multiscales"):
+        return {}
     try:
-        array = node[multiscales[0]["datasets"][0]["path"]]
-        axes = _read_axes(multiscales[0])
-    except (LookupError, TypeError, ValueError) as error:
+        multiscale = ome["multiscales"][0]
+        names = tuple(str(channel.get("label", "")) for channel in ome.get("omero", {}).get("channels", []))
+        # Writers list levels that they have yet to write, or that were left out of a copy.
+        listed = [multiscale["datasets"][0], *(d for d in multiscale["datasets"][1:] if d["path"] in group)]
+        parts = {level["path"]: (group[level["path"]], _read_axes(multiscale, level)) for level in listed}
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise ValueError(f"{path} has broken OME-Zarr metadata: {error!r}") from None
-    if not isinstance(array, zarr.Array) or array.ndim != len(axes):
-        raise ValueError(
-            f"{path} has broken OME-Zarr metadata: its first level is no array of {len(axes)} axes"
-        )
-    return StoredImage(array, axes)
+    levels = {}
+    for name, (array, axes) in parts.items():
+        if not isinstance(array, zarr.Array) or array.ndim != len(axes):
+            raise ValueError(f"{path} has broken OME-Zarr metadata: {name} is no array of {len(axes)} axes")
+        levels[name] = StoredImage(array, axes, names, attributes.get("gpuseg"))
+    return levels
 
 
-def _read_axes(multiscale: Metadata) -> list[Axis]:
+def _level_name(path: Path, image: Path) -> str:
+    return path.resolve().relative_to(image).as_posix()
+
+
+def _read_axes(multiscale: Metadata, level: Metadata) -> list[Axis]:
     listed = [
         {"name": axis} if isinstance(axis, str) else axis for axis in multiscale.get("axes", AXIS_TYPES)
     ]
@@ -95,40 +127,11 @@ def _read_axes(multiscale: Metadata) -> list[Axis]:
     if any(axis.kind == "time" for axis in axes[1:]):
         raise ValueError("a time axis must come first")
     # The level's own transformations apply first, and then those that all levels share.
-    for owner in multiscale["datasets"][0], multiscale:
+    for owner in level, multiscale:
         for step in owner.get("coordinateTransformations") or []:
             scales, shifts = step.get("scale", [1] * len(axes)), step.get("translation", [0] * len(axes))
             axes = [
                 Axis(axis.metadata, axis.scale * scale, axis.translation * scale + shift)
                 for axis, scale, shift in zip(axes, scales, shifts, strict=True)
             ]
-    return [axis.in_unit(axes[-1].metadata.get("unit")) for axis in axes]
-
-
-def create_labels(
-    path: Path, shape: tuple[int, ...], chunks: tuple[int, ...], axes: list[Axis]
-) -> "zarr.Array[Any]":
-    """The pixels of a label image. They are no image until `describe_labels` says so."""
-    import zarr
-
-    names = [axis.metadata["name"] for axis in axes]
-    group = zarr.create_group(path, zarr_format=3)
-    return group.create_array("0", shape=shape, chunks=chunks, dtype="uint8", dimension_names=names)
-
-
-def describe_labels(path: Path, axes: list[Axis]) -> None:
-    """Make the group at `path` an OME-Zarr 0.5 label image of one level."""
-    import zarr
-
-    transformations = [
-        {"type": "scale", "scale": [axis.scale for axis in axes]},
-        {"type": "translation", "translation": [axis.translation for axis in axes]},
-    ]
-    multiscale = {
-        "name": "mask",
-        "axes": [axis.metadata for axis in axes],
-        "datasets": [{"path": "0", "coordinateTransformations": transformations}],
-    }
-    label = {"colors": [{"label-value": 1, "rgba": [255, 200, 0, 255]}]}
-    ome: Metadata = {"version": "0.5", "multiscales": [multiscale], "image-label": label}
-    zarr.open_group(path, mode="r+").attrs["ome"] = ome
+    return [axis.in_unit(axes[-1].unit) for axis in axes]

@@ -1,5 +1,8 @@
 """The ``gpuseg`` command. Readers and SciPy are imported late, so that ``--help`` is quick."""
 
+import io
+import sys
+
 import click
 
 from .demo import demo
@@ -13,3 +16,6 @@ __all__ = ["main"]
 @click.version_option(package_name="gpuseg")
 def main() -> None:
     """Separate an object from its background by the statistics of the two regions."""
+    # A file's name need not be in the terminal's encoding, nor in any.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import click
 
@@ -10,11 +9,13 @@ _LESS_MEMORY = "narrow the work with --box, or convert the image to Zarr to segm
 
 
 @contextmanager
-def in_one_line(subject: Path | None = None) -> Iterator[None]:
-    """Turn what the user can mend into an error without a traceback, which names `subject`."""
+def in_one_line(subject: object = None) -> Iterator[None]:
+    """Turn an error into one line without a traceback, which names `subject`."""
     try:
         yield
-    except (ValueError, OSError, ImportError, MemoryError) as error:
+    except click.ClickException:
+        raise
+    except Exception as error:  # A lazy image is decoded late, and each codec has exceptions of its own.
         message = " ".join(_explain(error).splitlines())
         if subject is not None and not message.startswith(f"{subject}:"):
             message = f"{subject}: {message}"
@@ -22,8 +23,11 @@ def in_one_line(subject: Path | None = None) -> Iterator[None]:
 
 
 def _explain(error: Exception) -> str:
+    notes = getattr(error, "__notes__", [])
+    if isinstance(error, ValueError | OSError | ImportError):
+        return " ".join([str(error), *notes])
     if not isinstance(error, MemoryError):
-        return str(error)
+        return " ".join([f"{type(error).__name__}: {error}", *notes])
     # CuPy and NumPy both say how much they asked for.
     request = f" ({str(error).rstrip('.')})" if str(error) else ""
     if type(error).__module__.startswith("cupy"):

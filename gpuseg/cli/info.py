@@ -27,4 +27,4 @@ def info() -> None:
 
 
 def _report(name: str, fault: str | None) -> None:
-    click.echo(f"  {name:8}{'works' if fault is None else 'unavailable: ' + ' '.join(fault.split())}")
+    click.echo(f"  {name:10}{'works' if fault is None else 'unavailable: ' + ' '.join(fault.split())}")

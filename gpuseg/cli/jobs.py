@@ -1,20 +1,20 @@
-"""Pairing each input with its hints and outputs, and refusing a plan that could lose a file."""
+"""Pairing each input with its outputs, and refusing a plan that could lose a file."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import click
-
-from ..io import find_images
-from ..io.formats import DICOM, mask_format, mask_suffix, stem_of, suffix_of, visible_files
-from ..io.writing import check_free
+from ..io.drafts import check_free
+from ..io.folders import visible_files
+from ..io.formats import ZARR, companions, is_store, mask_format, mask_suffix, stem_of, suffix_of
+from .inputs import Input, find_hints, find_inputs
+from .settings import Settings
 
 
 @dataclass(frozen=True)
 class Job:
-    source: Path
+    input: Input
     hints: Mapping[str, Path]
     mask: Path
     overlay: Path | None
@@ -24,99 +24,81 @@ class Job:
         return [self.mask] if self.overlay is None else [self.mask, self.overlay]
 
 
-def plan(
-    inputs: Sequence[Path],
-    output: str,
-    hints: Mapping[str, Path],
-    *,
-    suffix: str | None,
-    overlay: bool,
-    force: bool,
-) -> list[Job]:
-    sources = [source for path in inputs for source in _sources(path)]
-    hint_files = {name: _by_stem(path) for name, path in hints.items()}
+def plan(paths: Sequence[Path], settings: Settings) -> list[Job]:
+    inputs = find_inputs(paths, settings)
+    if settings.scheduler is not None and not any(is_store(one.path) or one.slices for one in inputs):
+        raise ValueError("--scheduler applies only to a Zarr image or a stack")
     jobs = [
-        Job(
-            source,
-            {name: _hint_for(source, path, hint_files[name]) for name, path in hints.items()},
-            mask,
-            mask.with_name(f"{stem_of(mask)}.overlay.png") if overlay else None,
+        Job(one, hints, mask, _overlay_path(mask) if settings.overlay else None)
+        for one, hints, mask in zip(
+            inputs, find_hints(inputs, settings.hints), _mask_paths(inputs, settings), strict=True
         )
-        for source, mask in zip(sources, _mask_paths(sources, output, suffix), strict=True)
     ]
-    _check_outputs(jobs, force)
+    _check_outputs(jobs, settings)
     return jobs
 
 
-def _sources(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    images = find_images(path)
-    if not images:
+def _mask_paths(inputs: Sequence[Input], settings: Settings) -> list[Path]:
+    target, suffix = Path(settings.output), settings.suffix and f".{settings.suffix}"
+    is_one_file = len({one.path for one in inputs}) == 1
+    if is_store(target):
+        is_folder, target = False, target / "mask" if target.name == "labels" else target
+    else:
+        names_file = bool(suffix_of(target) or (is_one_file and target.suffix[1:].isalpha()))
+        is_folder = target.is_dir() or settings.output.endswith(("/", os.sep))
+        is_folder |= not (names_file or target.exists())
+    if is_folder:
+        return [
+            target / f"{one.name}{suffix or ('.tif' if one.slices else mask_suffix(one.path))}"
+            for one in inputs
+        ]
+    if not is_one_file:
         raise ValueError(
-            f"{path}: no image in a format that 'gpuseg info' says works is directly in this folder"
-        )
-    # In a DICOM series, a file of no known suffix may well be a slice.
-    taken = ("", *DICOM.suffixes) if images == [path] else set(map(suffix_of, images))
-    if others := [file for file in visible_files(path) if suffix_of(file) not in taken]:
-        click.echo(f"{path}: skipping {len(others)} of other formats, such as {others[0].name}", err=True)
-    return images
-
-
-def _by_stem(hint: Path) -> dict[str, list[Path]] | None:
-    """The files in a folder of hints. None if `hint` is one image."""
-    if not hint.exists():
-        raise FileNotFoundError(f"{hint}: no such file or folder")
-    if not hint.is_dir() or (files := find_images(hint)) == [hint]:
-        return None
-    stems: dict[str, list[Path]] = {}
-    for file in files:
-        stems.setdefault(stem_of(file), []).append(file)
-    return stems
-
-
-def _hint_for(source: Path, hint: Path, files: Mapping[str, list[Path]] | None) -> Path:
-    matches = [hint] if files is None else files.get(stem_of(source), [])
-    if len(matches) != 1:
-        raise ValueError(f"{hint}: it must hold one image named {stem_of(source)}, and holds {len(matches)}")
-    return matches[0]
-
-
-def _mask_paths(sources: Sequence[Path], output: str, suffix: str | None) -> list[Path]:
-    target = Path(output)
-    names_file = bool(suffix_of(target) or (len(sources) == 1 and target.suffix[1:].isalpha()))
-    if target.is_dir() or output.endswith(("/", os.sep)) or not (names_file or target.exists()):
-        return [target / f"{stem_of(source)}{suffix or mask_suffix(source)}" for source in sources]
-    if len(sources) > 1:
-        raise ValueError(
-            f"{target}: there are {len(sources)} inputs, so the output must be a folder "
-            "(for DICOM slices of one volume, give their folder as the input)"
+            f"{target}: there are {len(inputs)} inputs, so the output must be a folder "
+            "(for the slices of one volume, pass --stack Z, or give a DICOM series as its folder)"
         )
     if suffix not in (None, suffix_of(target)):
         raise ValueError(f"{target}: its suffix contradicts --format")
-    return [target]
+    return [_tagged(target, one.tag) for one in inputs]
 
 
-def _check_outputs(jobs: Sequence[Job], force: bool) -> None:
-    inputs = {_identity(path) for job in jobs for path in _files_read(job)}
-    writers: dict[str, Job] = {}
+def _tagged(path: Path, tag: str) -> Path:
+    end = len(path.name) - len(suffix_of(path) or path.suffix)
+    return path.with_name(path.name[:end] + tag + path.name[end:])
+
+
+def _overlay_path(mask: Path) -> Path:
+    """Beside the mask, or beside the store that holds it."""
+    folder = next(parent for parent in mask.parents if not is_store(parent))
+    return folder / f"{stem_of(mask)}.overlay.png"
+
+
+def _check_outputs(jobs: Sequence[Job], settings: Settings) -> None:
+    read = {settings.fit, *(path for job in jobs for path in _paths_read(job))}
+    identities = {_identity(path) for path in read if path and path.exists()}
+    written = [(path, str(job.input)) for job in jobs for path in (*job.outputs, *companions(job.mask))]
+    written += [(path, option) for option, path in settings.shared_outputs.items()]
+    writers: dict[str, str] = {}
     for job in jobs:
-        mask_format(job.mask)
-        for path in job.outputs:
-            if path.exists() and _identity(path) in inputs:
-                raise ValueError(f"{path}: it is an input, and is never overwritten; choose another output")
-            # Some file systems ignore case.
-            if (other := writers.setdefault(str(path).casefold(), job)) is not job:
-                raise ValueError(
-                    f"{path}: both {other.source} and {job.source} would be saved under this name"
-                )
-    for job in jobs:
-        for path in job.outputs:
-            check_free(path, force)
+        if mask_format(job.mask) is ZARR:
+            ZARR.load().check_target(job.mask, [job.input.path, *job.hints.values()])
+    for path, writer in written:
+        if path.exists() and _identity(path) in identities:
+            raise ValueError(f"{path}: it is an input, and is never overwritten; choose another output")
+        # Some file systems ignore case.
+        if (name := os.path.realpath(path).casefold()) in writers:
+            raise ValueError(f"{path}: both {writers[name]} and {writer} would be saved under this name")
+        writers[name] = writer
+    for path in (*(path for job in jobs for path in job.outputs), *settings.shared_outputs.values()):
+        check_free(path, settings.force or settings.resume)
 
 
-def _files_read(job: Job) -> Iterator[Path]:
-    return (path for path in (job.source, *job.hints.values()) if path.exists())
+def _paths_read(job: Job) -> Iterator[Path]:
+    for path in (job.input.path, *job.input.slices, *job.hints.values()):
+        yield from (path, *companions(path))
+    for hint in job.hints.values():
+        if hint.is_dir() and not is_store(hint):
+            yield from visible_files(hint)
 
 
 def _identity(path: Path) -> tuple[int, int]:

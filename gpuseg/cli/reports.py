@@ -2,76 +2,42 @@
 
 import json
 import math
-from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.ndimage import label
 
-from ..models import MODELS, Fit
-from ..results.result import Result
+from .findings import Finding
+from .scenes import Scene
 
-SURE_ENOUGH = 0.5
-
-
-def describe_run(source: Path, output: Path, result: Result, seconds: float) -> dict[str, Any]:
-    names = {type(model): name for name, model in MODELS.items()}
-    kind = type(result.model.model if isinstance(result.model, Fit) else result.model)
-    return {
-        "input": str(source),
-        "output": str(output),
-        "model": names.get(kind, kind.__name__),
-        "backend": result.backend,
-        "converged": result.converged,
-        "reason": result.reason,
-        "confidence": None if math.isnan(result.confidence) else result.confidence,
-        "advice": advice(result),
-        "iterations": result.n_iter,
-        "seconds": round(seconds, 3),
-    }
+Report: TypeAlias = dict[str, Any]
 
 
-def advice(result: Result) -> str | None:
-    """Why a mask is empty, or that it deserves a look."""
-    doubtful = result.confidence < SURE_ENOUGH
-    if result.reason == "no object":
-        if doubtful:
-            return "worth a look: the image varies, but no edge or pattern marks out an object"
-        return "empty: the image is blank or plain noise"
-    if result.reason == "hint only":
-        return "worth a look: nothing in the image supports the hint"
-    return "worth a look: the outline and the image agree poorly" if doubtful else None
-
-
-def measure(result: Result, unit: str | None) -> dict[str, Any]:
-    """The object's size in the `unit` of the result's spacing, and its count of pieces."""
-    mask = result.mask
+def measure(finding: Finding, scene: Scene) -> Report:
+    """The object's size, and its count of pieces. Those of an image that goes by blocks are not counted."""
+    mask = scene.at_hand(finding.layer) != 0
     pixels = int(mask.sum())
-    size = pixels if unit == "pixel" else float(f"{pixels * math.prod(result.spacing):.7g}")
-    return {
-        "objects": label(mask, np.ones((3,) * mask.ndim))[1],
-        "pixels": pixels,
-        "area" if mask.ndim == 2 else "volume": size,
-        "unit": unit,
-    }
+    size = pixels if scene.unit == "pixel" else float(f"{pixels * math.prod(scene.spacing):.7g}")
+    count = {} if scene.by_blocks else {"objects": label(mask, np.ones((3,) * mask.ndim))[1]}
+    return count | {"pixels": pixels, "area" if mask.ndim == 2 else "volume": size, "unit": scene.unit}
 
 
-def format_report(report: dict[str, Any], as_json: bool) -> str:
+def format_report(report: Report, as_json: bool) -> str:
     if as_json:
         return json.dumps(report)
-    frame = f" frame {report['frame']}" if "frame" in report else ""
-    facts = [report["model"], f"{report['seconds']:.2f} s on {report['backend']}"]
-    if "objects" in report:
-        facts[:0] = [f"{report['objects']} object{'s' * (report['objects'] != 1)}", _size(report)]
+    place = "".join(f" {name} {report[name]}" for name in ("position", "frame") if name in report)
+    facts = [f"{report['objects']} object{'s' * (report['objects'] != 1)}"] if "objects" in report else []
+    facts += filter(None, [_size(report), report["model"]])
+    facts.append("done before" if report["resumed"] else f"{report['seconds']:.2f} s on {report['backend']}")
     if report["confidence"] is not None:
         facts.append(f"confidence {report['confidence']:.2f}")
-    if not report["converged"]:
+    if report["converged"] is False:
         facts.append(f"not converged ({report['reason']})")
     remark = f" - {report['advice']}" if report["advice"] else ""
-    return f"{report['input']}{frame} -> {report['output']}: {', '.join(facts)}{remark}"
+    return f"{report['input']}{place} -> {report['output']}: {', '.join(facts)}{remark}"
 
 
-def _size(report: dict[str, Any]) -> str:
+def _size(report: Report) -> str:
     if report["unit"] in (None, "pixel"):
         return f"{report['pixels']} pixels"
     size, power = (report["area"], 2) if "area" in report else (report["volume"], 3)

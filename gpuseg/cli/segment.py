@@ -9,14 +9,16 @@ import click
 from ..backends import select_backend
 from ..image.inputs import Foreground
 from ..io.formats import MASK_SUFFIXES
-from ..io.limits import MAX_PIXELS
+from ..io.request import MAX_PIXELS
 from ..models import MODELS
 from ..solvers import SOLVERS
 from .errors import in_one_line
-from .jobs import plan
 from .parameters import NumbersCommand, axis, backend_option, numbers
+from .settings import Settings
 
 _PATH = click.Path(path_type=Path, readable=False)
+_FILE = click.Path(path_type=Path, readable=False, dir_okay=False)
+_OF_THE_LIBRARY = ("model", "box", "connected", "foreground", "smoothness", "solver", "max_iter", "backend")
 
 
 @click.command(cls=NumbersCommand, context_settings={"show_default": True})
@@ -32,6 +34,26 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.option("--overlay", is_flag=True, help="Save a picture of the outline too, as NAME.overlay.png.")
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each image.")
 @click.option("--force", is_flag=True, help="Replace outputs that exist.")
+@click.option("--resume", is_flag=True, help="Keep the masks that exist, and do the rest.")
+@click.option(
+    "--stack",
+    type=click.Choice(["Z", "T"], case_sensitive=False),
+    metavar="Z|T",
+    help="Read a folder of numbered files as the slices of a volume, or the frames of a series.",
+)
+@click.option(
+    "--channel",
+    "channels",
+    multiple=True,
+    metavar="NAME|N",
+    help="Use only this channel, counted from 0. Repeat it for several.",
+)
+@click.option(
+    "--position",
+    "--dataset",
+    metavar="NAME|N",
+    help="Use only this one of a TIFF's positions or an HDF5 file's datasets, counted from 0.",
+)
 @click.option(
     "--model",
     type=click.Choice(["auto", *MODELS]),
@@ -39,9 +61,18 @@ _PATH = click.Path(path_type=Path, readable=False)
     metavar="NAME",
     help=f"What tells the regions apart: {', '.join(MODELS)}.",
 )
+@click.option(
+    "--features",
+    type=click.Choice(["intensity", "texture"]),
+    default="intensity",
+    help="Tell regions apart by their values, or by their patterns.",
+)
+@click.option("--save-fit", type=_FILE, help="Fit the first input, judge all by that fit, and save it.")
+@click.option("--fit", type=_FILE, help="Judge all inputs by a saved fit.")
+@click.option("--independent-frames", is_flag=True, help="Segment each frame of a series on its own.")
 @click.option("--box", type=numbers, help="Starts and then stops in array order: TOP LEFT BOTTOM RIGHT.")
 @click.option("--init", type=_PATH, help="A rough mask of the object.")
-@click.option("--seeds", type=_PATH, help="An image of 1 for object, 2 for background and 0 for unknown.")
+@click.option("--seeds", type=_PATH, help="Strokes on the object, or 1 for object and 2 for background.")
 @click.option("--roi", type=_PATH, help="A mask of the pixels that count.")
 @click.option("--connected", is_flag=True, help="Keep to the structures that the hints touch.")
 @click.option(
@@ -58,54 +89,39 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.option("--solver", type=click.Choice(list(SOLVERS)), default="convex", help="How the boundary moves.")
 @click.option("--max-iter", type=click.IntRange(min=1), help="A cap on outer iterations.")
 @backend_option
-@click.option("--scheduler", metavar="ADDRESS", help="A Dask cluster for Zarr input, in place of threads.")
+@click.option(
+    "--scheduler", metavar="ADDRESS", help="A Dask cluster for Zarr or a large stack, in place of threads."
+)
 @click.option(
     "--max-pixels", type=click.IntRange(min=1), default=MAX_PIXELS, help="Refuse a file that declares more."
 )
 @click.option("--progress/--no-progress", default=None, help="Show progress. [default: on a terminal]")
-def segment(
-    inputs: tuple[Path, ...],
-    output: str,
-    suffix: str | None,
-    overlay: bool,
-    scheduler: str | None,
-    progress: bool | None,
-    **options: Any,
-) -> None:
+def segment(inputs: tuple[Path, ...], progress: bool | None, **given: Any) -> None:
     """Segment images, and save masks that overlay them.
 
-    INPUTS are PNG, JPEG, BMP, TIFF, NPY, NIfTI or DICOM files, folders of them, or folders that each
-    hold a DICOM series. Each of --init, --seeds and --roi is one file for all inputs, or a folder with
-    a file named after each. A .zarr input is segmented by blocks into a .zarr output.
+    INPUTS are files in the formats that 'gpuseg info' lists, folders of them, Zarr stores, or folders
+    that each hold a DICOM series. Each of --init, --seeds and --roi is one file for all inputs, or a
+    folder with a file named after each.
 
     \b
     Examples:
       gpuseg segment cells.tif -o mask.tif --overlay
-      gpuseg segment photos/ -o masks/ --json
+      gpuseg segment photos/ -o masks/ --json --resume
       gpuseg segment ct/ -o liver.nii.gz --window -100 200 --box 20 90 60 70 330 300
     """
-    from .files import Batch
-    from .stores import is_store, segment_store
+    from .batches import run_batch
+    from .jobs import plan
 
-    def take(*names: str) -> dict[str, Any]:
-        return {name: options.pop(name) for name in names}
-
-    hints = {name: path for name, path in take("init", "seeds", "roi").items() if path is not None}
-    settings = take("axes", "channel_axis", "spacing", "window", "max_pixels", "force", "as_json")
-    batch = Batch(options, progress=sys.stderr.isatty() if progress is None else progress, **settings)
+    options = {name: given.pop(name) for name in _OF_THE_LIBRARY}
+    hints = {name: path for name in ("init", "seeds", "roi") if (path := given.pop(name))}
     with in_one_line():
-        if batch.window is not None and not batch.window[0] < batch.window[1]:
-            raise ValueError("--window takes LOW and then a greater HIGH, not a centre and a width")
+        shown = sys.stderr.isatty() if progress is None else progress
+        settings = Settings(options=options, hints=hints, progress=shown, **given)
+        settings.check()
         select_backend(options["backend"])
-        if any(map(is_store, inputs)):
-            if suffix or overlay or batch.window or batch.axes:
-                raise ValueError("--format, --overlay, --window and --axes do not apply to a Zarr image")
-            segment_store(inputs, Path(output), hints, batch, scheduler)
-            return
-        if scheduler is not None:
-            raise ValueError("--scheduler applies only to a Zarr image")
-        jobs = plan(inputs, output, hints, suffix=suffix and f".{suffix}", overlay=overlay, force=batch.force)
-    if failures := batch.run(jobs):
+        jobs = plan(inputs, settings)
+        failures = run_batch(jobs, settings)
+    if failures:
         if len(jobs) > 1:
             click.echo(f"{failures} of {len(jobs)} inputs failed", err=True)
         sys.exit(1)

@@ -1,6 +1,7 @@
 """Naming the axes of a file's array, and putting them in order."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,18 +10,30 @@ from ..image.layout import MOST_CHANNELS_GUESSED, ChannelAxis
 from .image import Geometry, Image
 
 UNKNOWN = "?"
+MOST_UNNAMED_CHANNELS = 2 * MOST_CHANNELS_GUESSED
+"""An axis that is longer, and that the file does not name, is not taken for channels."""
+RGB = ("red", "green", "blue")
 
 
 @dataclass(frozen=True, eq=False)
 class Stored:
     """A file's array as it was decoded."""
 
-    pixels: HostArray
+    pixels: Any
+    """Masked where the file declares that data are missing."""
     geometry: Geometry
     """Its `axes` name every axis of `pixels`: T, Z, Y, X, C for channels, or `UNKNOWN`."""
-    alpha: int | None = field(default=None, kw_only=True)
+    _: KW_ONLY
+    alpha: int | None = None
     """The axis whose last channel is opacity."""
-    lossy: bool = field(default=False, kw_only=True)
+    lossy: bool = False
+    indices: HostArray | None = None
+    """For a hint with a palette, each pixel's place in it."""
+    channel_names: tuple[str, ...] = ()
+    white: float | None = None
+    """As in `Image`."""
+    note: str | None = None
+    """What gpuseg recorded in a mask of its own."""
 
 
 def arrange(stored: Stored, axes: str | None = None, channel_axis: ChannelAxis = "auto") -> Image:
@@ -42,13 +55,23 @@ def arrange(stored: Stored, axes: str | None = None, channel_axis: ChannelAxis =
     order = "TXYZC" if names.index("X") < names.index("Y") else "TZYXC"
     pixels = pixels.transpose(sorted(range(len(names)), key=lambda index: order.index(names[index])))
     pixels = _merged_channels(pixels, names.count("C"))
-    return Image(pixels, replace(stored.geometry, axes="".join(name for name in order[:-1] if name in names)))
+    geometry = replace(stored.geometry, axes="".join(name for name in order[:-1] if name in names))
+    count = pixels.shape[-1] if "C" in names else 1
+    channel_names = stored.channel_names if len(stored.channel_names) == count else ()
+    return Image(pixels, geometry, channel_names, stored.white)
 
 
 def transposed(array: HostArray, axes: str, order: str) -> tuple[HostArray, str]:
     """Put the named axes of an array in `order`, and name them again. Any further axes stay last."""
     wanted = "".join(name for name in order if name in axes)
     return array.transpose(*map(axes.index, wanted), *range(len(axes), array.ndim)), wanted
+
+
+def masked_where(missing: HostArray, pixels: HostArray) -> HostArray:
+    """A masked array only if some pixel is missing."""
+    if not missing.any():
+        return pixels
+    return np.ma.masked_array(pixels, np.broadcast_to(missing, pixels.shape).copy())
 
 
 def _checked(names: str, shape: tuple[int, ...]) -> str:
@@ -62,7 +85,7 @@ def _checked(names: str, shape: tuple[int, ...]) -> str:
 
 
 def _completed(names: str, shape: tuple[int, ...]) -> str:
-    """Name the axes that the file does not, by the rule that `gpuseg.segment` has for arrays."""
+    """Name the axes that the file does not, where their lengths leave little doubt."""
     unknown = [index for index, name in enumerate(names) if name == UNKNOWN and shape[index] > 1]
     guess = ""
     if "X" not in names:
@@ -71,19 +94,20 @@ def _completed(names: str, shape: tuple[int, ...]) -> str:
         elif len(unknown) > 2 and shape[unknown[-1]] <= MOST_CHANNELS_GUESSED:
             guess = "ZYXC"[-len(unknown) :]
         elif len(unknown) > 2 and shape[unknown[0]] > MOST_CHANNELS_GUESSED:
-            guess = "ZYX"
+            guess = "ZYX" if shape[unknown[-1]] > MOST_UNNAMED_CHANNELS else ""
         elif len(unknown) < 2:
             raise ValueError(f"an array of shape {shape} is not an image")
     if len(guess) != len(unknown):
         raise ValueError(
             f"it does not say which axes of its shape {shape} are slices (Z), time (T) or channels (C); "
-            f"name them all with --axes, such as --axes {_example(names)}"
+            f"name them all with --axes, such as --axes {_example(names, shape)}"
         )
     return _filled(names, unknown, guess)
 
 
-def _example(names: str) -> str:
-    known = names if "X" in names else names[:-2] + "YX"
+def _example(names: str, shape: tuple[int, ...]) -> str:
+    last = "YXC" if shape[-1] <= MOST_UNNAMED_CHANNELS else "YX"
+    known = names if "X" in names else names[: -len(last)] + last
     unknown = [index for index, name in enumerate(known) if name == UNKNOWN]
     spare = [name for name in "ZCT" if name not in known]
     return _filled(known, unknown, "".join(spare))
@@ -111,9 +135,7 @@ def _filled(names: str, places: list[int], letters: str) -> str:
 
 def _without_alpha(pixels: HostArray, axis: int) -> HostArray:
     colour, opacity = np.split(pixels, [-1], axis)
-    if opacity.all():
-        return colour
-    return np.ma.masked_array(colour, np.broadcast_to(opacity == 0, colour.shape).copy())
+    return masked_where(opacity == 0, colour)
 
 
 def _merged_channels(pixels: HostArray, count: int) -> HostArray:

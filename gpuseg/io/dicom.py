@@ -1,86 +1,78 @@
 """A DICOM file or series, through pydicom."""
 
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from pydicom import Dataset, dcmread
-from pydicom.misc import is_dicom
+from pydicom import Dataset
 from pydicom.pixels.processing import apply_color_lut, apply_modality_lut
 from pydicom.pixels.utils import pixel_array
 
 from ..backends.protocol import HostArray
-from .axes import Stored
-from .dicom_geometry import Plane, stack_planes
-from .formats import DICOM, suffix_of, visible_files
-from .limits import check_size
+from .axes import RGB, Stored, masked_where
+from .dicom_files import frame_count, open_dicom, separate_images, series_at
+from .dicom_geometry import stack_planes
+from .dicom_planes import Plane
+from .request import Request
 
-__all__ = ["is_dicom", "read"]
+__all__ = ["read", "separate_images"]
 
 
-def read(path: Path, max_pixels: int) -> Stored:
-    headers = _headers(path)
+def read(path: Path, request: Request) -> Stored:
+    headers = series_at(path)
     first = headers[0]
-    check_size(
-        (sum(map(_frame_count, headers)), first.Rows, first.Columns, first.SamplesPerPixel), max_pixels
-    )
-    planes = [Plane(header, index) for header in headers for index in range(_frame_count(header))]
+    request.check_size((sum(map(frame_count, headers)), first.Rows, first.Columns, first.SamplesPerPixel))
+    planes = [Plane(header, index) for header in headers for index in range(frame_count(header))]
     order, geometry = stack_planes(planes)
     frames = [frame for header in headers for frame in _decode(header)]
-    pixels = np.stack([frames[index] for index in order.flat])
-    if pixels.ndim == 4:
-        geometry = replace(geometry, axes=f"{geometry.axes}C")
-    return Stored(pixels.reshape(*order.shape, *pixels.shape[1:]), geometry)
+    values, padding = (np.stack([frames[index][part] for index in order.flat]) for part in (0, 1))
+    white = None
+    if first.PhotometricInterpretation == "MONOCHROME1" and not request.is_hint:
+        white = _white(planes[0], values.dtype)
+        values = white - values
+    pixels = masked_where(padding, values).reshape(*order.shape, *values.shape[1:])
+    if values.ndim == 4:
+        return Stored(pixels, replace(geometry, axes=f"{geometry.axes}C"), channel_names=RGB)
+    return Stored(pixels, geometry, white=white)
 
 
-def _headers(path: Path) -> list[Dataset]:
-    """Those of the one series at `path`. Copies of a file, reports and indexes are left out."""
-    files = [file for file in visible_files(path) if _claims_dicom(file)] if path.is_dir() else [path]
-    headers = [dcmread(file, stop_before_pixels=True) for file in files]
-    images = {
-        header.get("SOPInstanceUID") or header.filename: header for header in filter(_is_image, headers)
-    }
-    if not images:
-        raise ValueError("it holds no DICOM image")
-    series = Counter(header.get("SeriesInstanceUID") for header in images.values())
-    if len(series) > 1:
-        names = {h.get("SeriesInstanceUID"): h.get("SeriesDescription") or "unnamed" for h in images.values()}
-        listed = ", ".join(f"{names[uid]!r} ({count} files)" for uid, count in series.items())
-        raise ValueError(f"it holds {len(series)} DICOM series: {listed}; put each in a folder of its own")
-    if len({(header.Rows, header.Columns) for header in images.values()}) > 1:
-        raise ValueError("its DICOM images differ in size; move away those that are not part of the volume")
-    return list(images.values())
-
-
-def _claims_dicom(file: Path) -> bool:
-    """A damaged slice must be reported, not passed over."""
-    return suffix_of(file) in DICOM.suffixes or is_dicom(file)
-
-
-def _is_image(header: Dataset) -> bool:
-    kind = header.file_meta.get("MediaStorageSOPClassUID")
-    if "Rows" not in header and (not kind or "Image" in kind.name):
-        raise ValueError(f"{header.filename} is cut short or damaged")
-    return "Rows" in header
-
-
-def _frame_count(header: Dataset) -> int:
-    return int(header.get("NumberOfFrames") or 1)
-
-
-def _decode(header: Dataset) -> list[HostArray]:
-    pixels = pixel_array(dcmread(header.filename))
-    frames = pixels if _frame_count(header) > 1 else [pixels]
-    return [_in_modality_units(frame, Plane(header, index)) for index, frame in enumerate(frames)]
+def _decode(header: Dataset) -> list[tuple[HostArray, HostArray]]:
+    """Each frame's values, and where it is padding."""
+    try:
+        pixels = pixel_array(open_dicom(Path(header.filename)))
+    except (ValueError, AttributeError, RuntimeError) as error:
+        raise ValueError(f"the pixels of {Path(header.filename).name} cannot be decoded ({error})") from error
+    frames = pixels if frame_count(header) > 1 else [pixels]
+    if header.PhotometricInterpretation == "PALETTE COLOR":
+        return [(apply_color_lut(frame, header), np.zeros((1, 1, 1), bool)) for frame in frames]
+    return [
+        (_in_modality_units(frame, Plane(header, index)), _padding(frame, header))
+        for index, frame in enumerate(frames)
+    ]
 
 
 def _in_modality_units(pixels: HostArray, plane: Plane) -> HostArray:
-    """Such as Hounsfield's."""
-    header = plane.header
-    if header.PhotometricInterpretation == "PALETTE COLOR":
-        return apply_color_lut(pixels, header)
-    if header.PhotometricInterpretation == "MONOCHROME1":
-        pixels = ~pixels if header.PixelRepresentation else 2**header.BitsStored - 1 - pixels
+    """Such as Hounsfield's, or grays."""
+    if scaling := plane.header.get("DoseGridScaling"):
+        return (pixels * float(scaling)).astype(np.float32)
     rescaled = apply_modality_lut(pixels, plane.group("PixelValueTransformationSequence"))
     return rescaled if rescaled is pixels else rescaled.astype(np.float32)
+
+
+def _padding(pixels: HostArray, header: Dataset) -> HostArray:
+    prefix = {"f": "Float", "d": "DoubleFloat"}.get(pixels.dtype.char, "")
+    declared = [header.get(f"{prefix}PixelPadding{name}") for name in ("Value", "RangeLimit")]
+    if declared[0] is None or pixels.ndim > 2:
+        return np.zeros(pixels.shape, bool)
+    # Scanners write a negative value as unsigned, and the cast brings it back.
+    limits = np.array([limit for limit in declared if limit is not None]).astype(pixels.dtype)
+    return (limits.min() <= pixels) & (pixels <= limits.max())
+
+
+def _white(plane: Plane, dtype: np.dtype[Any]) -> float:
+    """The sum of the least and the greatest possible values, so that inverting keeps their range."""
+    bits, is_signed = plane.header.BitsStored, plane.header.PixelRepresentation
+    ends = np.array([0, 2**bits - 1]) - is_signed * 2 ** (bits - 1)
+    total = _in_modality_units(ends, plane).sum()
+    return float(total) if dtype.kind == "f" else int(total)

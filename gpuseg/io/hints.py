@@ -1,88 +1,119 @@
-"""Reading masks and seeds, however they were saved, onto an image's grid."""
+"""What the values of a hint's file mean."""
 
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..backends.protocol import HostArray, Label
-from .axes import UNKNOWN, arrange
+from ..image.arrays import is_chunked
 from .image import Image
-from .limits import MAX_PIXELS
-from .orientation import onto
-from .reading import blaming, decode
+from .layers import Layer, read_layer
+from .paint import seeds_in
+from .reading import blaming
+from .request import MAX_PIXELS
 
 
-def read_mask(path: str | PathLike[str], image: Image, *, max_pixels: int = MAX_PIXELS) -> HostArray:
+def read_mask(
+    path: str | PathLike[str],
+    image: Image,
+    *,
+    position: int | str | None = None,
+    max_pixels: int = MAX_PIXELS,
+) -> Any:
     """Read an ``init`` or ``roi`` for an image. Pixels that are neither black nor transparent are marked.
 
     Parameters
     ----------
     path : path
-        In any format that `read` takes, saved as 0/1, 0/255, labels, colour or paint on a clear layer.
+        In any format that `read` takes, or a folder of numbered slices. It may be saved as 0/1, 0/255,
+        labels, colour or paint on a clear layer. In a file with a palette, the indices are the labels.
     image : Image
         What the mask was drawn on.
+    position : int or str, optional
+        As in `read`, if the file has several.
     max_pixels : int
         As in `read`.
 
     Returns
     -------
     array of bool
-        With the shape of `image`, or of one of its frames.
+        With the shape of `image`, or of one of its frames. It is lazy if both the image and the file are.
     """
-    layer, lossy = _read_layer(Path(path), image, max_pixels)
-    values, clear = abs(np.ma.getdata(layer)).max(axis=-1), np.ma.getmaskarray(layer).any(axis=-1)
-    painted = values[~clear]
-    if clear.any() and not painted.any():
-        return np.asarray(~clear)
-    if lossy:
-        return values > values.max() / 2
-    levels = np.unique(painted)
-    if values.dtype.kind == "f" and (levels != levels.round()).any() and np.count_nonzero(levels > 0) > 1:
-        raise ValueError(f"{path}: its values are graded, so it has no clear inside; threshold it")
-    if len(levels) > 1 and levels[0] > 0 and not clear.any():
-        raise ValueError(f"{path}: every pixel is marked; the unmarked ones must be 0, black or transparent")
-    return (values > 0) & ~clear
+    layer = read_layer(Path(path), image, max_pixels, position)
+    with blaming(path):
+        return _marked(layer)
 
 
-def read_seeds(path: str | PathLike[str], image: Image, *, max_pixels: int = MAX_PIXELS) -> HostArray:
+def read_seeds(
+    path: str | PathLike[str],
+    image: Image,
+    *,
+    position: int | str | None = None,
+    max_pixels: int = MAX_PIXELS,
+) -> Any:
     """Read ``seeds`` for an image: 1 for object, 2 for background and 0 for unknown.
 
-    A file with only one other value than 0, such as 255, marks the object. The parameters are those
-    of `read_mask`.
+    The file holds those values or palette indices, or else paint. Paint of one colour is the object,
+    and white with black are the object and the background. The parameters are those of `read_mask`.
 
     Returns
     -------
     array of uint8
         With the shape of `image`, or of one of its frames.
     """
-    layer, lossy = _read_layer(Path(path), image, max_pixels)
-    layer = np.ma.filled(layer, 0)
-    convention = "seeds are the grey values 1 for object, 2 for background and 0 for unknown"
-    if lossy:
-        raise ValueError(f"{path}: its compression is lossy, and {convention}; save it as PNG")
-    if (layer != layer[..., :1]).any():
-        raise ValueError(f"{path}: it is in colour, but {convention}")
-    seeds = layer[..., 0]
-    marks = np.unique(seeds[seeds != 0]).tolist()
-    if set(marks) <= {Label.OBJECT, Label.BACKGROUND}:
-        return seeds.astype(np.uint8)
-    if len(marks) > 1:
-        raise ValueError(f"{path}: it holds values from {marks[0]} to {marks[-1]}, but {convention}")
-    return (seeds != 0).astype(np.uint8)
-
-
-def _read_layer(path: Path, image: Image, max_pixels: int) -> tuple[HostArray, bool]:
-    """A file on the image's grid, with a last axis of channels, and whether its compression is lossy."""
-    stored = decode(path, max_pixels)
-    shapes = (image.shape, image.shape[image.is_series :])
-    if UNKNOWN in stored.geometry.axes and stored.pixels.shape in shapes:
-        return stored.pixels[..., None], stored.lossy
+    layer = read_layer(Path(path), image, max_pixels, position)
     with blaming(path):
-        hint = arrange(stored)
-        layer = hint.pixels if hint.channel_axis else hint.pixels[..., None]
-        layer = onto(layer, hint.geometry, image.geometry)
-        if (shape := layer.shape[:-1]) not in shapes:
-            turned = ", so it is turned or transposed" if shape[::-1] in shapes else ""
-            raise ValueError(f"its shape is {shape} and the image's is {image.shape}{turned}")
-    return layer, stored.lossy
+        return _seeds(layer)
+
+
+def _marked(layer: Layer) -> Any:
+    if (indices := _labels_in_palette(layer)) is not None and not indices.all():
+        return indices > 0
+    values = (layer.colours if layer.colours.dtype == bool else abs(layer.colours)).max(axis=-1)
+    if layer.opacity is not None and not layer.opacity.all():
+        shown = layer.opacity > 0
+        if not values[shown].any():
+            return shown
+        values = values * shown
+    if layer.lossy:
+        return values > values.max() / 2
+    levels = _levels(values)
+    if values.dtype.kind == "f" and (levels != levels.round()).any() and np.count_nonzero(levels > 0) > 1:
+        raise ValueError("its values are graded, so it has no clear inside; threshold it")
+    if len(levels) > 1 and levels[0] > 0:
+        raise ValueError("every pixel is marked; the unmarked ones must be 0, black or transparent")
+    return values > 0
+
+
+def _seeds(layer: Layer) -> Any:
+    if layer.lossy:
+        raise ValueError("its compression is lossy, which blurs the seeds; save it as PNG")
+    # With fewer or more entries in use, the palette's colours say as much, or more.
+    if (indices := _labels_in_palette(layer)) is not None and indices.max() == Label.BACKGROUND:
+        return indices.astype(np.uint8)
+    colours = layer.colours * np.uint8(255) if layer.colours.dtype == bool else layer.colours
+    if colours.dtype.kind == "f":
+        colours = np.nan_to_num(colours)
+    shown = colours if layer.opacity is None else colours * (layer.opacity > 0)[..., None]
+    if (shown == shown[..., :1]).all():
+        marks = set(_levels(shown[..., 0]).tolist()) - {0}
+        if marks and marks <= {Label.OBJECT, Label.BACKGROUND}:
+            return shown[..., 0].astype(np.uint8)
+        if is_chunked(shown) and len(marks) < 2:
+            return (shown[..., 0] != 0).astype(np.uint8)
+    if is_chunked(shown):
+        raise ValueError("it holds several values besides 0; use 1 for object and 2 for background")
+    return seeds_in(colours, layer.opacity)
+
+
+def _labels_in_palette(layer: Layer) -> HostArray | None:
+    """The indices, unless another than 0 stands for the clear layer."""
+    if layer.indices is None or (layer.opacity is not None and layer.indices[layer.opacity == 0].any()):
+        return None
+    return layer.indices
+
+
+def _levels(values: Any) -> HostArray:
+    return np.asarray(np.unique(values))

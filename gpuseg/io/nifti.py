@@ -1,4 +1,4 @@
-"""NIfTI, through nibabel. Arrays keep the file's order, X first."""
+"""NIfTI and Analyze, through nibabel. Arrays keep the file's order, X first."""
 
 from pathlib import Path
 from typing import Any
@@ -6,73 +6,92 @@ from typing import Any
 import nibabel
 import numpy as np
 from nibabel.affines import voxel_sizes
+from nibabel.nifti1 import Nifti1Extension
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from ..backends.protocol import HostArray
-from .axes import Stored, transposed
+from .axes import RGB, Stored, transposed
 from .image import Geometry
-from .limits import check_size
-from .units import MILLIMETRES
+from .placement import affine_in_mm, is_sheared
+from .request import Request
+from .units import SECONDS
 
 _UNITS = {"unknown": "mm", "mm": "mm", "micron": "um", "meter": "m"}
-_SECONDS = {"sec": 1.0, "msec": 1e-3, "usec": 1e-6}
+_PLACE = ("qform", "sform", "quatern", "qoffset", "srow", "pixdim", "xyzt", "toffset")
 
 
-def read(path: Path, max_pixels: int) -> Stored:
+def read(path: Path, request: Request) -> Stored:
     volume: Any = nibabel.load(path, mmap=False)
-    check_size(volume.shape, max_pixels)
+    request.check_size(volume.shape)
     if not 2 <= volume.ndim <= 5:
         raise ValueError(f"an array of shape {volume.shape} is not an image")
     pixels, axes = np.asarray(volume.dataobj), "XYZTC"[: volume.ndim]
-    if pixels.dtype.names:
+    if colours := pixels.dtype.names or ():
         pixels, axes = structured_to_unstructured(pixels), f"{axes}C"
     header = volume.header
-    unit, time_unit = header.get_xyzt_units()
+    is_nifti = isinstance(header, nibabel.Nifti1Header)
+    unit, time_unit = header.get_xyzt_units() if is_nifti else ("mm", None)
+    steps = {axis: float(size) for axis, size in zip("XYZ", voxel_sizes(volume.affine), strict=True) if size}
     geometry = Geometry(
         axes,
-        steps={
-            axis: float(size) for axis, size in zip("XYZ", voxel_sizes(volume.affine), strict=True) if size
-        },
+        steps,
         unit=_UNITS[unit],
-        interval=float(header["pixdim"][4]) * _SECONDS[time_unit] if time_unit in _SECONDS else None,
+        interval=float(header["pixdim"][4]) * SECONDS[time_unit] if time_unit in SECONDS else None,
         affine=volume.affine,
-        native={"nifti": header},
+        unsheared=header.get_qform(coded=True)[0] if is_nifti and is_sheared(volume.affine) else None,
+        native={"nifti" if is_nifti else "analyze": header},
     )
-    has_alpha = "A" in (header.get_data_dtype().names or ())
-    return Stored(pixels, geometry, alpha=volume.ndim if has_alpha else None)
+    notes = [part.content for part in getattr(header, "extensions", ()) if part.get_code() == 6]
+    return Stored(
+        pixels,
+        geometry,
+        alpha=volume.ndim if "A" in colours else None,
+        channel_names=RGB if colours else (),
+        note=notes[0].decode("latin-1") if notes else None,
+    )
 
 
-def write(path: Path, mask: HostArray, geometry: Geometry) -> None:
-    voxels, axes = transposed(mask.astype(np.uint8), geometry.axes, "XYZT")
+def write(path: Path, labels: HostArray, geometry: Geometry, note: str | None) -> None:
+    voxels, axes = transposed(labels, geometry.axes, "XYZT")
     if "Z" not in axes:
         voxels = np.expand_dims(voxels, 2)
-    source = geometry.native.get("nifti")
-    volume = _placed(voxels, geometry) if source is None else _like(voxels, source)
-    volume.to_filename(path)
+    source = geometry.native.get("nifti") or geometry.native.get("analyze")
+    if source is not None and voxels.size == np.prod(source.get_data_shape()):
+        voxels = voxels.reshape(source.get_data_shape())
+    if "analyze" in geometry.native and path.suffix in (".hdr", ".img"):
+        _like_analyze(voxels, source, geometry).to_filename(path)
+        return
+    volume = _like(voxels, source) if "nifti" in geometry.native else _placed(voxels, geometry)
+    if note and path.suffix not in (".hdr", ".img"):
+        volume.header.extensions.append(Nifti1Extension("comment", note.encode()))
+    nibabel.save(volume, path)
 
 
 def _like(voxels: HostArray, source: Any) -> Any:
     """Take over both of the source's transforms, since viewers differ in which they prefer."""
-    if voxels.size == np.prod(source.get_data_shape()):
-        voxels = voxels.reshape(source.get_data_shape())
     kind: Any = nibabel.Nifti2Image if isinstance(source, nibabel.Nifti2Header) else nibabel.Nifti1Image
     volume = kind(voxels, None)
     for name in source:
-        if name.startswith(("qform", "sform", "quatern", "qoffset", "srow", "pixdim", "xyzt", "toffset")):
+        if name.startswith(_PLACE):
             volume.header[name] = source[name]
     return volume
 
 
+def _like_analyze(voxels: HostArray, source: Any, geometry: Geometry) -> Any:
+    """Programs disagree on where an Analyze volume lies, so only the same header overlays in all."""
+    header = source.copy()
+    header.set_data_dtype(np.uint8 if voxels.dtype == np.uint8 else np.int32)
+    header["cal_max"] = header["cal_min"] = 0
+    kind: Any = nibabel.Spm2AnalyzeImage
+    return kind(voxels, geometry.affine, header)
+
+
 def _placed(voxels: HostArray, geometry: Geometry) -> Any:
-    affine = geometry.affine
-    if affine is None:
-        steps = dict(zip(geometry.spatial_axes, geometry.spacing, strict=True))
-        x, y, z = (steps.get(axis, 1.0) * MILLIMETRES[geometry.unit or "mm"] for axis in "XYZ")
-        # ITK gives a plain image these directions.
-        affine = np.diag([-x, -y, z, 1])
-    volume: Any = nibabel.Nifti1Image(voxels, affine)
-    volume.set_qform(affine, "scanner")
-    volume.set_sform(affine, "scanner")
+    volume: Any = nibabel.Nifti1Image(voxels, None)
+    # A qform cannot hold the shear of a tilted gantry. ITK reads it in place of a sheared sform.
+    volume.set_qform(affine_in_mm(geometry, as_in_itk=True), "scanner")
+    volume.header.set_sform(affine_in_mm(geometry), "scanner")
+    volume = nibabel.Nifti1Image(voxels, volume.header.get_sform(), volume.header)
     volume.header.set_xyzt_units("mm" if geometry.unit else None, "sec" if geometry.interval else None)
     volume.header["pixdim"][4] = geometry.interval or 1
     return volume

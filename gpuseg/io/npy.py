@@ -7,15 +7,15 @@ import numpy as np
 from ..backends.protocol import HostArray
 from .axes import UNKNOWN, Stored
 from .image import Geometry
-from .limits import check_size
+from .request import Request
 
 
-def read(path: Path, max_pixels: int) -> Stored:
+def read(path: Path, request: Request) -> Stored:
     # A map reads only the header, and refuses Python objects.
     mapped = np.lib.format.open_memmap(path, "r")
-    check_size(mapped.shape, max_pixels)
+    request.check_size(mapped.shape)
     return Stored(np.array(mapped), Geometry(UNKNOWN * mapped.ndim))
 
 
-def write(path: Path, mask: HostArray, geometry: Geometry) -> None:
-    np.save(path, mask)
+def write(path: Path, labels: HostArray, geometry: Geometry, note: str | None) -> None:
+    np.save(path, labels)

@@ -9,6 +9,7 @@ import numpy as np
 from ..backends.protocol import HostArray
 from .axes import transposed
 from .image import Geometry
+from .placement import affine_in_mm
 
 VOXEL_TOLERANCE = 0.25
 _AS_RADIOLOGISTS_LOOK = -np.eye(4)
@@ -22,7 +23,9 @@ def onto(array: HostArray, source: Geometry, target: Geometry) -> HostArray:
         return transposed(array, source.axes, order)[0]
     if "Z" not in source.axes:
         array, source = array[None], replace(source, axes=f"Z{source.axes}")
-    turned, axes, offset = _turned(array, source, target.affine)
+    # ITK takes a tilted series for a square one, and what is drawn there has that grid.
+    grids = [affine_in_mm(target), affine_in_mm(target, as_in_itk=True)]
+    turned, axes, offset = min((_turned(array, source, grid) for grid in grids), key=lambda fit: fit[-1])
     if offset > VOXEL_TOLERANCE:
         raise ValueError(
             f"its affine puts it up to {offset:.3g} voxels from the image; resample it onto the image's grid"
@@ -47,12 +50,12 @@ def _turned(array: HostArray, source: Geometry, affine: Any) -> tuple[HostArray,
     """Flip and rename axes to run as those of `affine` do. Also say how far apart the two grids stay."""
     from nibabel.orientations import inv_ornt_aff, io_orientation
 
-    to_target = np.linalg.solve(affine, np.asarray(source.affine))
+    to_target = np.linalg.solve(affine, affine_in_mm(source))
     matches = io_orientation(to_target)
     names = dict(zip("XYZ", ("XYZ"[int(axis)] for axis in matches[:, 0]), strict=True))
     places = np.array([source.axes.index(axis) for axis in "XYZ"])
     shape = np.take(array.shape, places)
-    flipped = np.flip(array, tuple(places[matches[:, 1] < 0]))
+    flipped = np.flip(array, tuple(places[matches[:, 1] < 0].tolist()))
     mismatch = np.subtract(to_target, np.linalg.inv(inv_ornt_aff(matches, shape)))
     corners = np.array([(*corner, 1) for corner in product(*((0, size - 1) for size in shape))])
     offset = float(abs(corners @ mismatch.T).max())

@@ -4,48 +4,85 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage, TiffPageSeries, imwrite
+from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile, imwrite
 
-from ..backends.protocol import HostArray
-from ..image.layout import MOST_CHANNELS_GUESSED
-from .axes import UNKNOWN, Stored, transposed
+from ..image.arrays import is_chunked
+from .axes import MOST_UNNAMED_CHANNELS, RGB, UNKNOWN, Stored, transposed
+from .choices import choose, listed
 from .image import Geometry
-from .limits import check_size
-from .tiff_geometry import geometry_of, ome_pixels, tags_for
+from .request import Request
+from .tiff_geometry import geometry_of, ome_image, tags_for
+from .tiff_parts import images_in
+from .tiff_values import interpreted
 
-MOST_UNNAMED_CHANNELS = 8
-"""More may be slices: unless told, tifffile saves a stack for ImageJ or OME as channels."""
 _LOST_PAGES = re.compile("is missing|are zeroed|corrupted (file|tag list)|page offset|offset to page")
-_ALPHAS = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
 
 
-def read(path: Path, max_pixels: int) -> Stored:
+def position_names(path: Path) -> list[str]:
     with _refusing_lost_pages(), TiffFile(path) as tiff:
-        parts = _parts(tiff)
-        page, axes = parts[0].keyframe, parts[0].axes
-        check_size((len(parts), *parts[0].shape), max_pixels)
+        return [parts[0].name for parts in images_in(tiff)]
+
+
+def read(path: Path, request: Request) -> Stored:
+    with _refusing_lost_pages(), TiffFile(path) as tiff:
+        images = images_in(tiff)
+        names = [parts[0].name for parts in images]
+        if request.position is None and len(images) > 1:
+            raise ValueError(
+                f"it holds {len(images)} separate images; choose a position from {listed(names)}"
+            )
+        parts = images[choose(request.position or 0, names, "position")]
+        page, axes, index = parts[0].keyframe, parts[0].axes, tiff.series.index(parts[0])
+        request.check_size((len(parts), *parts[0].shape))
         if len(parts) > 1:
             pixels, axes = np.stack([part.asarray() for part in parts]), f"I{axes}"
         else:
             pixels = parts[0].asarray()
-        pixels, axes = _as_displayed(pixels, axes, tiff, page)
-        names = _axis_names(axes, pixels.shape, tiff)
-        return Stored(
-            pixels,
-            geometry_of(tiff, page, names),
-            alpha=axes.index("S") if _has_alpha(pixels, axes, page) else None,
+        stored = interpreted(Stored(pixels, Geometry(axes)), tiff, page, request.is_hint)
+        ome, imagej = ome_image(tiff, index), tiff.imagej_metadata or {}
+        sizes = dict(zip(stored.geometry.axes, stored.pixels.shape, strict=True))
+        channels = _channel_names(ome, imagej, sizes)
+        described = (tiff.shaped_metadata or [{}] * len(tiff.series))[index]
+        is_guess = bool(tiff.is_imagej or tiff.is_ome) and not any(channels)
+        letters = _axis_names(stored.geometry.axes, stored.pixels.shape, described, is_guess)
+        is_colour = page.photometric in (PHOTOMETRIC.RGB, PHOTOMETRIC.YCBCR)
+        return replace(
+            stored,
+            geometry=geometry_of(tiff, page, ome, letters),
             lossy=page.compression == COMPRESSION.JPEG,
+            channel_names=RGB if is_colour else channels,
+            note=ome.get("Description") or imagej.get("Info"),
         )
 
 
-def write(path: Path, mask: HostArray, geometry: Geometry) -> None:
-    planes, axes = transposed(mask, geometry.axes, "TZYX")
-    tags = tags_for(geometry, axes, ome=".ome" in path.suffixes)
-    imwrite(path, planes * np.uint8(255), photometric="minisblack", compression="zlib", **tags)
+def write(path: Path, labels: Any, geometry: Geometry, note: str | None) -> None:
+    planes, axes = transposed(labels, geometry.axes, "TZYX")
+    # ImageJ's own layout has no 32-bit integers, and no room for a mask that may pack to over 4 GB.
+    is_huge = planes.nbytes > 2**35
+    ome = ".ome" in path.suffixes or planes.dtype == np.uint32 or is_huge
+    tags = tags_for(geometry, axes, ome)
+    tags.update(shape=planes.shape, dtype=planes.dtype, bigtiff=is_huge)
+    if note:
+        tags["metadata"]["Description" if ome else "Info"] = note
+    pages = _pages(planes) if is_chunked(planes) else planes
+    imwrite(path, pages, photometric="minisblack", compression="zlib", **tags)
+
+
+def _pages(planes: Any) -> Iterator[Any]:
+    """Those of a Dask array, which is computed one layer of blocks at a time."""
+    if planes.ndim == 2:
+        yield planes.compute()
+    elif planes.ndim == 3:
+        for index in range(planes.numblocks[0]):
+            yield from planes.blocks[index].compute()
+    else:
+        for volume in planes:
+            yield from _pages(volume)
 
 
 @contextmanager
@@ -68,45 +105,18 @@ def _refusing_lost_pages() -> Iterator[None]:
         raise ValueError("some of its pages are missing: it is cut short, or its companion files are absent")
 
 
-def _parts(tiff: TiffFile) -> list[TiffPageSeries]:
-    """The image, as one series or as the planes that were appended one by one. Thumbnails are left out."""
-    parts = [series for series in tiff.series if not series.keyframe.is_reduced] or tiff.series[:1]
-    if not parts:
-        raise ValueError("it holds no image")
-    planes = all(part.shape == parts[0].keyframe.shape for part in parts) and not tiff.is_ome
-    if len(parts) > 1 and not planes:
-        shapes = ", ".join(str(part.shape) for part in parts[:3])
-        raise ValueError(
-            f"it holds {len(parts)} separate images, such as {shapes}; save each to its own file"
-        )
-    return parts
+def _axis_names(axes: str, shape: tuple[int, ...], described: dict[str, Any], may_guess: bool) -> str:
+    """Translate tifffile's letters. Those that a writer may have guessed from the shape are unknown.
 
-
-def _as_displayed(pixels: HostArray, axes: str, tiff: TiffFile, page: TiffPage) -> tuple[HostArray, str]:
-    """Turn palettes and inks into light. In a microscope's file, these only colour the measurements."""
-    # tifffile marks every boolean array as white on zero.
-    if tiff.is_imagej or tiff.is_ome or (tiff.is_shaped and pixels.dtype == bool):
-        return pixels, axes
-    if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
-        return page.colormap.T[pixels.astype(np.uint16)], f"{axes}S"
-    if page.photometric == PHOTOMETRIC.MINISWHITE:
-        return (-pixels if pixels.dtype.kind == "f" else ~pixels), axes
-    if page.photometric == PHOTOMETRIC.SEPARATED and page.samplesperpixel == 4:
-        colour, black = np.split((~pixels).astype(np.float32), [3], axes.index("S"))
-        return colour * black / np.iinfo(pixels.dtype).max, axes
-    return pixels, axes
-
-
-def _axis_names(axes: str, shape: tuple[int, ...], tiff: TiffFile) -> str:
-    """Translate tifffile's letters. Those that a writer may have guessed from the shape are unknown."""
+    Unless told, tifffile saves the last axis as columns, and a stack for ImageJ or OME as channels.
+    """
     sizes = dict(zip(axes, shape, strict=True))
-    described: dict[str, Any] = (tiff.shaped_metadata or [{}])[0]
-    if described and "axes" not in described:
-        if "SYX" in axes:
+    if "axes" not in described:
+        if described and "SYX" in axes:
             return UNKNOWN * (len(axes) - 2) + "YX"
-        if 1 < sizes["X"] <= MOST_CHANNELS_GUESSED:
+        if len(axes) > 2 and axes.endswith("X") and 1 < sizes["X"] <= MOST_UNNAMED_CHANNELS:
             return UNKNOWN * len(axes)
-    if axes == "CYX" and sizes["C"] > MOST_UNNAMED_CHANNELS and not _names_channels(tiff):
+    if axes == "CYX" and sizes["C"] > MOST_UNNAMED_CHANNELS and may_guess:
         return f"{UNKNOWN}YX"
     names = "".join("C" if axis == "S" else axis if axis in "TZYXC" else UNKNOWN for axis in axes)
     pages = [index for index, axis in enumerate(axes) if axis in "IQ" and shape[index] > 1]
@@ -115,16 +125,9 @@ def _axis_names(axes: str, shape: tuple[int, ...], tiff: TiffFile) -> str:
     return names
 
 
-def _names_channels(tiff: TiffFile) -> bool:
-    if tiff.is_ome:
-        return any("Name" in channel for channel in ome_pixels(tiff).get("Channel", []))
-    return not tiff.is_imagej or "Labels" in (tiff.imagej_metadata or {})
-
-
-def _has_alpha(pixels: HostArray, axes: str, page: TiffPage) -> bool:
-    """Writers call any fourth channel alpha, so believe it only if most of what shows is fully opaque."""
-    if "S" not in axes or not page.extrasamples or page.extrasamples[-1] not in _ALPHAS:
-        return False
-    opaque = np.iinfo(pixels.dtype).max if pixels.dtype.kind in "ui" else 1
-    opacity = pixels.take(-1, axes.index("S"))
-    return bool(2 * np.count_nonzero(opacity == opaque) > np.count_nonzero(opacity))
+def _channel_names(ome: dict[str, Any], imagej: dict[str, Any], sizes: dict[str, int]) -> tuple[str, ...]:
+    """ImageJ labels each plane, with the channels running fastest."""
+    channels = ome.get("Pixels", {}).get("Channel", [])
+    names = [channel.get("Name", "") for channel in ([channels] if isinstance(channels, dict) else channels)]
+    labels = np.atleast_1d(imagej.get("Labels", []))[: sizes.get("C", 1)]
+    return tuple(str(name).partition("\n")[0] for name in names or labels)

@@ -1,28 +1,31 @@
 """Pixel sizes in the tags and descriptions of plain, ImageJ and OME TIFF."""
 
+import math
 from typing import Any
 
 from tifffile import RESUNIT, TIFF, TiffFile, TiffPage, xml2dict
 
-from .image import Geometry
-from .units import in_one_unit
+from .image import Filing, Geometry
+from .units import MILLIMETRES, SECONDS, in_one_unit
 
 _TAG_UNITS = {RESUNIT.INCH: "inch", RESUNIT.CENTIMETER: "cm"}
 _OME_UNITS = {"um": "\N{MICRO SIGN}m", "inch": "in"}
 _IMAGEJ_UNITS = {"Å": "\\u00C5"}
-_SECONDS = {"ms": 1e-3, "msec": 1e-3, "s": 1.0, "sec": 1.0, "min": 60.0, "h": 3600.0, "hr": 3600.0}
+_DEFAULT_DPI = (72, 96, 120, 144, 150, 180, 240, 300, 350)
+"""What screens, cameras and editors write when nothing was measured."""
 
 
-def ome_pixels(tiff: TiffFile) -> dict[str, Any]:
-    """The ``Pixels`` element of an OME file's first image. Empty for other files."""
-    image = xml2dict(tiff.ome_metadata)["OME"].get("Image", {}) if tiff.ome_metadata else {}
-    return (image[0] if isinstance(image, list) else image).get("Pixels", {})
+def ome_image(tiff: TiffFile, index: int) -> dict[str, Any]:
+    """An ``Image`` element of an OME file. Empty for other files."""
+    images = xml2dict(tiff.ome_metadata)["OME"].get("Image", {}) if tiff.ome_metadata else {}
+    return images[index] if isinstance(images, list) else images
 
 
-def geometry_of(tiff: TiffFile, page: TiffPage, axes: str) -> Geometry:
+def geometry_of(tiff: TiffFile, page: TiffPage, image: dict[str, Any], axes: str) -> Geometry:
+    """`image` is from `ome_image`."""
     lengths = _from_tags(page)
     interval, time_unit = None, "s"
-    if ome := ome_pixels(tiff):
+    if ome := image.get("Pixels"):
         sizes = {axis: f"PhysicalSize{axis}" for axis in "XYZ" if f"PhysicalSize{axis}" in ome}
         lengths = {axis: (ome[key], ome.get(f"{key}Unit", "um")) for axis, key in sizes.items()} or lengths
         interval, time_unit = ome.get("TimeIncrement"), ome.get("TimeIncrementUnit", "s")
@@ -34,9 +37,23 @@ def geometry_of(tiff: TiffFile, page: TiffPage, axes: str) -> Geometry:
             unit = imagej.get("unit", lengths["X"][1] if lengths else "")
             lengths = {axis: (step, imagej.get(f"{axis.lower()}unit", unit)) for axis, step in steps.items()}
         interval, time_unit = imagej.get("finterval"), imagej.get("tunit", "s")
-    seconds = interval * _SECONDS[time_unit] if interval and time_unit in _SECONDS else None
-    native = {"orientation": int(page.tags.valueof("Orientation", 1))}
-    return Geometry(axes, *in_one_unit(lengths), interval=seconds, native=native)
+    steps, unit = in_one_unit(lengths)
+    return Geometry(
+        axes,
+        steps,
+        unit,
+        interval=interval * SECONDS[time_unit] if interval and time_unit in SECONDS else None,
+        nominal=_is_nominal(steps, unit),
+        # ImageJ ignores the tag, so what it saves has the order in which the picture was stored.
+        filing=Filing(page.tags.valueof("Orientation", None if tiff.is_imagej else 1)),
+    )
+
+
+def _is_nominal(steps: dict[str, float], unit: str | None) -> bool:
+    if unit is None or unit not in _TAG_UNITS.values() or "X" not in steps:
+        return False
+    dpi = MILLIMETRES["inch"] / (steps["X"] * MILLIMETRES[unit])
+    return any(math.isclose(dpi, default, rel_tol=1e-3) for default in _DEFAULT_DPI)
 
 
 def _from_tags(page: TiffPage) -> dict[str, tuple[float, str]]:
@@ -56,7 +73,7 @@ def tags_for(geometry: Geometry, axes: str, ome: bool) -> dict[str, Any]:
         tags["resolutionunit"] = next(
             (code for code, name in _TAG_UNITS.items() if name == unit), RESUNIT.NONE
         )
-    if ome and unit:
+    if ome and unit and not geometry.nominal:
         for axis, step in steps.items():
             metadata |= {f"PhysicalSize{axis}": step, f"PhysicalSize{axis}Unit": _OME_UNITS.get(unit, unit)}
     if not ome and "Z" in steps:
@@ -66,7 +83,6 @@ def tags_for(geometry: Geometry, axes: str, ome: bool) -> dict[str, Any]:
         metadata["unit"] = _IMAGEJ_UNITS.get(unit, unit)
     if geometry.interval:
         metadata["TimeIncrement" if ome else "finterval"] = geometry.interval
-    # Some viewers obey this tag and some do not. With the image's own, the mask overlays in both.
-    if (orientation := geometry.native.get("orientation", 1)) != 1:
+    if (orientation := geometry.filing.orientation) not in (None, 1):
         tags["extratags"] = [(TIFF.TAGS["Orientation"], "H", 1, orientation, False)]
     return tags

@@ -1,35 +1,43 @@
-"""Writing files whole or not at all."""
+"""Writing masks and label images that overlay their image."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
+
 from ..backends import select_backend
-from ..image.arrays import readable
-from .formats import mask_format, suffix_of
+from ..image.arrays import is_chunked, readable
+from .drafts import check_free, replacing
+from .filing import as_filed
+from .formats import NPY, PNG, TIFF, ZARR, mask_format
 from .image import Geometry
 
 
 def write_mask(
-    path: str | PathLike[str], mask: Any, geometry: Geometry | None = None, *, overwrite: bool = False
+    path: str | PathLike[str],
+    mask: Any,
+    geometry: Geometry | None = None,
+    *,
+    overwrite: bool = False,
+    note: str | None = None,
 ) -> None:
     """Save a mask so that it overlays its image.
 
-    The object is 255 in PNG, BMP and TIFF, 1 in NIfTI and True in NPY.
+    The object is 255 in pictures and TIFF, True in NPY and 1 in other formats.
 
     Parameters
     ----------
     path : path
         Its suffix chooses the format. Missing folders are made.
     mask : array of bool
+        A Dask array goes to Zarr or TIFF piece by piece.
     geometry : Geometry, optional
         That of the image. By default the axes are ``"YX"`` or ``"ZYX"``, with no spacing.
     overwrite : bool
         Replace a file that is there.
+    note : str, optional
+        A line of ASCII text to keep in the file's metadata, if its format has a place for one.
 
     Raises
     ------
@@ -38,13 +46,28 @@ def write_mask(
     ValueError
         If the format is lossy or cannot hold the mask.
     """
-    path, mask = Path(path), readable(mask, "mask", select_backend("numpy")) != 0
-    geometry = geometry or Geometry("ZYX" if mask.ndim > 2 else "YX")
-    if mask.ndim != len(geometry.axes):
-        raise ValueError(f"mask has shape {mask.shape}, but its geometry has the axes {geometry.axes}")
-    check_holds(path, geometry)
-    with replacing(path, overwrite) as draft:
-        mask_format(path).load().write(draft, mask, geometry)
+    found, mask = mask_format(Path(path)), _on_host(mask, "mask") != 0
+    _write(Path(path), mask if found is NPY else mask * np.uint8(found.on), geometry, overwrite, note)
+
+
+def write_labels(
+    path: str | PathLike[str],
+    labels: Any,
+    geometry: Geometry | None = None,
+    *,
+    overwrite: bool = False,
+    note: str | None = None,
+) -> None:
+    """Save the labels of objects or regions, in the narrowest unsigned type that holds them.
+
+    `labels` are integers from 0. The rest is as in `write_mask`.
+    """
+    found, labels = mask_format(Path(path)), _on_host(labels, "labels")
+    if labels.dtype.kind not in "biu" or (labels.dtype.kind == "i" and labels.min() < 0):
+        raise ValueError("labels must be integers from 0")
+    if (greatest := int(labels.max())) > found.most_labels:
+        raise ValueError(f"{path}: {found.name} cannot hold {greatest:,} labels; use .tif")
+    _write(Path(path), labels.astype(np.min_scalar_type(greatest)), geometry, overwrite, note)
 
 
 def check_holds(path: Path, geometry: Geometry) -> None:
@@ -54,24 +77,27 @@ def check_holds(path: Path, geometry: Geometry) -> None:
         raise ValueError(
             f"{path}: {found.name} cannot hold the axes {geometry.axes}; use .tif, .nii.gz or .npy"
         )
+    if found.module == "pictures" and found is not PNG and geometry.filing.orientation not in (None, 1):
+        raise ValueError(f"{path}: {found.name} cannot hold the image's orientation tag; use .png or .tif")
+    if found.name == "MRC" and len(geometry.axes) > 3:
+        raise ValueError(f"{path}: MRC cannot hold the axes {geometry.axes}; use .tif or .h5")
     found.load()
 
 
-def check_free(path: Path, overwrite: bool) -> None:
-    if not overwrite and os.path.lexists(path):
-        raise FileExistsError(f"{path}: it exists already; pass --force to replace it")
+def _on_host(array: Any, name: str) -> Any:
+    return array if is_chunked(array) else readable(array, name, select_backend("numpy"))
 
 
-@contextmanager
-def replacing(path: Path, overwrite: bool) -> Iterator[Path]:
-    """Give a temporary path to write to, and rename it to `path` if all goes well."""
-    check_free(path, overwrite)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # A folder rather than a file, so that the draft is made with the user's usual permissions.
-    with TemporaryDirectory(prefix=".gpuseg-", dir=path.parent) as folder:
-        draft = Path(folder, f"draft{suffix_of(path)}")
-        yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
+def _write(path: Path, labels: Any, geometry: Geometry | None, overwrite: bool, note: str | None) -> None:
+    found, geometry = mask_format(path), geometry or Geometry("ZYX" if labels.ndim > 2 else "YX")
+    if labels.ndim != len(geometry.axes):
+        raise ValueError(f"mask has shape {labels.shape}, but its geometry has the axes {geometry.axes}")
+    check_holds(path, geometry)
+    if found is not NPY:
+        labels = as_filed(labels, geometry, by_number=not found.has_affine)
+    if found is ZARR:
         check_free(path, overwrite)
-        draft.replace(path)
+        found.load().write(path, labels, geometry, note)
+        return
+    with replacing(path, overwrite) as draft:
+        found.load().write(draft, labels if found is TIFF else np.asarray(labels), geometry, note)

@@ -96,9 +96,18 @@ def test_axes_in_different_units_are_brought_to_one(tmp_path, target):
     assert segment_zarr(source, target).spacing == (0.5, 0.5)
 
 
-def test_spacing_overrides_the_metadata(tmp_path, target):
-    segment_zarr(write_ome(tmp_path / "in.zarr", IMAGE, "yx", [1, 1]), target, spacing=(3, 2))
-    assert read_labels(target)[2][0]["scale"] == [3, 2]
+def test_spacing_steers_the_work_but_the_mask_keeps_the_images_scale(tmp_path, target):
+    result = segment_zarr(write_ome(tmp_path / "in.zarr", IMAGE, "yx", [5, 4]), target, spacing=(3, 2))
+    assert (result.spacing, read_labels(target)[2][0]["scale"]) == ((3, 2), [5, 4])
+
+
+def test_one_slice_of_a_named_level_takes_a_pictures_hints_and_goes_into_labels(tmp_path):
+    source = write_ome(tmp_path / "in.zarr", IMAGE[None, None, None], "tczyx", [1, 1, 3, 0.5, 0.5])
+    left = np.indices(TRUTH.shape)[1] < 120
+    result = segment_zarr(source / "s0", source / "labels" / "m", box=(0, 0, 150, 200), roi=left)
+    labels, names, (scale, _) = read_labels(source / "labels" / "m")
+    assert (names, scale["scale"], result.mask.shape) == ("tczyx", [1, 1, 3, 0.5, 0.5], (1, 1, 160, 200))
+    assert (labels == TRUTH & left).mean() > 0.99
 
 
 def test_time_goes_frame_by_frame(tmp_path, target):
@@ -161,10 +170,12 @@ def test_unreadable_sources_are_refused_in_one_line(tmp_path, target):
     zarr.create_group(tmp_path / "plate.zarr").create_group("A1")
     zarr.create_group(tmp_path / "broken.zarr", attributes={"multiscales": [{"datasets": [{"path": "0"}]}]})
     zarr.create_array(tmp_path / "line.zarr", data=np.arange(9))
+    zarr.create_array(tmp_path / "five.zarr", data=np.zeros((9, 9, 5)))
     for name, error, message in [
         ("missing.zarr", FileNotFoundError, "does not exist"),
         ("plate.zarr", ValueError, r"members \(A1\)"),
         ("broken.zarr", ValueError, "broken OME-Zarr metadata"),
+        ("five.zarr", ValueError, "channels or columns"),
         ("line.zarr", ValueError, "2 or 3 spatial dimensions"),
         ("", ValueError, "not a Zarr array"),
     ]:

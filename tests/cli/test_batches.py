@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -111,3 +113,31 @@ def test_the_report_says_which_images_deserve_a_look_and_why_a_mask_is_empty():
     assert plain["advice"] is None
     assert "blank or plain noise" in blank["advice"]
     assert f"confidence {shaded['confidence']:.2f} - worth a look" in lines[3]
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif", "ome.tif", "nii.gz", "nrrd", "mha", "h5", "zarr"])
+def test_resuming_keeps_what_is_done_and_reports_it_again(suffix):
+    (first,) = segment("in/a.png", "out/", "--format", suffix)
+    made = Path(first["output"]).stat().st_mtime_ns
+    again, second = segment("in", "out", "--format", suffix, "--resume", "--overlay")
+    assert again == first | {"resumed": True, "seconds": 0}
+    assert (second["resumed"], Path(first["output"]).stat().st_mtime_ns) == (False, made)
+    assert {"a.overlay.png", "b.v2.overlay.png"} < set(names("out"))
+
+
+def test_a_mask_from_elsewhere_is_measured_as_it_is_and_a_misfit_is_left_alone():
+    save(Path("out/a.png"), TRUTH & (np.arange(64) < 20))
+    save(Path("out/b.v2.png"), TRUTH[1:])
+    done = run("segment", "in", "-o", "out", "--resume")
+    assert done.stdout == "in/a.png -> out/a.png: 1 object, 96 pixels, done before\n"
+    assert "b.v2.png: its shape is (47, 64)" in done.stderr
+    assert_array_equal(load("out/b.v2.png"), TRUTH[1:])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_utf8_is_segmented_and_reported():
+    name = os.fsdecode(b"K\xe4fer.png")
+    save(Path("in", name), grey())
+    done = run("segment", "in", "-o", "out", "--smoothness", 0)
+    assert (done.exit_code, len(done.stdout.splitlines())) == (0, 3)
+    assert_array_equal(load(Path("out", name)), TRUTH * 255)

@@ -56,7 +56,7 @@ def test_settings_reach_the_library(monkeypatch):
         return gpuseg.segment(image, **options)
 
     seen = {}
-    monkeypatch.setattr("gpuseg.cli.files.segment", spy)
+    monkeypatch.setattr("gpuseg.cli.solving.segment", spy)
     segment(
         "a.png", "m.png", "--solver", "level_set", "--smoothness", 3, "--max-iter", 2, "--spacing", 2, 0.5
     )
@@ -85,15 +85,6 @@ def test_the_plain_line_gives_the_physical_size():
     tifffile.imwrite("a.tif", grey(), imagej=True, resolution=(2, 2), metadata={"unit": "um"})
     done = run("segment", "a.tif", "-o", "m.tif", "--smoothness", 0, "--model", "chan_vese")
     assert done.stdout.startswith("a.tif -> m.tif: 1 object, 128 um^2, chan_vese")
-
-
-def test_a_series_takes_one_hint_or_one_for_each_frame():
-    np.save("t.npy", grey(np.stack([TRUTH | SPOT] * 2)))
-    np.save("each.npy", [SPOT, TRUTH])
-    segment("t.npy", "m.npy", "--axes", "TYX", "--connected", "--init", "spot.png")
-    assert_array_equal(np.load("m.npy"), [SPOT, SPOT])
-    segment("t.npy", "n.npy", "--axes", "TYX", "--connected", "--init", "each.npy", "--overlay")
-    assert_array_equal(np.load("n.npy"), [SPOT, TRUTH])
 
 
 def test_the_overlay_colours_only_the_object():
@@ -137,6 +128,6 @@ def test_a_full_gpu_is_explained(monkeypatch):
     def exhaust(image, **options):
         raise memory.OutOfMemoryError(8_000_000_000, 3_000_000_000)
 
-    monkeypatch.setattr("gpuseg.cli.files.segment", exhaust)
+    monkeypatch.setattr("gpuseg.cli.solving.segment", exhaust)
     line = refusal("a.png", "m.png")
     assert all(part in line for part in ("GPU", "8,000,000,000 bytes", "3,000,000,000", "--backend numpy"))

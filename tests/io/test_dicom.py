@@ -2,8 +2,10 @@ import shutil
 
 import numpy as np
 import pytest
+import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 
+import gpuseg
 from tests.io.scenes import TRUTH, VOLUME, colour, grey, load, refusal, save, segment
 
 nibabel = pytest.importorskip("nibabel")
@@ -22,7 +24,8 @@ def dataset(**attributes):
 
 def write(path, pixels, photometric="MONOCHROME2", **attributes):
     image = dataset(**{"SOPClassUID": pydicom.uid.CTImageStorage, "SeriesInstanceUID": "1.2.3", **attributes})
-    image.set_pixel_data(pixels, photometric, 8 * pixels.itemsize)
+    is_anonymous = "SOPInstanceUID" in attributes
+    image.set_pixel_data(pixels, photometric, 8 * pixels.itemsize, generate_instance_uid=not is_anonymous)
     path.parent.mkdir(exist_ok=True)
     image.save_as(path, enforce_file_format=True)
     return path
@@ -142,10 +145,10 @@ def test_a_cine_loop_is_time_and_unexplained_frames_are_asked_about(tmp_path):
     ("pixels", "attributes", "cause"),
     [
         (grey(), {"SeriesInstanceUID": "1.2.4", "SeriesDescription": "scout"}, "2 DICOM series: "),
-        (grey(), {"ImageOrientationPatient": [1, 0, 0, 0, 1, 0]}, "differ in orientation"),
-        (grey(), placed(13), "from 2.5 to 5 mm apart"),
-        (grey(), placed(3), "more often than others"),
-        (grey()[1:], {}, "differ in size"),
+        (grey(), {"ImageOrientationPatient": [1, 0, 0, 0, 1, 0]}, "differ in orientation; move extra.dcm"),
+        (grey(), placed(13), "IM6 and extra.dcm are 5 mm apart"),
+        (grey(), placed(3), "that of extra.dcm and IM2 has 2"),
+        (grey()[1:], {}, "differ in size; move extra.dcm"),
     ],
 )
 def test_a_folder_that_is_not_one_volume_is_refused(tmp_path, pixels, attributes, cause):
@@ -157,3 +160,135 @@ def test_a_slice_that_was_cut_short_is_not_passed_over(tmp_path):
     last = write_series(tmp_path / "ct") / "IM6"
     last.write_bytes(last.read_bytes()[:420])
     assert "IM6" in refusal(tmp_path / "ct", tmp_path / "m.nii.gz")
+
+
+AXIAL = [1, 0, 0, 0, 1, 0]
+
+
+def write_axial(folder, heights, orientation=AXIAL, **attributes):
+    """Numbered in the order of `heights`."""
+    for index, (plane, height) in enumerate(zip(grey(VOLUME).astype("u2"), heights, strict=True)):
+        place = {"ImagePositionPatient": [4, 5, float(height)], "ImageOrientationPatient": orientation}
+        tags = {**place, "PixelSpacing": [0.8, 0.5], "InstanceNumber": index + 1, **attributes}
+        write(folder / f"{index:02}.dcm", plane, **tags)
+    return folder
+
+
+def in_itk(path):
+    sitk = pytest.importorskip("SimpleITK")
+    files = sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(path)) if path.is_dir() else str(path)
+    return sitk, sitk.ReadImage(files)
+
+
+def check_in_itk(source, output):
+    """Save the bright voxels, and find them where ITK finds those of the source."""
+    image = gpuseg.io.read(source)
+    gpuseg.io.write_mask(output, image.pixels > image.pixels.max() / 2, image.geometry)
+    (sitk, original), (_, mask) = in_itk(source), in_itk(output)
+    for part in "GetOrigin", "GetSpacing", "GetDirection":
+        assert_allclose(getattr(mask, part)(), getattr(original, part)(), atol=1e-4)
+    values = sitk.GetArrayFromImage(original)
+    assert_array_equal(sitk.GetArrayFromImage(mask), values > values.max() / 2)
+    return image
+
+
+def test_a_tiff_goes_by_slice_number_and_a_volume_format_by_position(tmp_path):
+    image = check_in_itk(write_axial(tmp_path / "ct", -2.5 * np.arange(12)), tmp_path / "m.nii")
+    gpuseg.io.write_mask(tmp_path / "m.tif", image.pixels > 125, image.geometry)
+    assert_array_equal(tifffile.imread(tmp_path / "m.tif"), VOLUME * 255)
+    for hint in "m.tif", "m.nii":
+        assert_array_equal(gpuseg.io.read_mask(tmp_path / hint, image), VOLUME[::-1])
+
+
+def test_slices_that_share_a_uid_are_all_read(tmp_path):
+    folder = write_axial(tmp_path / "ct", np.arange(12), SOPInstanceUID="1.2.3.4", InstanceNumber=1)
+    shutil.copy(folder / "03.dcm", folder / "copy.dcm")
+    assert_array_equal(gpuseg.io.read(folder).pixels, grey(VOLUME))
+
+
+@pytest.mark.parametrize("name", ["m.nii.gz", "m.nrrd", "m.mha"])
+def test_a_tilted_gantry_overlays_in_itk_and_takes_what_is_drawn_there(tmp_path, name):
+    folder = write_axial(tmp_path / "ct", 3 * np.arange(12), [1, 0, 0, 0, 0.96, -0.28])
+    image = check_in_itk(folder, tmp_path / name)
+    sitk, original = in_itk(folder)
+    sitk.WriteImage(original > 125, str(tmp_path / f"drawn {name}"))
+    for hint in name, f"drawn {name}":
+        assert_array_equal(gpuseg.io.read_seeds(tmp_path / hint, image), VOLUME)
+    assert np.prod(image.spacing) == pytest.approx(0.5 * 0.8 * 3 * 0.96)
+    if name == "m.nii.gz":
+        assert_allclose(nibabel.load(tmp_path / name).get_sform()[:3, 2], [0, 0, 3], atol=1e-6)
+
+
+def test_a_dose_grid_is_placed_and_in_grays(tmp_path):
+    tags = {"GridFrameOffsetVector": [3 * k for k in range(12)], "FrameIncrementPointer": 0x3004000C}
+    tags |= {"SOPClassUID": pydicom.uid.RTDoseStorage, "DoseGridScaling": 0.25, **placed(0)}
+    image = check_in_itk(write(tmp_path / "a.dcm", grey(VOLUME).astype("u2"), **tags), tmp_path / "m.nii")
+    assert_array_equal(image.pixels, grey(VOLUME) / 4)
+
+
+@pytest.mark.parametrize("gap", [4, -4])
+def test_spect_is_placed_by_its_detector(tmp_path, gap):
+    detector = dataset(ImagePositionPatient=[4, 5, 6], ImageOrientationPatient=AXIAL)
+    tags = {"DetectorInformationSequence": [detector], "SliceVector": list(range(1, 13))}
+    tags |= {"SOPClassUID": pydicom.uid.NuclearMedicineImageStorage, "PixelSpacing": [2, 2]}
+    image = gpuseg.io.read(write(tmp_path / "a.dcm", grey(VOLUME), SpacingBetweenSlices=gap, **tags))
+    assert_array_equal(image.pixels, grey(VOLUME)[:: np.sign(gap)])
+    assert_allclose(image.geometry.affine[:3, 2:].T, [[0, 0, 4], [-4, -5, min(6, 6 + 11 * gap)]])
+
+
+@pytest.mark.parametrize("gap", [0.625, 0.3125, 1.25])
+def test_positions_may_be_rounded(tmp_path, gap):
+    image = gpuseg.io.read(write_axial(tmp_path / "ct", (gap * np.arange(12)).round(1)))
+    assert image.spacing[0] == pytest.approx(gap, abs=0.01)
+
+
+def test_a_change_of_thickness_is_named_however_small(tmp_path):
+    heights = np.cumsum([2.5] * 7 + [2.7] * 5).round(1)
+    with pytest.raises(ValueError, match=r"06.dcm and 07.dcm are 2.7 mm apart"):
+        gpuseg.io.read(write_axial(tmp_path / "ct", heights))
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "limit"), [("SS", -2000, None), ("US", 63536, None), ("SS", -1990, -2010)]
+)
+def test_padding_is_missing(tmp_path, kind, value, limit):
+    path = write(
+        tmp_path / "a.dcm",
+        np.where(TRUTH[::-1], -2000, grey().astype("i2")),
+        RescaleSlope=2,
+        RescaleIntercept=5,
+    )
+    file = pydicom.dcmread(path)
+    file.add_new("PixelPaddingValue", kind, value)
+    if limit:
+        file.add_new("PixelPaddingRangeLimit", kind, limit)
+    file.save_as(path)
+    assert_array_equal(gpuseg.io.read(path).pixels.mask, TRUTH[::-1])
+
+
+def test_a_window_is_in_the_files_units_where_greater_is_darker(tmp_path):
+    stored = np.where(TRUTH, 10, grey(TRUTH[::-1])).astype("u2")
+    source = write(tmp_path / "a.dcm", stored, "MONOCHROME1", RescaleSlope=2, RescaleIntercept=100)
+    assert_array_equal(gpuseg.io.read(source).values, 2 * stored + 100)
+    segment(source, tmp_path / "m.png", "--window", 100, 180, "--foreground", "bright")
+    assert_array_equal(load(tmp_path / "m.png"), TRUTH * 255)
+
+
+@pytest.mark.parametrize("tags", [[{"SeriesInstanceUID": "1.2.4"}, {}], [{"Modality": "DX"}] * 2])
+def test_a_folder_of_radiographs_is_a_batch(tmp_path, tags):
+    for name, truth, own in zip(["a.dcm", "IM1"], [TRUTH, TRUTH[::-1]], tags, strict=True):
+        write(tmp_path / "in" / name, grey(truth), **own)
+    segment(tmp_path / "in", tmp_path / "out", "--format", "png")
+    assert_array_equal(
+        [load(tmp_path / "out" / name) > 0 for name in ("a.png", "IM1.png")], [TRUTH, TRUTH[::-1]]
+    )
+
+
+@pytest.mark.parametrize("is_implicit", [True, False])
+@pytest.mark.parametrize("name", ["a.dcm", "IM1"])
+def test_a_file_with_no_header_is_read(tmp_path, name, is_implicit):
+    file = pydicom.dcmread(write(tmp_path / name, grey().astype("u2")))
+    file.preamble, file.file_meta = None, pydicom.dataset.FileMetaDataset()
+    file.save_as(tmp_path / name, implicit_vr=is_implicit, little_endian=True)
+    assert b"DICM" not in (tmp_path / name).read_bytes()[:132]
+    assert_array_equal(gpuseg.io.read(tmp_path / name).pixels, grey())

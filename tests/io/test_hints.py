@@ -1,4 +1,5 @@
 import numpy as np
+import PIL.Image
 import pytest
 import tifffile
 from numpy.testing import assert_array_equal
@@ -62,11 +63,39 @@ def test_seeds_as_people_save_them(tmp_path, image, pixels, expected):
         ("read_mask", "m.tif", np.float32(grey() / 255), "graded"),
         ("read_mask", "m.png", np.dstack([~WHITE, ~WHITE, WHITE // 2]), "every pixel is marked"),
         ("read_mask", "m.png", WHITE[1:], r"\(47, 64\) and the image's is \(48, 64\)"),
-        ("read_seeds", "s.png", SEEDS * 127, "from 127 to 254"),
-        ("read_seeds", "s.png", np.dstack([WHITE, BLACK, WHITE[::-1]]), "in colour"),
         ("read_seeds", "s.jpg", SEEDS, "lossy"),
     ],
 )
 def test_unclear_hints_are_refused(tmp_path, image, reader, name, pixels, cause):
     with pytest.raises(ValueError, match=f"{name}: .*{cause}"):
         getattr(gpuseg.io, reader)(save(tmp_path / name, pixels), image)
+
+
+INVERTING = np.arange(255, -1, -1).repeat(3).tolist()
+
+
+@pytest.mark.parametrize("name", ["m.png", "m.bmp", "m.tif", "m.gif"])
+@pytest.mark.parametrize("reader", ["read_mask", "read_seeds"])
+def test_an_inverting_palette_does_not_turn_a_hint_inside_out(tmp_path, image, name, reader):
+    picture = PIL.Image.fromarray(WHITE)
+    picture.putpalette(INVERTING)
+    picture.save(tmp_path / name, optimize=False)
+    assert_array_equal(getattr(gpuseg.io, reader)(tmp_path / name, image), TRUTH)
+
+
+def test_nor_does_a_tiff_that_shows_zero_as_white(tmp_path, image):
+    tifffile.imwrite(tmp_path / "m.tif", WHITE, photometric="miniswhite")
+    assert_array_equal(gpuseg.io.read_mask(tmp_path / "m.tif", image), TRUTH)
+
+
+def test_a_palette_whose_clear_entry_is_not_the_first_is_read_by_its_paint(tmp_path, image):
+    picture = PIL.Image.fromarray(np.uint8(~TRUTH))
+    picture.putpalette([255, 0, 0, 0, 0, 0])
+    picture.save(tmp_path / "m.gif", transparency=1)
+    assert_array_equal(gpuseg.io.read_mask(tmp_path / "m.gif", image), TRUTH)
+
+
+def test_missing_data_in_a_hint_are_unmarked(tmp_path, image):
+    pixels = np.where(np.arange(64) > 55, 255, TRUTH).astype(np.uint8)
+    tifffile.imwrite(tmp_path / "m.tif", pixels, extratags=[(42113, "s", 0, "255", True)])
+    assert_array_equal(gpuseg.io.read_mask(tmp_path / "m.tif", image), TRUTH)

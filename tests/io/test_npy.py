@@ -28,6 +28,7 @@ def test_layouts(tmp_path, pixels, truth, options):
     ("pixels", "options", "cause"),
     [
         (np.zeros((3, 9, 9)), (), "--axes ZYX"),
+        (np.zeros((9, 9, 5)), (), "--axes YXC"),
         (np.zeros((5, 6, 9, 9)), (), "--axes ZCYX"),
         (np.zeros((9, 9)), ("--axes", "ZYX"), "each axis of the shape (9, 9)"),
         (np.zeros((9, 9)), ("--channel-axis", 0), "leaves 1 spatial"),

@@ -4,6 +4,7 @@ import pytest
 import tifffile
 from numpy.testing import assert_array_equal
 
+import gpuseg
 from tests.io.scenes import TRUTH, VOLUME, colour, grey, refusal, segment
 
 STAINS = [f"CD{number}" for number in range(10)]
@@ -139,7 +140,7 @@ def test_no_volume_is_made_up_without_a_z_step(source, output):
     assert (report["volume"], report["unit"]) == (VOLUME.sum(), "pixel")
 
 
-def test_time_is_segmented_frame_by_frame(source, output):
+def test_time_is_kept(source, output):
     # No one threshold serves all frames.
     fading = grey(SERIES) * np.float32([1, 0.2, 0.04])[:, None, None]
     tifffile.imwrite(source, fading, imagej=True, metadata={"axes": "TYX", "finterval": 2.5})
@@ -148,12 +149,87 @@ def test_time_is_segmented_frame_by_frame(source, output):
         assert (tiff.series[0].axes, tiff.imagej_metadata["finterval"]) == ("TYX", 2.5)
 
 
-def test_a_thumbnail_is_passed_over_and_a_second_image_is_not(source, output):
-    tifffile.imwrite(source, grey(), metadata=None)
-    tifffile.imwrite(source, colour()[::5, ::5], append=True, subfiletype=1, metadata=None)
+@pytest.mark.parametrize("flag", [0, 1])
+@pytest.mark.parametrize("comes_first", [False, True])
+def test_a_thumbnail_is_passed_over(source, output, flag, comes_first):
+    pages = [(grey(), 0), (colour()[::4, ::4], flag)]
+    for pixels, kind in pages[:: -1 if comes_first else 1]:
+        tifffile.imwrite(source, pixels, append=True, subfiletype=kind, metadata=None)
     check(source, output, TRUTH)
-    tifffile.imwrite(source, grey()[:30], append=True, metadata=None)
-    assert "2 separate images" in refusal(source, output, "--force")
+
+
+def test_each_position_is_segmented_with_its_own_scale_or_else_the_chosen_one(source, output):
+    with tifffile.TiffWriter(source, ome=True) as tiff:
+        for name, truth, size in ("B2", TRUTH, 1), ("B3", TRUTH[::-1], 2):
+            tiff.write(grey(truth), metadata={"Name": name, "PhysicalSizeX": size, "PhysicalSizeY": size})
+    reports = segment(source, output)
+    assert [(report["position"], report["area"]) for report in reports] == [(0, 512), (1, 2048)]
+    assert_array_equal(tifffile.imread(output.with_name("mask_p1.tif")), TRUTH[::-1] * 255)
+    check(source, output, TRUTH[::-1], "--position", "B3")
+    assert "0 (B2), 1 (B3)" in refusal(source, output, "--position", 2, "--force")
+    with pytest.raises(ValueError, match="2 separate images"):
+        gpuseg.io.read(source)
+
+
+@pytest.mark.parametrize(
+    ("kind", "names"),
+    [("imagej", {"Labels": ["GFP", "DAPI"]}), ("ome", {"Channel": {"Name": ["GFP", "DAPI"]}})],
+)
+def test_a_channel_is_chosen_by_its_name_or_its_index(source, output, kind, names):
+    tifffile.imwrite(
+        source, grey(np.stack([TRUTH[::-1], TRUTH])), metadata={"axes": "CYX", **names}, **{kind: True}
+    )
+    check(source, output, TRUTH, "--channel", "dapi")
+    check(source, output, TRUTH[::-1], "--channel", 0, "--force")
+    assert "0 (GFP), 1 (DAPI)" in refusal(source, output, "--channel", 2, "--force")
+
+
+@pytest.mark.parametrize("options", [{}, {"imagej": True}, {"ome": True}, {"metadata": None}])
+@pytest.mark.parametrize("count", [5, 6])
+def test_a_short_last_axis_is_asked_about(source, options, count):
+    tifffile.imwrite(source, np.dstack([grey()] * count), **options)
+    with pytest.raises(ValueError, match="--axes YXC"):
+        gpuseg.io.read(source)
+    assert gpuseg.io.read(source, axes="YXC").shape == TRUTH.shape
+
+
+@pytest.mark.parametrize(
+    ("density", "unit", "reported"),
+    [(72, "inch", "pixel"), (300, "inch", "pixel"), (37.8, "centimeter", "pixel"), (1200, "inch", "inch")],
+)
+def test_a_default_resolution_measures_nothing_but_is_passed_on(source, output, density, unit, reported):
+    tifffile.imwrite(source, grey(), resolution=(density, density), resolutionunit=unit)
+    (report,) = check(source, output, TRUTH)
+    assert report["unit"] == reported
+    with tifffile.TiffFile(output) as tiff:
+        assert tiff.pages[0].resolution == pytest.approx((density, density))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "value"), [("f4", "-9999"), ("f4", "-3.4028234663852886e+38"), ("i2", "-32768"), ("u1", "0")]
+)
+def test_a_declared_no_data_value_is_missing(source, dtype, value):
+    pixels = np.where(TRUTH[::-1], float(value), grey()).astype(dtype)
+    tifffile.imwrite(source, pixels, extratags=[(42113, "s", 0, value, True)])
+    assert_array_equal(gpuseg.io.read(source).pixels.mask, TRUTH[::-1])
+
+
+def test_a_colour_is_missing_only_if_all_of_its_channels_are(source):
+    pixels = colour() * np.uint8([0, 1, 1]) * ~TRUTH[::-1, :, None]
+    tifffile.imwrite(source, pixels, extratags=[(42113, "s", 0, "0", True)])
+    assert_array_equal(gpuseg.io.read(source).pixels.mask.any(axis=-1), TRUTH[::-1])
+
+
+def test_imagejs_signed_values_are_read_as_it_shows_them(source):
+    values = grey().astype(np.int16) - 1000
+    calibration = {"cf": 0, "c0": -32768.0, "c1": 1.0}
+    tifffile.imwrite(source, values.view(np.uint16) ^ 0x8000, imagej=True, metadata=calibration)
+    assert_array_equal(gpuseg.io.read(source).pixels, values, strict=True)
+
+
+def test_a_window_is_in_the_stored_values_where_zero_is_white(source, output):
+    tifffile.imwrite(source, np.where(TRUTH, 10, grey(TRUTH[::-1])).astype("u1"), photometric="miniswhite")
+    check(source, output, TRUTH, "--window", 0, 40)
 
 
 @pytest.mark.parametrize("options", [{"metadata": None}, {"imagej": True, "metadata": {"axes": "ZYX"}}])

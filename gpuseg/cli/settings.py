@@ -1,0 +1,55 @@
+"""What is the same for every input of ``gpuseg segment``."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from ..image.layout import ChannelAxis
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Its fields are named as the command's options are."""
+
+    options: Mapping[str, Any]
+    """Passed on to `gpuseg.segment`."""
+    hints: Mapping[str, Path]
+
+    stack: Literal["Z", "T"] | None
+    position: str | None
+    channels: tuple[str, ...]
+    axes: str | None
+    channel_axis: ChannelAxis
+    spacing: tuple[float, ...] | None
+    window: tuple[float, float] | None
+    max_pixels: int
+
+    features: str
+    fit: Path | None
+    save_fit: Path | None
+    independent_frames: bool
+
+    output: str
+    suffix: str | None
+    overlay: bool
+    as_json: bool
+    force: bool
+    resume: bool
+    scheduler: str | None
+    progress: bool
+
+    @property
+    def shared_outputs(self) -> dict[str, Path]:
+        """The files that serve all inputs, by their options."""
+        paths = {"--save-fit": self.save_fit}
+        return {option: path for option, path in paths.items() if path is not None}
+
+    def check(self) -> None:
+        """Refuse options that contradict each other."""
+        if self.window is not None and not self.window[0] < self.window[1]:
+            raise ValueError("--window takes LOW and then a greater HIGH, not a centre and a width")
+        if self.resume and self.force:
+            raise ValueError("--resume keeps the masks that exist and --force replaces them; pass only one")
+        if self.fit and (self.save_fit or self.features != "intensity" or self.options["model"] != "auto"):
+            raise ValueError("--fit holds its own model, so --model, --features and --save-fit do not apply")
