@@ -34,6 +34,10 @@ class Exposure(NamedTuple):
     share: float
     """Of the pixels, that are like the object's."""
 
+    @classmethod
+    def of_reference(cls, picture: Picture, share: float) -> Self:
+        return cls(1.0, np.zeros(len(picture.image)), share)
+
 
 @dataclass(frozen=True, eq=False)
 class Reference:

@@ -8,13 +8,17 @@ from ..image.hints import Window, working_window
 from ..image.inputs import Inputs
 from ..image.loading import load, spacing_ratios
 from ..image.problem import Problem
-from ..models import Fit, Guided
+from ..models import AmbiguousRegions, Fit, Guided, LocalContrast
+from ..models.custom import Custom
+from ..models.local_contrast import contrast_for
 from ..results.source import Source
-from ..search.answers import Answer
-from ..search.confidence import confidence_in_nothing
-from ..search.proposals import SURE
-from .appearances import Appearance, appearance_in
-from .opening import first_answer, pared
+from ..search.answers import Answer, find_answer
+from ..search.confidence import confidence_in_contrast
+from ..search.proposals import SURE, choose_model
+from ..statistics.measures import WHITE_GRAIN, grain
+from .appearances import Appearance, Given, UsersOwn
+from .fitted import Fitted
+from .guided import Outlined, pared
 from .picking import Pick, room_to_move
 from .sightings import ALIKE, DOUBTFUL, Sighting, correlation, cropped, share_of
 
@@ -41,10 +45,9 @@ class Follower:
         return seen._replace(mask=frame.whole(seen.mask)), frame.window
 
     def _open(self, problem: Problem, inputs: Inputs) -> Sighting:
-        answer, picture = first_answer(problem, self.settings), problem.picture
+        answer, picture = _search(problem, self.settings), problem.picture
         seen, is_hinted = Sighting.of(answer), problem.hints.locate_object
-        is_noise = is_hinted and answer.confidence < DOUBTFUL <= confidence_in_nothing(picture)
-        if answer.winner is None or (is_noise and not seen.was_stopped):
+        if answer.winner is None or (is_hinted and seen.is_noise(picture)):
             return seen.emptied(picture)
         if not 0 < share_of(picture, answer.mask) < 1:
             return seen
@@ -52,23 +55,19 @@ class Follower:
         return self._adopt(answer, inputs)
 
     def _adopt(self, answer: Answer, inputs: Inputs) -> Sighting:
-        frame, self.model = answer.problem.picture.frame, answer.model
+        picture, self.model = answer.problem.picture, answer.model
+        frame, is_guided = picture.frame, isinstance(answer.model, Guided)
         self.last = frame.whole(answer.mask)
-        is_guided, picture = isinstance(answer.model, Guided), answer.problem.picture
         if inputs.box is not None and (wider := self._load(self._without_hints(inputs))):
             picture = wider.picture
-            if is_guided and answer.winner is not None and inputs.seeds is None and inputs.init is None:
-                answer = replace(
-                    answer, winner=answer.winner._replace(mask=pared(answer, picture, self.settings))
-                )
+            if is_guided and inputs.seeds is None and inputs.init is None:
+                answer = pared(answer, picture, self.settings)
                 self.last = frame.whole(answer.mask)
-        self.appearance = appearance_in(answer, self.settings)
+        self.appearance = _appearance_in(answer, self.settings)
         if is_guided or inputs.box is not None or self.settings.connected:
-            # On a copy, and unobserved, since this look at the frame is no part of its answer.
-            mask, trial = (
-                cropped(picture, self.last),
-                appearance_in(answer, replace(self.settings, callback=None)),
-            )
+            # On a copy, and unobserved, since this look for rivals is no part of the frame's answer.
+            trial = _appearance_in(answer, replace(self.settings, callback=None))
+            mask = cropped(picture, self.last)
             self.pick = Pick.of(picture, mask, trial.find(picture, mask).mask)
         return Sighting.of(answer)
 
@@ -76,7 +75,7 @@ class Follower:
         assert self.appearance is not None
         picture = problem.picture
         seen = self.appearance.find(picture, cropped(picture, self.last))
-        if self.is_provisional and (answer := first_answer(problem, self.settings)).confidence > SURE:
+        if self.is_provisional and (answer := _search(problem, self.settings)).confidence > SURE:
             self.is_provisional = not 0 < share_of(picture, answer.mask) < 1
             if not self.is_provisional and abs(correlation(picture, answer.mask, seen.mask)) < ALIKE:
                 return self._adopt(answer, inputs)
@@ -114,3 +113,25 @@ class Follower:
         if inputs.roi is not None and (inside := upload(inputs.roi[window] != 0, self.backend)).any():
             counted &= inside
         return bool(counted.any())
+
+
+def _search(problem: Problem, settings: Settings) -> Answer:
+    """As for one image, but the default takes no model that leans on an outline which later frames lack."""
+    model = settings.model or choose_model(problem, settings)
+    if (
+        settings.model is None
+        and problem.hints.init is not None
+        and isinstance(model, LocalContrast | AmbiguousRegions)
+    ):
+        found = contrast_for(problem)
+        is_clear = found is not None and confidence_in_contrast(found) >= DOUBTFUL
+        model = LocalContrast() if is_clear or grain(problem.picture) >= WHITE_GRAIN else Guided()
+    return find_answer(problem, replace(settings, model=model))
+
+
+def _appearance_in(answer: Answer, settings: Settings) -> Appearance:
+    if isinstance(answer.model, Fit):
+        return Given(answer.model, settings)
+    if isinstance(answer.model, Custom):
+        return UsersOwn(answer.model, settings)
+    return (Outlined if isinstance(answer.model, Guided) else Fitted)(answer, settings)

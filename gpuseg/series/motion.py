@@ -11,6 +11,12 @@ from ..image.pixels import Pixels
 
 MOST_CELLS = 1 << 14
 """Masks are compared on the host, on a grid of about this size."""
+REACH = 0.6
+"""Of the object's width: how far it is expected to move between frames. Three times that is the most."""
+LEAST_REACH = 8
+"""In pixels."""
+LEAST_OVERLAP = 1 / 3
+"""Less may be only the rim of a neighbour that has moved."""
 DRIFT_REACH = 0.3
 """Of the field's side."""
 DRIFT_GAIN = 1.25
@@ -42,6 +48,17 @@ def move_of(pixels: Pixels, before: Array, after: Array, reach: float, gain: flo
 def drift_of(pixels: Pixels, before: Array, after: Array) -> list[int]:
     """The shift of everything in the field, as when the stage is knocked."""
     return move_of(pixels, before, after, DRIFT_REACH * pixels.mean_side, DRIFT_GAIN)
+
+
+def moved_onto(pixels: Pixels, mask: Array, found: Array) -> Array:
+    """An object's last mask, shifted onto what is `found` now, if anything near by fits."""
+    area = int(mask.sum())
+    moved = shifted(mask, move_of(pixels, mask, found, reach_of(area, pixels.spacing)), pixels.backend.xp)
+    return moved & pixels.counted if int((moved & found).sum()) > LEAST_OVERLAP * area else mask
+
+
+def reach_of(area: int, spacing: tuple[float, ...]) -> float:
+    return max(REACH * (area * math.prod(spacing)) ** (1 / len(spacing)), LEAST_REACH)
 
 
 def shifted(layer: Array, shift: Sequence[int], xp: Any = np) -> Array | HostArray:

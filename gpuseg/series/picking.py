@@ -8,13 +8,8 @@ from ..backends.protocol import Array, Backend
 from ..image.hints import Window, bounds
 from ..image.picture import Picture
 from ..statistics.measures import measure_figure
-from .motion import drift_of, move_of, shifted
+from .motion import LEAST_REACH, drift_of, moved_onto, reach_of, shifted
 from .sightings import cropped
-
-REACH = 0.6
-"""Of the object's width: how far it is expected to move between frames. Three times that is the most."""
-LEAST_REACH = 8
-"""In pixels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +35,7 @@ class Pick:
         if rivals.any():
             drift = drift_of(picture, mask | rivals, found)
             mask, rivals = shifted(mask, drift, xp), shifted(rivals, drift, xp)
-        area, free = int(mask.sum()), found & ~rivals
-        moved = shifted(mask, move_of(picture, mask, free, _reach(area, picture.spacing)), xp)
-        if 2 * int((moved & free).sum()) > area:
-            mask = moved
+        mask = moved_onto(picture, mask, found & ~rivals)
         kept = backend.keep_touched(found, mask)
         if (kept & rivals).any():
             # Where the two have met, each pixel goes to the one in which it lay deeper.
@@ -54,13 +46,9 @@ class Pick:
 
 def room_to_move(backend: Backend, mask: Array, spacing: tuple[float, ...]) -> Window:
     """A box around a mask that the next frame's object will lie in."""
-    reach = _reach(int(mask.sum()), spacing)
+    reach = reach_of(int(mask.sum()), spacing)
     margins = [math.ceil((reach + 2 * LEAST_REACH) / step) for step in spacing]
     return tuple(
         slice(max(side.start - margin, 0), min(side.stop + margin, size))
         for side, margin, size in zip(bounds(backend, mask), margins, mask.shape, strict=True)
     )
-
-
-def _reach(area: int, spacing: tuple[float, ...]) -> float:
-    return max(REACH * (area * math.prod(spacing)) ** (1 / len(spacing)), LEAST_REACH)

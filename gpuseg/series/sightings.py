@@ -7,6 +7,7 @@ import numpy as np
 from ..backends.protocol import Array
 from ..engine.progress import Iteration, Reason
 from ..image.picture import Picture
+from ..image.problem import Problem, pose
 from ..search.answers import Answer
 from ..search.confidence import confidence_in_nothing
 
@@ -31,6 +32,10 @@ class Sighting(NamedTuple):
         nothing = picture.backend.xp.zeros(picture.shape, bool)
         return self._replace(mask=nothing, reason="no object", confidence=confidence_in_nothing(picture))
 
+    def is_noise(self, picture: Picture) -> bool:
+        """Whether it is doubtful, in a picture that is alike all over."""
+        return self.confidence < DOUBTFUL <= confidence_in_nothing(picture) and not self.was_stopped
+
     @property
     def was_stopped(self) -> bool:
         return self.reason == "callback"
@@ -39,6 +44,11 @@ class Sighting(NamedTuple):
 def cropped(picture: Picture, mask: Array) -> Array:
     """What counts in a picture of a mask of the whole frame."""
     return picture.backend.xp.ascontiguousarray(mask[picture.frame.window] & picture.counted)
+
+
+def outlined(picture: Picture, mask: Array) -> Problem:
+    """With a mask of the picture's own window as ``init``."""
+    return pose(picture, init=picture.frame.whole(mask))
 
 
 def share_of(picture: Picture, mask: Array) -> float:
