@@ -9,6 +9,7 @@ import numpy as np
 from ..backends import handle
 from ..backends.protocol import HostArray
 from ..caching import lazy
+from ..checks import check_choice, check_integer, check_number
 from ..engine.settings import Settings, check_settings, split_options
 from ..image.arrays import is_chunked, returner
 from ..models import Bhattacharyya, Model, UserModel
@@ -17,15 +18,15 @@ from ..results.result import Result
 from ..results.source import Source
 from ..series.following import Follower
 from ..series.frames import check_frames, naming_frame, read_frames
-from ..series.packing import stacked
 from ..series.records import Kind, Record, Recorder, restored
+from ..series.tracks import Tracks, track
 
 
 class Series(Sequence[Result]):
     """A `Result` for each frame, in order. It holds compressed masks, and no pixels."""
 
-    def __init__(self, records: list[Record], kind: Kind, is_chunked: bool) -> None:
-        self._records, self._kind, self._is_chunked = records, kind, is_chunked
+    def __init__(self, records: list[Record], kind: Kind) -> None:
+        self._records, self._kind = records, kind
 
     def __len__(self) -> int:
         return len(self._records)
@@ -35,9 +36,11 @@ class Series(Sequence[Result]):
     @overload
     def __getitem__(self, index: slice) -> "Series": ...
     def __getitem__(self, index: int | slice) -> "Result | Series":
-        if isinstance(index, slice):
-            return Series(self._records[index], self._kind, self._is_chunked)
-        return restored(self._records[index], self._kind)
+        if not isinstance(index, slice):
+            return restored(self._records[index], self._kind)
+        if not (records := self._records[index]):
+            raise ValueError(f"{index} holds none of the {len(self)} frames")
+        return Series(records, self._kind)
 
     def __repr__(self) -> str:
         return f"<Series of {len(self)} frames>"
@@ -45,10 +48,7 @@ class Series(Sequence[Result]):
     @lazy
     def mask(self) -> Any:
         """The masks, with time first, as the frames' kind of array."""
-        if not self._records:
-            raise ValueError("this slice of the series has no frames")
-        masks = stacked([record.mask for record in self._records], self._is_chunked)
-        return masks if self._is_chunked else self._kind.give(masks)
+        return self._kind.stack([record.mask for record in self._records])
 
     @property
     def model(self) -> Any:
@@ -59,6 +59,24 @@ class Series(Sequence[Result]):
     def confidence(self) -> HostArray:
         """That of each frame."""
         return np.array([record.bare.confidence for record in self._records])
+
+    def objects(self, split: bool = True, min_size: float | None = None, *, gap: int = 3) -> Tracks:
+        """Number the objects, each with one label for as long as it lasts.
+
+        A division ends a label and begins two, whose ``parent`` it is.
+
+        Parameters
+        ----------
+        split, min_size
+            As for `Result.objects`. With `split`, objects that were apart also stay apart when they touch.
+        gap : int
+            For how many frames an object may be missing and keep its label. Empty frames do not count.
+        """
+        check_choice("split", split, (True, False))
+        check_integer("gap", gap, 0)
+        if min_size is not None:
+            check_number("min_size", min_size)
+        return track(self._records, self._kind, split, min_size, gap)
 
 
 def segment_series(
@@ -106,7 +124,7 @@ def segment_series(
     for index, record in enumerate(records):
         if record.bare.reason == "no object":  # The model may have been chosen later.
             records[index] = record._replace(bare=replace(record.bare, model=result.model))
-    return Series(records, Kind(result.mask, result._backend), is_chunked(frames))
+    return Series(records, Kind(result.mask, result._backend, is_chunked(frames)))
 
 
 def stream_series(frames: Any, model: str | Model | UserModel = "auto", **options: Any) -> Iterator[Result]:

@@ -4,14 +4,17 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 
 from ..backends.protocol import Array
+from ..engine.descent import Descent
+from ..engine.progress import Log
 from ..engine.settings import Settings
 from ..image.picture import Picture
-from ..image.problem import pose
+from ..image.problem import Problem, pose
 from ..models import Model
-from ..search.answers import find_answer
+from ..models.energy import Energy
+from ..search.answers import Answer, find_answer
 from .sightings import Sighting, outlined, share_of
 
-LIFETIME = 8
+LIFETIME = 10
 """The most frames with an object that one fit serves."""
 
 
@@ -22,6 +25,14 @@ class Appearance(ABC):
     @abstractmethod
     def find(self, picture: Picture, last: Array) -> Sighting:
         """All that looks like the object, whose `last` mask is given."""
+
+    def descend(
+        self, model: Model, problem: Problem, energy: Energy, start: Array, starts_near: bool
+    ) -> Answer:
+        """Under statistics that were handed on, for which no object at all is a proper answer."""
+        log = Log(self.settings.max_iter, [*filter(None, [self.settings.callback])])
+        winner = Descent(problem, energy, self.settings, log, None).run(start, starts_near)
+        return Answer(problem, model, winner, tuple(log.history))
 
     def learn(self, picture: Picture, mask: Array) -> None:  # noqa: B027
         """Take note of which part of that was the object."""

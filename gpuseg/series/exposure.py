@@ -14,8 +14,8 @@ from ..image.intensities import Intensities
 from ..image.picture import Picture
 from ..image.pixels import Pixels
 
-RANKS = np.linspace(0, 1, 33)
-"""A frame is described by the mean of its values between each two of these."""
+RANKS, SIDE_RANKS = 32, 96
+"""The sorted values of a frame, or of one side, are described by the means of so many equal parts."""
 SHARES = np.sin(np.linspace(0, np.pi / 2, 129)) ** 2
 """Closest where a side is rare."""
 LEAST_MISFIT = 2e-3
@@ -47,19 +47,17 @@ class Reference:
     means: HostArray
     """``(side, channels)``."""
     mixtures: HostArray
-    """The brightness by `RANKS`, for each of the `SHARES`."""
+    """The brightness in `RANKS` parts, for each of the `SHARES`."""
 
     @classmethod
     def of(cls, picture: Picture, mask: Array) -> Self:
         sides = [_values_in(picture, side) for side in (mask, ~mask)]
-        values = np.array(picture.intensities.brightness) @ np.hstack(sides)
+        axis = np.array(picture.intensities.brightness)
+        values = np.concatenate([_ranked(axis @ side, SIDE_RANKS) for side in sides])
         order = np.argsort(values)
-        inside, sizes = order < sides[0].shape[1], [side.shape[1] for side in sides]
-        mixtures = [
-            _ranked(values[order], np.where(inside, share / sizes[0], (1 - share) / sizes[1]))
-            for share in SHARES
-        ]
-        return cls(picture.intensities, np.array([side.mean(1) for side in sides]), np.array(mixtures))
+        weights = np.where(order < SIDE_RANKS, SHARES[:, None], 1 - SHARES[:, None]) / SIDE_RANKS
+        mixtures = _means_by_rank(values[order], weights, RANKS)
+        return cls(picture.intensities, np.array([side.mean(1) for side in sides]), mixtures)
 
     def match(self, picture: Picture, last: Exposure) -> tuple[Picture, Exposure]:
         """`picture` on the reference's scale. Of equal fits, it takes the nearest to the `last` frame's."""
@@ -75,8 +73,7 @@ class Reference:
 
     def _exposure(self, pixels: HostArray, last: Exposure) -> Exposure:
         axis = np.array(self.intensities.brightness)
-        values = np.sort(axis @ pixels)
-        seen = _ranked(values, np.full(len(values), 1 / len(values)))
+        seen = _ranked(axis @ pixels, RANKS)
         centred = self.mixtures - self.mixtures.mean(1, keepdims=True)
         gains = ((centred * seen).mean(1) + FLAT * last.gain) / (np.square(centred).mean(1) + FLAT)
         offsets = seen.mean() - gains * self.mixtures.mean(1)
@@ -99,10 +96,16 @@ def _values_in(picture: Picture, side: Array) -> HostArray:
     return Pixels(picture.backend, labels, picture.spacing, complete=False).sample(picture.image).pixels
 
 
-def _ranked(values: HostArray, weights: HostArray) -> HostArray:
-    """From sorted values whose weights sum to one."""
+def _ranked(values: HostArray, count: int) -> HostArray:
+    return _means_by_rank(np.sort(values), np.full((1, len(values)), 1 / len(values)), count)[0]
+
+
+def _means_by_rank(values: HostArray, weights: HostArray, count: int) -> HostArray:
+    """Of `count` equal parts of sorted values, for each row of weights that sum to one."""
+    # The rows are laid end to end, so that one interpolation serves all.
     below, sums = np.r_[0, weights.cumsum()], np.r_[0, (weights * values).cumsum()]
-    return np.diff(np.interp(RANKS, below, sums)) / np.diff(RANKS)
+    edges = np.arange(len(weights) * count + 1) / count
+    return count * np.diff(np.interp(edges, below, sums)).reshape(-1, count)
 
 
 def _over_range(scale: Intensities, own: Intensities) -> Intensities:

@@ -1,5 +1,6 @@
 """Following an object by a recent frame's `Fit`."""
 
+import math
 from dataclasses import replace
 from typing import cast
 
@@ -9,17 +10,21 @@ from ..image.picture import Picture
 from ..image.problem import pose
 from ..models import Fit, LocalContrast
 from ..models.contrast_criterion import ContrastCriterion
+from ..models.energy import written_out
 from ..search.answers import Answer, find_answer
+from ..statistics.moments import mean_difference
 from .appearances import LIFETIME, Appearance
 from .exposure import Exposure, Reference
 from .sightings import ALIKE, DOUBTFUL, Sighting, correlation, cropped, outlined, share_of
 
-GROWTH, BLEACHING = 2.0, 1.25
+RARE = 0.01
+"""A share that a frame's sorted values only just show."""
+GROWTH, BLEACHING = 4.0, 1.4
 """A fit is worn out by a change of these factors, in the smaller side's area or in the gain."""
 FAINT, OVERLOOKED = 0.25, 0.02
 """And by the coming of objects above that share of its floor, with this share of the others' area."""
 SAG = 0.85
-"""Of a fit's own confidence. Under it, the fit no longer suits the frames."""
+"""Of a fit's own confidence and pull. Under it, the fit no longer suits the frames."""
 
 
 class Fitted(Appearance):
@@ -36,40 +41,57 @@ class Fitted(Appearance):
     def _adopt(self, answer: Answer) -> None:
         picture = answer.problem.picture
         self.fit, self.reference = cast(Fit, answer.frozen()), Reference.of(picture, answer.mask)
-        self.faint = self._too_faint(picture)
+        self.faint, self.gap = self._too_faint(picture), self._gap(picture, answer.mask) or math.inf
         self.confidence, self.age, self.share = answer.confidence, 0, share_of(picture, answer.mask)
         self.exposure = Exposure.of_reference(picture, self.share)
         self.found = picture.frame.whole(answer.mask)
 
     def find(self, picture: Picture, last: Array) -> Sighting:
         matched, exposure = self.reference.match(picture, self.exposure)
-        seen = Sighting.of(find_answer(pose(matched), replace(self.settings, model=self.fit)))
-        share = share_of(picture, seen.mask)
-        has_boundary = 0 < share < 1
+        found, is_worn = cropped(picture, self.found), self._is_worn(matched, exposure)
+        if is_worn and (renewed := self._renewed(picture, self.fit.find_start(pose(matched)))):
+            return renewed
+
+        seen, suits = self._applied(matched, found)
         if seen.was_stopped:
             return seen
-        if (not has_boundary or seen.is_noise(picture)) and self.model.find_start(pose(picture)) is None:
-            return self._of_one_side(picture, seen, exposure)
-        if isinstance(self.model, LocalContrast):  # Its own doubts are those of its search.
+        has_boundary = 0 < share_of(picture, seen.mask) < 1
+        if not (has_boundary and suits):
+            if (not has_boundary or seen.is_noise(picture)) and self.model.find_start(pose(picture)) is None:
+                return self._of_one_side(picture, seen, exposure)
+            is_doubted = not has_boundary or seen.confidence < DOUBTFUL
+            if renewed := self._renewed(picture, found if is_doubted else seen.mask, seen.mask):
+                return renewed._replace(history=seen.history + renewed.history)
+            if is_doubted:
+                return seen if has_boundary else self._of_one_side(picture, seen, exposure)
+        self.age, self.exposure, self.found = self.age + 1, exposure, picture.frame.whole(seen.mask)
+        return seen._replace(is_routine=suits and not is_worn)
+
+    def _applied(self, matched: Picture, found: Array) -> tuple[Sighting, bool]:
+        """What the fit shows, and whether it does so about as clearly as on its own frame."""
+        problem = pose(matched)
+        energy = self.fit.energy(problem, found)
+        # A local force or a local solver would keep to the places of the last frame's objects.
+        has_own_start = energy.starts_near or energy.refits or self.settings.solver.is_local
+        start = self.fit.find_start(problem) if has_own_start else found
+        answer = self.descend(self.fit, problem, energy, start, starts_near=not energy.refits)
+        seen = Sighting.of(answer)
+        if isinstance(self.model, LocalContrast) and seen.reason != "no object":  # Its search's doubts last.
             seen = seen._replace(confidence=min(seen.confidence, self.confidence))
-        suits = has_boundary and seen.confidence >= SAG * self.confidence
-        if suits and not self._is_worn(matched, share, exposure):
-            return self._noted(picture, seen, exposure)
+        is_sure = seen.confidence >= SAG * max(self.confidence, DOUBTFUL)
+        return seen, is_sure or SAG < self._gap(matched, seen.mask) / self.gap < 1 / SAG
 
-        is_doubted = not suits and (not has_boundary or seen.confidence < DOUBTFUL)
-        start = cropped(picture, self.found) if is_doubted else seen.mask
-        if renewed := self._renewed(picture, start, seen if has_boundary else None):
-            return renewed._replace(history=seen.history + renewed.history)
-        if not has_boundary:
-            return self._of_one_side(picture, seen, exposure)
-        return seen if is_doubted else self._noted(picture, seen, exposure)
+    def _gap(self, picture: Picture, mask: Array) -> float:
+        """How much harder the fit pulls inside a mask than outside. It is steadier than a faint edge."""
+        backend, force = picture.backend, written_out(self.fit.criterion.evidence(picture, mask).force)
+        return -float(mean_difference(backend.to_host(backend.moments(force[None], mask, picture.labels)))[0])
 
-    def _is_worn(self, matched: Picture, share: float, exposure: Exposure) -> bool:
-        growth = min(share, 1 - share) / min(self.share, 1 - self.share)
+    def _is_worn(self, matched: Picture, exposure: Exposure) -> bool:
+        then, now = (min(share, 1 - share) + RARE for share in (self.share, exposure.share))
         return (
             self.age >= LIFETIME
-            or not (1 / GROWTH < growth < GROWTH and 1 / BLEACHING < exposure.gain < BLEACHING)
-            or self._too_faint(matched) > GROWTH * self.faint + OVERLOOKED * min(share, 1 - share)
+            or not (1 / GROWTH < now / then < GROWTH and 1 / BLEACHING < exposure.gain < BLEACHING)
+            or self._too_faint(matched) > 2 * self.faint + OVERLOOKED * then
         )
 
     def _too_faint(self, picture: Picture) -> float:
@@ -80,22 +102,21 @@ class Fitted(Appearance):
         lower = replace(criterion, floor=FAINT * criterion.floor)
         return share_of(picture, lower.start(picture, 1) ^ criterion.start(picture, 1))
 
-    def _noted(self, picture: Picture, seen: Sighting, exposure: Exposure) -> Sighting:
-        self.age, self.exposure, self.found = self.age + 1, exposure, picture.frame.whole(seen.mask)
-        return seen
-
-    def _renewed(self, picture: Picture, start: Array, seen: Sighting | None) -> Sighting | None:
-        """The model fitted anew on the side of `start`, unless it strays elsewhere or is less sure."""
+    def _renewed(self, picture: Picture, start: Array, *others: Array) -> Sighting | None:
+        """The model fitted anew on the side of `start`, unless it strays from the masks or is unsure."""
         if not 0 < share_of(picture, start) < 1:
             return None
         answer = find_answer(outlined(picture, start), self.settings)
-        known = [start] if seen is None else [start, seen.mask]
-        if max(correlation(picture, answer.mask, mask) for mask in known) < ALIKE:
+        seen = Sighting.of(answer)
+        if seen.was_stopped:
+            return seen
+        known = start, cropped(picture, self.found), *others
+        if not any(correlation(picture, answer.mask, mask) > ALIKE for mask in known):
             return None
-        if answer.confidence < SAG * (seen.confidence if seen else min(self.confidence, DOUBTFUL)):
+        if answer.confidence < DOUBTFUL < SAG * self.confidence:
             return None
         self._adopt(answer)
-        return Sighting.of(answer)
+        return seen
 
     def _of_one_side(self, picture: Picture, seen: Sighting, exposure: Exposure) -> Sighting:
         """A frame is all object if it looks so, and the object had most of the field already."""

@@ -8,17 +8,15 @@ from ..image.hints import Window, working_window
 from ..image.inputs import Inputs
 from ..image.loading import load, spacing_ratios
 from ..image.problem import Problem
-from ..models import AmbiguousRegions, Fit, Guided, LocalContrast
+from ..models import Fit, Guided
 from ..models.custom import Custom
-from ..models.local_contrast import contrast_for
 from ..results.source import Source
-from ..search.answers import Answer, find_answer
-from ..search.confidence import confidence_in_contrast
-from ..search.proposals import SURE, choose_model
-from ..statistics.measures import WHITE_GRAIN, grain
+from ..search.answers import Answer
+from ..search.proposals import SURE
 from .appearances import Appearance, Given, UsersOwn
 from .fitted import Fitted
-from .guided import Outlined, pared
+from .guided import Outlined
+from .opening import first_answer, revised
 from .picking import Pick, room_to_move
 from .sightings import ALIKE, DOUBTFUL, Sighting, correlation, cropped, share_of
 
@@ -45,7 +43,7 @@ class Follower:
         return seen._replace(mask=frame.whole(seen.mask)), frame.window
 
     def _open(self, problem: Problem, inputs: Inputs) -> Sighting:
-        answer, picture = _search(problem, self.settings), problem.picture
+        answer, picture = first_answer(problem, self.settings), problem.picture
         seen, is_hinted = Sighting.of(answer), problem.hints.locate_object
         if answer.winner is None or (is_hinted and seen.is_noise(picture)):
             return seen.emptied(picture)
@@ -55,18 +53,17 @@ class Follower:
         return self._adopt(answer, inputs)
 
     def _adopt(self, answer: Answer, inputs: Inputs) -> Sighting:
-        picture, self.model = answer.problem.picture, answer.model
-        frame, is_guided = picture.frame, isinstance(answer.model, Guided)
-        self.last = frame.whole(answer.mask)
+        picture = answer.problem.picture
+        self.last = picture.frame.whole(answer.mask)
+        picks = isinstance(answer.model, Guided) or inputs.box is not None or self.settings.connected
         if inputs.box is not None and (wider := self._load(self._without_hints(inputs))):
             picture = wider.picture
-            if is_guided and inputs.seeds is None and inputs.init is None:
-                answer = pared(answer, picture, self.settings)
-                self.last = frame.whole(answer.mask)
-        self.appearance = _appearance_in(answer, self.settings)
-        if is_guided or inputs.box is not None or self.settings.connected:
+        answer, basis = revised(answer, picture, self.settings)
+        self.model, self.appearance = basis.model, _appearance_in(basis, self.settings)
+        self.last = answer.problem.picture.frame.whole(answer.mask)
+        if picks:
             # On a copy, and unobserved, since this look for rivals is no part of the frame's answer.
-            trial = _appearance_in(answer, replace(self.settings, callback=None))
+            trial = _appearance_in(basis, replace(self.settings, callback=None))
             mask = cropped(picture, self.last)
             self.pick = Pick.of(picture, mask, trial.find(picture, mask).mask)
         return Sighting.of(answer)
@@ -75,7 +72,8 @@ class Follower:
         assert self.appearance is not None
         picture = problem.picture
         seen = self.appearance.find(picture, cropped(picture, self.last))
-        if self.is_provisional and (answer := _search(problem, self.settings)).confidence > SURE:
+        may_differ = self.is_provisional and not seen.is_routine
+        if may_differ and (answer := first_answer(problem, self.settings)).confidence > SURE:
             self.is_provisional = not 0 < share_of(picture, answer.mask) < 1
             if not self.is_provisional and abs(correlation(picture, answer.mask, seen.mask)) < ALIKE:
                 return self._adopt(answer, inputs)
@@ -113,20 +111,6 @@ class Follower:
         if inputs.roi is not None and (inside := upload(inputs.roi[window] != 0, self.backend)).any():
             counted &= inside
         return bool(counted.any())
-
-
-def _search(problem: Problem, settings: Settings) -> Answer:
-    """As for one image, but the default takes no model that leans on an outline which later frames lack."""
-    model = settings.model or choose_model(problem, settings)
-    if (
-        settings.model is None
-        and problem.hints.init is not None
-        and isinstance(model, LocalContrast | AmbiguousRegions)
-    ):
-        found = contrast_for(problem)
-        is_clear = found is not None and confidence_in_contrast(found) >= DOUBTFUL
-        model = LocalContrast() if is_clear or grain(problem.picture) >= WHITE_GRAIN else Guided()
-    return find_answer(problem, replace(settings, model=model))
 
 
 def _appearance_in(answer: Answer, settings: Settings) -> Appearance:

@@ -1,5 +1,6 @@
 """Reading and checking frames, one at a time."""
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -34,19 +35,26 @@ def check_frames(frames: Any) -> None:
 
 def read_frames(frames: Any, backend: Backend, described: dict[str, Any]) -> Iterator[Inputs]:
     """Each with the hints that were `described`, whether or not they will be used."""
-    reader, index, first, end = _each(frames), 0, None, object()
-    while True:
+    first = None
+    for index, frame in enumerate(each_frame(frames)):
         with naming_frame(index):
-            if (frame := next(reader, end)) is end:
-                break
-            frame = in_memory(frame)
             if first is not None and (shape := tuple(np.shape(frame))) != first:
                 raise ValueError(f"its shape is {shape}, but that of frame 0 is {first}")
             inputs = check_inputs(frame, backend, **described)
-        index, first = index + 1, tuple(inputs.image.shape)
+        first = tuple(inputs.image.shape)
         yield inputs
-    if index == 0:
+    if first is None:
         raise ValueError("frames is empty")
+
+
+def each_frame(frames: Any) -> Iterator[Any]:
+    """In memory. A failure to read one names it."""
+    reader, end = _each(frames), object()
+    for index in itertools.count():
+        with naming_frame(index):
+            if (frame := in_memory(next(reader, end))) is end:
+                return
+        yield frame
 
 
 def _each(frames: Any) -> Iterator[Any]:

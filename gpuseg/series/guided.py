@@ -56,9 +56,7 @@ class Outlined(Appearance):
         last = moved_onto(matched, last, criterion.start(matched, DRAFT_CELL))
         problem = outlined(matched, last)
         energy = _reweighed(self.model.energy_from(criterion, problem), _trust(matched, criterion))
-        log = Log(self.settings.max_iter, [*filter(None, [self.settings.callback])])
-        winner = Descent(problem, energy, self.settings, log, None).run(last)
-        seen = Sighting.of(Answer(problem, self.model, winner, tuple(log.history)))
+        seen = Sighting.of(self.descend(self.model, problem, energy, last, starts_near=False))
         return seen.emptied(picture) if seen.is_noise(picture) else seen
 
     def learn(self, picture: Picture, mask: Array) -> None:

@@ -3,7 +3,7 @@
 import tempfile
 import weakref
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -30,20 +30,6 @@ class Packed(NamedTuple):
         if self.dtype == bool:
             values = np.unpackbits(values, count=int(np.prod(self.shape)))
         return values.view(self.dtype).reshape(self.shape)
-
-
-def stacked(layers: Sequence[Packed], lazily: bool) -> Any:
-    """Along a new first axis: a NumPy array, or a Dask array with a chunk for each."""
-    shape, dtype = layers[0].shape, layers[0].dtype
-    if lazily:
-        import dask.array as da
-        from dask.delayed import delayed
-
-        return da.stack([da.from_delayed(delayed(layer.unpack)(), shape, dtype) for layer in layers])
-    stack = np.empty((len(layers), *shape), dtype)
-    for index, layer in enumerate(layers):
-        stack[index] = layer.unpack()
-    return stack
 
 
 def on_host(array: Any, backend: str | Backend) -> HostArray:

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from typing import Self
 
 from ..backends.protocol import Array, Backend
-from ..image.hints import Window, bounds
+from ..image.hints import Window
 from ..image.picture import Picture
 from ..statistics.measures import measure_figure
-from .motion import LEAST_REACH, drift_of, moved_onto, reach_of, shifted
+from .motion import DRIFT_GAIN, around, drift_of, moved_onto, reach_of, shifted
 from .sightings import cropped
+
+LEAST_VIEW = 1 << 16
+"""In pixels. A smaller view costs hardly less, and may show too few objects to tell their kind."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +38,10 @@ class Pick:
         if rivals.any():
             drift = drift_of(picture, mask | rivals, found)
             mask, rivals = shifted(mask, drift, xp), shifted(rivals, drift, xp)
-        mask = moved_onto(picture, mask, found & ~rivals)
-        kept = backend.keep_touched(found, mask)
+        kept = backend.keep_touched(found, moved_onto(picture, mask, found & ~rivals, DRIFT_GAIN))
         if (kept & rivals).any():
             # Where the two have met, each pixel goes to the one in which it lay deeper.
+            mask = moved_onto(picture, mask, found & ~rivals)
             own, theirs = (backend.signed_distance(each, picture.spacing) for each in (mask, rivals))
             kept = backend.keep_touched(kept & (own < theirs), mask & ~rivals)
         return kept
@@ -46,9 +49,5 @@ class Pick:
 
 def room_to_move(backend: Backend, mask: Array, spacing: tuple[float, ...]) -> Window:
     """A box around a mask that the next frame's object will lie in."""
-    reach = reach_of(int(mask.sum()), spacing)
-    margins = [math.ceil((reach + 2 * LEAST_REACH) / step) for step in spacing]
-    return tuple(
-        slice(max(side.start - margin, 0), min(side.stop + margin, size))
-        for side, margin, size in zip(bounds(backend, mask), margins, mask.shape, strict=True)
-    )
+    least = (LEAST_VIEW * math.prod(spacing)) ** (1 / len(spacing)) / 2
+    return around(backend, mask, max(reach_of(int(mask.sum()), spacing), least), spacing)

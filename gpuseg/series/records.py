@@ -1,9 +1,11 @@
 """What is kept of each frame's result: its mask, and a way back to its pixels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, cast
+
+import numpy as np
 
 from ..backends import select_backend
 from ..backends.protocol import Backend, HostArray
@@ -54,6 +56,20 @@ class Kind:
 
     example: Any
     backend: str | Backend
+    is_chunked: bool
+
+    def stack(self, layers: Sequence[Packed]) -> Any:
+        """Along a new first axis. A Dask array has a chunk for each."""
+        shape, dtype = layers[0].shape, layers[0].dtype
+        if self.is_chunked:
+            import dask.array as da
+            from dask.delayed import delayed
+
+            return da.stack([da.from_delayed(delayed(layer.unpack)(), shape, dtype) for layer in layers])
+        stack = np.empty((len(layers), *shape), dtype)
+        for index, layer in enumerate(layers):
+            stack[index] = layer.unpack()
+        return self.give(stack)
 
     def give(self, array: HostArray) -> Any:
         backend = select_backend(self.backend)

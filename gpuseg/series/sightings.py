@@ -22,6 +22,8 @@ class Sighting(NamedTuple):
     reason: Reason
     confidence: float
     history: tuple[Iteration, ...] = ()
+    is_routine: bool = False
+    """Whether the frame is much like those before."""
 
     @classmethod
     def of(cls, answer: Answer) -> Self:
