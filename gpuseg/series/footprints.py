@@ -47,6 +47,10 @@ class Footprints:
         pixels = kept[self.owners]
         return type(self)(self.places[:, pixels], (kept.cumsum() - 1)[self.owners[pixels]], int(kept.sum()))
 
+    def merged(self, groups: HostArray) -> Self:
+        """An object for each group, numbered from 0 without a gap."""
+        return type(self)(self.places, groups[self.owners], int(groups.max()) + 1)
+
     def joined(self, other: Self) -> Self:
         owners = np.r_[self.owners, self.count + other.owners]
         return type(self)(np.hstack([self.places, other.places]), owners, self.count + other.count)

@@ -14,11 +14,13 @@ UNMATCHED = -1
 LEAST_SHARE = 0.2
 """Of the smaller of two objects. A lesser overlap says no more than their distance does."""
 MOST_RATIO = 3.0
-"""Between the sizes of two daughters, or of one object that has left its place."""
+"""Between the sizes of an object before and after it has left its place."""
 ABSENCE = 0.5
 """What an overlap counts for if the object was missing in the last frame."""
+BESIDE, SHRUNK = 1.5, 0.8
+"""Of a mother's width, and of her size."""
 OFF_CENTRE = 0.6
-"""Daughters part in opposite ways: their common centre lies within this share of either's distance."""
+"""How far two daughters' common centre may lie from their mother's, as a share of either's distance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +38,17 @@ class Matching:
     def overlaps(self) -> tuple[HostArray, HostArray, HostArray]:
         return self.expected.overlaps(self.labels)
 
-    def clumps(self) -> dict[int, HostArray]:
-        """The objects of this frame that hold most of each of several earlier ones, and are big enough to."""
+    @property
+    def held(self) -> tuple[HostArray, HostArray]:
+        """The earlier objects that lie mostly in one of this frame's, and those that hold them."""
         old, new, shared = self.overlaps
-        is_held = (2 * shared > self.expected.sizes[old]) & ~self.is_missing[old]
-        old, new, clumps = old[is_held], new[is_held], {}
+        is_held = 2 * shared > self.expected.sizes[old]
+        return old[is_held], new[is_held]
+
+    def clumps(self) -> dict[int, HostArray]:
+        """The objects of this frame that hold several of the last one's, and are big enough to."""
+        old, new = (each[~self.is_missing[self.held[0]]] for each in self.held)
+        clumps = {}
         for clump in np.flatnonzero(np.bincount(new) > 1):
             sizes = self.expected.sizes[members := old[new == clump]]
             if 2 * self.found.sizes[clump] > sizes.sum() + sizes.max():
@@ -93,27 +101,31 @@ class Matching:
                 taken.add(one)
         return sources
 
-    def divisions(self) -> dict[int, tuple[int, int]]:
-        """Each mother's two daughters: the object that seemed to continue her, and one that seemed new."""
-        expected, found, divisions = self.expected, self.found, {}
+    def origins(self) -> dict[int, int]:
+        """For objects that seem new, the earlier one that they broke off from."""
+        found, (old, new, shared) = self.found, self.overlaps
         heirs = {int(source): index for index, source in enumerate(self.sources) if source != UNMATCHED}
-        inside = [
-            (one, other)
-            for one, other, shared in zip(*self.overlaps, strict=True)
-            if 2 * shared > found.sizes[other]
-        ]
-        unclaimed = set(np.flatnonzero(self.sources == UNMATCHED).tolist())
-        for index, (mother, second) in enumerate([*inside, *self._neighbours]):
-            if second not in unclaimed or mother not in heirs or mother in divisions:
-                continue
-            pair = [heirs[mother], int(second)]
-            offsets = (found.centres[pair] - expected.centres[mother]) * self.spacing
-            common = np.linalg.norm(np.average(offsets, 0, found.sizes[pair]))
-            are_opposite = common < OFF_CENTRE * np.linalg.norm(offsets, axis=1).min()
-            if _are_alike(*found.sizes[pair]) and (index < len(inside) or are_opposite):
-                divisions[int(mother)] = pair[0], pair[1]
-                unclaimed.remove(second)
-        return divisions
+        origins: dict[int, int] = {}
+        inside = np.flatnonzero((self.sources[new] == UNMATCHED) & (shared > LEAST_SHARE * found.sizes[new]))
+        for pair in inside[np.argsort(-shared[inside], stable=True)]:
+            if old[pair] in heirs:
+                origins.setdefault(int(new[pair]), int(old[pair]))
+        for mother, other in self._neighbours:
+            is_open = self.sources[other] == UNMATCHED and other not in origins and mother in heirs
+            if is_open and self._may_be_daughters(mother, [heirs[mother], other]):
+                origins[other] = mother
+        return origins
+
+    def _may_be_daughters(self, mother: int, pair: list[int]) -> bool:
+        """If they lie on opposite sides of her place, or she has shrunk as the second appeared beside her."""
+        expected, sizes = self.expected, self.found.sizes[pair]
+        offsets = (self.found.centres[pair] - expected.centres[mother]) * self.spacing
+        distances, common = np.linalg.norm(offsets, axis=1), np.linalg.norm(np.average(offsets, 0, sizes))
+        is_beside = distances[1] < BESIDE * expected.widths(self.spacing)[mother]
+        return bool(
+            common < OFF_CENTRE * distances.min()
+            or (is_beside and sizes[0] < SHRUNK * expected.sizes[mother])
+        )
 
     @lazy
     def _neighbours(self) -> list[tuple[int, int]]:

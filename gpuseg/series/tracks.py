@@ -13,6 +13,7 @@ from ..image.loading import spacing_ratios
 from ..results.objects import Objects
 from ..results.tables import Table
 from .frames import check_frames, each_frame, naming_frame
+from .lineage import Lineage
 from .linking import Linker
 from .packing import Packed, on_host
 from .records import Kind, Record, restored
@@ -95,14 +96,11 @@ class Tracks:
 
 def track(records: Sequence[Record], kind: Kind, split: bool, min_size: float | None, gap: int) -> Tracks:
     shape, spacing = records[0].mask.shape, records[0].bare.spacing
-    linker, layers, shown = Linker(shape, spacing_ratios(spacing, shape), split, gap), [], set()
+    linker, numbers = Linker(shape, spacing_ratios(spacing, shape), split, gap), []
     for index, record in enumerate(records):
         with naming_frame(index):
             own = restored(record, kind).objects(split, min_size).labels
-        numbers = linker.link(index, on_host(own, kind.backend))
-        layers.append(Packed.of(numbers))
-        shown.update(np.unique(numbers[numbers > 0]).tolist())
-    labels, parents = linker.final_numbers(np.array(list(shown), int))
-    if (labels != np.arange(len(labels))).any():
-        layers = [Packed.of(labels[layer.unpack()]) for layer in layers]
-    return Tracks(spacing, layers, parents, records, kind)
+        numbers.append(Packed.of(linker.link(index, on_host(own, kind.backend))))
+    lineage = Lineage(linker.lives)
+    layers = list(map(Packed.of, lineage.relabel(map(Packed.unpack, numbers))))
+    return Tracks(spacing, layers, np.array(lineage.parents), records, kind)
