@@ -59,7 +59,11 @@ def write_label_image(
             )
             store(labels, array, progress)
             labels = da.from_zarr(array)
-        _describe(group, _metadata(target.name if image else "mask", levels, version, image is not None))
+        label: Metadata = {} if image is None else {"source": {"image": "../../"}}
+        # Viewers leave a label blank if others have colours and it has none.
+        if da.from_zarr(group["0"]).max() <= 1:
+            label["colors"] = [{"label-value": 1, "rgba": [255, 200, 0, 255]}]
+        _describe(group, _metadata(target.name if image else "mask", levels, version, label))
     if image is not None:
         index_group = zarr.open_group(image / "labels", mode="a", zarr_format=version)
         attributes: Metadata = dict(index_group.attrs)
@@ -103,7 +107,7 @@ def _shrunk(labels: da.Array, shape: tuple[int, ...]) -> da.Array:
     return labels.rechunk(tuple(map(min, chunks, shape)))
 
 
-def _metadata(name: str, levels: Sequence[Level], version: int, has_source: bool) -> Metadata:
+def _metadata(name: str, levels: Sequence[Level], version: int, label: Metadata) -> Metadata:
     datasets = [
         {
             "path": str(index),
@@ -115,9 +119,6 @@ def _metadata(name: str, levels: Sequence[Level], version: int, has_source: bool
         for index, (_, axes) in enumerate(levels)
     ]
     multiscale = {"name": name, "axes": [axis.metadata for axis in levels[0][1]], "datasets": datasets}
-    label: Metadata = {"colors": [{"label-value": 1, "rgba": [255, 200, 0, 255]}]}
-    if has_source:
-        label["source"] = {"image": "../../"}
     own_version = {"version": "0.4"} if version == 2 else {}
     return {"multiscales": [multiscale | own_version], "image-label": label | own_version}
 

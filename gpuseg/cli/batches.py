@@ -14,6 +14,7 @@ from .fits import with_model
 from .jobs import Job
 from .reports import Report, format_report
 from .settings import Settings
+from .tables import Part, earlier_rows, save_table
 from .work import do_job
 
 
@@ -23,13 +24,15 @@ def run_batch(jobs: Sequence[Job], settings: Settings) -> int:
         # They remark on colour profiles and tags that no mask depends on.
         logging.getLogger(decoder).addHandler(logging.NullHandler())
     failures, alone = 0, len(jobs) == 1
+    earlier, parts = earlier_rows(settings.table) if settings.table and settings.resume else [], []
     with _connected(settings.scheduler):
         settings = with_model(settings, jobs[0])
         for job in tqdm(jobs, unit="file", disable=alone or not settings.progress):
             reports: list[Report]
             try:
                 with in_one_line(job.input):
-                    reports = do_job(job, settings, settings.progress and alone)
+                    reports, rows = do_job(job, settings, settings.progress and alone)
+                parts.append(Part(job.input, rows, reports[0]["resumed"]))
             except click.ClickException as error:
                 failures += 1
                 with tqdm.external_write_mode():
@@ -38,6 +41,8 @@ def run_batch(jobs: Sequence[Job], settings: Settings) -> int:
             with tqdm.external_write_mode():
                 for report in reports:
                     click.echo(format_report(report, settings.as_json))
+    if settings.table is not None and parts:
+        save_table(settings.table, parts, earlier, settings.may_replace)
     return failures
 
 

@@ -17,7 +17,7 @@ def in_one_line(subject: object = None) -> Iterator[None]:
         raise
     except Exception as error:  # A lazy image is decoded late, and each codec has exceptions of its own.
         message = " ".join(_explain(error).splitlines())
-        if subject is not None and not message.startswith(f"{subject}:"):
+        if subject is not None and not message.startswith((f"{subject}:", f"{subject} ")):
             message = f"{subject}: {message}"
         raise click.ClickException(message) from error
 

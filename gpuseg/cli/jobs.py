@@ -18,10 +18,11 @@ class Job:
     hints: Mapping[str, Path]
     mask: Path
     overlay: Path | None
+    mesh: Path | None
 
     @property
     def outputs(self) -> list[Path]:
-        return [self.mask] if self.overlay is None else [self.mask, self.overlay]
+        return [path for path in (self.mask, self.overlay, self.mesh) if path is not None]
 
 
 def plan(paths: Sequence[Path], settings: Settings) -> list[Job]:
@@ -29,7 +30,13 @@ def plan(paths: Sequence[Path], settings: Settings) -> list[Job]:
     if settings.scheduler is not None and not any(is_store(one.path) or one.slices for one in inputs):
         raise ValueError("--scheduler applies only to a Zarr image or a stack")
     jobs = [
-        Job(one, hints, mask, _overlay_path(mask) if settings.overlay else None)
+        Job(
+            one,
+            hints,
+            mask,
+            _overlay_path(mask) if settings.overlay else None,
+            settings.mesh and tagged(settings.mesh, f"_{one.name}" if len(inputs) > 1 else ""),
+        )
         for one, hints, mask in zip(
             inputs, find_hints(inputs, settings.hints), _mask_paths(inputs, settings), strict=True
         )
@@ -59,10 +66,11 @@ def _mask_paths(inputs: Sequence[Input], settings: Settings) -> list[Path]:
         )
     if suffix not in (None, suffix_of(target)):
         raise ValueError(f"{target}: its suffix contradicts --format")
-    return [_tagged(target, one.tag) for one in inputs]
+    return [tagged(target, one.tag) for one in inputs]
 
 
-def _tagged(path: Path, tag: str) -> Path:
+def tagged(path: Path, tag: str) -> Path:
+    """With `tag` before its suffix."""
     end = len(path.name) - len(suffix_of(path) or path.suffix)
     return path.with_name(path.name[:end] + tag + path.name[end:])
 
@@ -90,7 +98,7 @@ def _check_outputs(jobs: Sequence[Job], settings: Settings) -> None:
             raise ValueError(f"{path}: both {writers[name]} and {writer} would be saved under this name")
         writers[name] = writer
     for path in (*(path for job in jobs for path in job.outputs), *settings.shared_outputs.values()):
-        check_free(path, settings.force or settings.resume)
+        check_free(path, settings.may_replace)
 
 
 def _paths_read(job: Job) -> Iterator[Path]:

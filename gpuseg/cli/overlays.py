@@ -8,14 +8,16 @@ from ..backends.protocol import HostArray
 from ..image.arrays import is_chunked
 from ..io.orientation import for_display
 from ..plot import overlay
+from .findings import Finding
 from .scenes import Scene
 
 MOST_SHOWN = 1 << 24
 """A lazy image is thinned to this many pixels."""
 
 
-def picture_of(scene: Scene, index: int, layer: Any) -> HostArray:
-    """One frame of the scene, with the outlines of `layer`."""
+def picture_of(scene: Scene, index: int, finding: Finding) -> HostArray:
+    """One frame of the scene, with the outline of each object if they are numbered."""
+    layer = finding.result.mask if finding.objects is None else finding.objects
     geometry, pixels = scene.image.geometry, scene.image.frames[index]
     steps = list(scene.spacing)
     if is_chunked(pixels):

@@ -8,18 +8,32 @@ import numpy as np
 from scipy.ndimage import label
 
 from .findings import Finding
+from .jobs import Job
 from .scenes import Scene
+from .settings import Settings
 
 Report: TypeAlias = dict[str, Any]
 
 
-def measure(finding: Finding, scene: Scene) -> Report:
-    """The object's size, and its count of pieces. Those of an image that goes by blocks are not counted."""
-    mask = scene.at_hand(finding.layer) != 0
-    pixels = int(mask.sum())
+def report_on(finding: Finding, index: int, job: Job, scene: Scene, settings: Settings) -> Report:
+    place = (
+        job.input.identity | {"output": str(job.mask)} | ({"frame": index} if scene.image.is_series else {})
+    )
+    sizes = _count(finding, scene) | _extent(finding.layer(settings), scene)
+    return place | finding.run | {"seconds": finding.seconds} | sizes
+
+
+def _count(finding: Finding, scene: Scene) -> Report:
+    """The objects if they were numbered, or else the pieces of a mask that is in memory."""
+    if finding.objects is not None:
+        return {"objects": int(np.count_nonzero(np.asarray(np.unique(finding.objects))))}
+    return {} if scene.by_blocks else {"objects": label(finding.result.mask, np.ones((3,) * scene.ndim))[1]}
+
+
+def _extent(layer: Any, scene: Scene) -> Report:
+    pixels = int((layer != 0).sum())
     size = pixels if scene.unit == "pixel" else float(f"{pixels * math.prod(scene.spacing):.7g}")
-    count = {} if scene.by_blocks else {"objects": label(mask, np.ones((3,) * mask.ndim))[1]}
-    return count | {"pixels": pixels, "area" if mask.ndim == 2 else "volume": size, "unit": scene.unit}
+    return {"pixels": pixels, "area" if scene.ndim == 2 else "volume": size, "unit": scene.unit}
 
 
 def format_report(report: Report, as_json: bool) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
@@ -15,10 +15,11 @@ class Scratch:
     folder: Path | None
     """None if the image is in memory."""
     progress: bool
+    _kept: set[str] = field(default_factory=set)
 
     def keep(self, array: Any) -> Any:
         """The same values, which cost neither memory nor a second computing."""
-        if self.folder is None:
+        if self.folder is None or (is_chunked(array) and array.name in self._kept):
             return array
         import dask.array as da
         import zarr
@@ -31,7 +32,9 @@ class Scratch:
         place = mkdtemp(dir=self.folder)
         kept = zarr.create_array(place, shape=array.shape, chunks=array.chunksize, dtype=array.dtype)
         store(array, kept, shown)
-        return da.from_zarr(kept)
+        array = da.from_zarr(kept)
+        self._kept.add(array.name)
+        return array
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import click
 from ..backends import select_backend
 from ..image.inputs import Foreground
 from ..io.formats import MASK_SUFFIXES
+from ..io.meshes import MESH_SUFFIXES
 from ..io.request import MAX_PIXELS
 from ..models import MODELS
 from ..solvers import SOLVERS
@@ -31,6 +32,15 @@ _OF_THE_LIBRARY = ("model", "box", "connected", "foreground", "smoothness", "sol
     metavar="SUFFIX",
     help="The format of masks in a folder, such as tif. By default it follows the input's.",
 )
+@click.option("--objects", is_flag=True, help="Save a label for each object, in place of a mask.")
+@click.option("--table", type=_FILE, metavar="FILE.csv", help="Save the measures of all inputs' objects.")
+@click.option("--split/--no-split", default=True, help="Part objects that touch.")
+@click.option(
+    "--min-size",
+    type=click.FloatRange(min=0),
+    help="The least area or volume of an object, in the file's units. By default only dust is dropped.",
+)
+@click.option("--mesh", type=_FILE, help=f"Save a volume's surface too: {', '.join(MESH_SUFFIXES)}.")
 @click.option("--overlay", is_flag=True, help="Save a picture of the outline too, as NAME.overlay.png.")
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each image.")
 @click.option("--force", is_flag=True, help="Replace outputs that exist.")
@@ -106,7 +116,7 @@ def segment(inputs: tuple[Path, ...], progress: bool | None, **given: Any) -> No
     \b
     Examples:
       gpuseg segment cells.tif -o mask.tif --overlay
-      gpuseg segment photos/ -o masks/ --json --resume
+      gpuseg segment plate/ -o labels/ --channel DAPI --objects --table nuclei.csv --resume
       gpuseg segment ct/ -o liver.nii.gz --window -100 200 --box 20 90 60 70 330 300
     """
     from .batches import run_batch

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..image.layout import ChannelAxis
+from ..io.meshes import check_mesh_format
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +31,13 @@ class Settings:
     save_fit: Path | None
     independent_frames: bool
 
+    objects: bool
+    split: bool
+    min_size: float | None
+
     output: str
+    table: Path | None
+    mesh: Path | None
     suffix: str | None
     overlay: bool
     as_json: bool
@@ -40,9 +47,23 @@ class Settings:
     progress: bool
 
     @property
+    def saves(self) -> str:
+        """What the main output holds."""
+        return "objects" if self.objects else "a mask"
+
+    @property
+    def counts_objects(self) -> bool:
+        return self.objects or self.table is not None
+
+    @property
+    def may_replace(self) -> bool:
+        """Whether outputs beside the masks may be replaced. With `resume`, those of a job not yet done."""
+        return self.force or self.resume
+
+    @property
     def shared_outputs(self) -> dict[str, Path]:
         """The files that serve all inputs, by their options."""
-        paths = {"--save-fit": self.save_fit}
+        paths = {"--table": self.table, "--save-fit": self.save_fit}
         return {option: path for option, path in paths.items() if path is not None}
 
     def check(self) -> None:
@@ -51,5 +72,11 @@ class Settings:
             raise ValueError("--window takes LOW and then a greater HIGH, not a centre and a width")
         if self.resume and self.force:
             raise ValueError("--resume keeps the masks that exist and --force replaces them; pass only one")
+        if (self.min_size is not None or not self.split) and not self.counts_objects:
+            raise ValueError("--min-size and --no-split apply only with --objects or --table")
+        if self.table is not None and self.table.suffix.lower() != ".csv":
+            raise ValueError(f"{self.table}: the table is CSV, so its name must end in .csv")
+        if self.mesh is not None:
+            check_mesh_format(self.mesh)
         if self.fit and (self.save_fit or self.features != "intensity" or self.options["model"] != "auto"):
             raise ValueError("--fit holds its own model, so --model, --features and --save-fit do not apply")

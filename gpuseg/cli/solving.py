@@ -21,21 +21,21 @@ from .settings import Settings
 
 def solve(scene: Scene, settings: Settings, scratch: Scratch) -> Iterator[Result]:
     """A result for each frame."""
-    if is_followed(scene, settings):
-        frames, options = as_series(scene)
+    if _is_followed(scene, settings):
+        frames, options = _for_series(scene)
         return stream_series(frames, **options)
     return _one_by_one(scene, settings, scratch)
 
 
-def is_followed(scene: Scene, settings: Settings) -> bool:
+def _is_followed(scene: Scene, settings: Settings) -> bool:
     """Whether the frames are one series. They are not if the user has marked the object in each."""
     marks = [layer for name, layer in scene.hints.items() if name != "roi" and layer.ndim > scene.ndim]
     is_series = scene.image.is_series and not settings.independent_frames and not scene.by_blocks
     return is_series and not any(layer[1:].any() for layer in marks)
 
 
-def as_series(scene: Scene) -> tuple[Any, dict[str, Any]]:
-    """The frames and the options for `segment_series`."""
+def _for_series(scene: Scene) -> tuple[Any, dict[str, Any]]:
+    """The frames and the options for `stream_series`."""
     frames, hints = scene.image.pixels, scene.hints_of(0)
     if (roi := scene.hints.get("roi")) is not None and roi.ndim > scene.ndim:
         del hints["roi"]

@@ -1,47 +1,45 @@
-"""One job: read the input, segment it or recall its mask, and save and report what was found."""
-
-import time
-
-import numpy as np
-from tqdm import tqdm
+"""One job: read the input, segment it or recall its mask, and save and measure what was found."""
 
 from ..io.pictures import save_picture
 from ..io.writing import check_holds
-from .findings import find
+from .findings import find, with_objects
 from .jobs import Job
+from .meshes import check_meshable, save_meshes
 from .overlays import picture_of
 from .records import recall, save
-from .reports import Report, measure
+from .reports import Report, report_on
+from .rows import Rows, rows_of
 from .scenes import load_scene
 from .scratch import scratch_for
 from .settings import Settings
 
 
-def do_job(job: Job, settings: Settings, progress: bool) -> list[Report]:
-    """A report for each frame."""
+def do_job(job: Job, settings: Settings, progress: bool) -> tuple[list[Report], list[Rows]]:
+    """Each frame's report, and its rows if a table is wanted."""
     scene, is_done = load_scene(job, settings), settings.resume and job.mask.exists()
-    is_series = scene.image.is_series
     check_holds(job.mask, scene.image.geometry)
-    layers, runs, reports = [], [], []
+    if job.mesh is not None:
+        check_meshable(scene)
+
+    layers, runs, reports, rows, most_pixels = [], [], [], [], -1
     with scratch_for(scene.image.pixels, job.mask, progress) as scratch:
         findings = recall(job, scene, settings) if is_done else find(scene, settings, scratch)
-        start = time.perf_counter()
-        shown = tqdm(findings, total=scene.frame_count, unit="frame", disable=not (progress and is_series))
-        for index, finding in enumerate(shown):
-            timing = {
-                "seconds": 0.0 if is_done else round(time.perf_counter() - start, 3),
-                "resumed": is_done,
-            }
-            layers.append(finding.layer)
+        if settings.counts_objects and not (is_done and settings.objects):
+            findings = with_objects(findings, scene, settings, scratch)
+        for index, finding in enumerate(findings):
+            if not is_done:
+                layers.append(scratch.keep(finding.layer(settings)))
             runs.append(finding.run)
-            place = job.input.identity | ({"frame": index} if is_series else {})
-            reports.append(place | {"output": str(job.mask)} | finding.run | timing | measure(finding, scene))
-            start = time.perf_counter()
+            reports.append(report_on(finding, index, job, scene, settings) | {"resumed": is_done})
+            if settings.table is not None:
+                rows.append(rows_of(finding, index, job.input, scene, settings))
+            if job.mesh is not None:
+                save_meshes(finding, index, job.mesh, scene, settings, is_done)
+            if reports[-1]["pixels"] > most_pixels:
+                most_pixels, fullest = reports[-1]["pixels"], (index, finding)
 
         if not is_done:
-            save(job, np.stack(layers) if is_series else layers[0], runs, scene, settings)
+            save(job, layers, runs, finding.parents, scene, settings)
         if job.overlay is not None and not (is_done and job.overlay.exists()):
-            fullest = int(np.argmax([report["pixels"] for report in reports]))
-            picture = picture_of(scene, fullest, layers[fullest])
-            save_picture(job.overlay, picture, overwrite=settings.force or settings.resume)
-    return reports
+            save_picture(job.overlay, picture_of(scene, *fullest), overwrite=settings.may_replace)
+    return reports, rows

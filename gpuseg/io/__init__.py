@@ -3,6 +3,7 @@
 from .folders import find_images
 from .hints import read_mask, read_seeds
 from .image import Geometry, Image
+from .meshes import write_mesh
 from .reading import find_positions, read
 from .request import MAX_PIXELS
 from .stacks import read_stack
@@ -20,4 +21,5 @@ __all__ = [
     "read_stack",
     "write_labels",
     "write_mask",
+    "write_mesh",
 ]

@@ -24,8 +24,9 @@ def replacing(path: Path, overwrite: bool) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     # A folder rather than a file, so that the draft is made with the user's usual permissions.
     with TemporaryDirectory(prefix=".gpuseg-", dir=path.parent) as folder:
-        # Libraries go by the suffix, and know it only in lower case.
-        draft = Path(folder, f"{stem_of(path)}{suffix_of(path)}" if suffix_of(path) else path.name)
+        # Libraries go by the suffix. Only nibabel knows it in upper case, and then names the pixels so too.
+        keeps_case = suffix_of(path) in ("", ".hdr", ".img")
+        draft = Path(folder, path.name if keeps_case else stem_of(path) + suffix_of(path))
         yield draft
         moves = {file: path.with_name(file.name) for file in Path(folder).iterdir() if file != draft}
         moves[draft] = path

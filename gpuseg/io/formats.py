@@ -78,7 +78,8 @@ def stem_of(path: Path) -> str:
 
 def companions(path: Path) -> list[Path]:
     """Where the rest of an image lies, if its format keeps the header and the pixels apart."""
-    return [path.with_suffix(suffix) for suffix in _COMPANIONS.get(suffix_of(path), ())]
+    suffixes = _COMPANIONS.get(suffix_of(path), ())
+    return [path.with_suffix(suffix.upper() if path.suffix.isupper() else suffix) for suffix in suffixes]
 
 
 def is_store(path: Path) -> bool:
@@ -89,13 +90,14 @@ def is_store(path: Path) -> bool:
 
 
 def is_dicom(path: Path) -> bool:
-    """Scanners often name their files without a suffix, and old ones leave out the file's header."""
-    if suffix := suffix_of(path):
+    """Scanners name their files with no suffix or with one of their own, and old ones write no header."""
+    if (suffix := suffix_of(path)) not in ("", ".img"):
         return suffix in DICOM.suffixes
     with path.open("rb") as file:
         start = file.read(132)
-    # With no header, it begins with an element of group 2 or 8.
-    return start[128:] == b"DICM" or (start[:2] in (b"\x02\0", b"\x08\0") and start[3:4] == b"\0")
+    # With no header, it begins with an early element of group 2 or 8. So may raw pixels, which have a suffix.
+    is_bare = start[:2] in (b"\x02\0", b"\x08\0") and start[3:4] == b"\0" and not path.suffix[1:].isalpha()
+    return start[128:132] == b"DICM" or is_bare
 
 
 def input_format(path: Path) -> Format:
@@ -125,4 +127,5 @@ def mask_suffix(path: Path) -> str:
     suffix = suffix_of(path)
     if is_store(path):
         return suffix or ".zarr"
-    return (_BY_SUFFIX[suffix] if suffix and not path.is_dir() else DICOM).mask_suffix or suffix
+    is_series = not suffix or path.is_dir() or (path.is_file() and is_dicom(path))
+    return (DICOM if is_series else _BY_SUFFIX[suffix]).mask_suffix or suffix

@@ -129,6 +129,11 @@ class Image:
         """`pixels` with time first, whether or not there is more than one frame."""
         return self.pixels if self.is_series else self.pixels[None]
 
+    def in_frame(self, index: int) -> Self:
+        """One frame, as an image with no time."""
+        geometry = replace(self.geometry, axes=self.geometry.spatial_axes)
+        return replace(self, pixels=self.frames[index], geometry=geometry)
+
     def channel_index(self, channel: int | str) -> int:
         """The index of a channel that is given by its index or its name."""
         count = self.pixels.shape[-1] if self.channel_axis else 1

@@ -12,14 +12,20 @@ from .image import Geometry
 from .placement import LPS, affine_in_mm, placed
 from .request import Request
 
+LONGEST_FIELD = 500
+"""ITK writes a longer one, and then may not read the file."""
+
 
 def read(path: Path, request: Request) -> Stored:
     reader = SimpleITK.ImageFileReader()
     reader.SetImageIO("MetaImageIO")
     reader.SetFileName(_name(path))
-    reader.ReadImageInformation()
-    request.check_size((*reader.GetSize(), reader.GetNumberOfComponents()))
-    image = reader.Execute()
+    try:
+        reader.ReadImageInformation()
+        request.check_size((*reader.GetSize(), reader.GetNumberOfComponents()))
+        image = reader.Execute()
+    except RuntimeError as error:  # ITK gives "Success" as its reason.
+        raise ValueError("its header is damaged, or its pixels are cut short or absent") from error
     count = image.GetDimension()
     kept = min(count, 3)
     affine = np.eye(4)
@@ -48,7 +54,7 @@ def write(path: Path, labels: HostArray, geometry: Geometry, note: str | None) -
     image.SetSpacing(spacing.tolist())
     image.SetOrigin(origin.tolist())
     image.SetDirection((strides / spacing).ravel().tolist())
-    if note:
+    if note and len(note) <= LONGEST_FIELD:
         image.SetMetaData("gpuseg", note)
     try:
         SimpleITK.WriteImage(image, _name(path), useCompression=True)

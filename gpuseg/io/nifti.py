@@ -58,11 +58,12 @@ def write(path: Path, labels: HostArray, geometry: Geometry, note: str | None) -
     source = geometry.native.get("nifti") or geometry.native.get("analyze")
     if source is not None and voxels.size == np.prod(source.get_data_shape()):
         voxels = voxels.reshape(source.get_data_shape())
-    if "analyze" in geometry.native and path.suffix in (".hdr", ".img"):
+    is_pair = path.suffix.lower() in (".hdr", ".img")
+    if "analyze" in geometry.native and is_pair:
         _like_analyze(voxels, source, geometry).to_filename(path)
         return
     volume = _like(voxels, source) if "nifti" in geometry.native else _placed(voxels, geometry)
-    if note and path.suffix not in (".hdr", ".img"):
+    if note and not is_pair:
         volume.header.extensions.append(Nifti1Extension("comment", note.encode()))
     nibabel.save(volume, path)
 

@@ -93,4 +93,6 @@ def _decoding(path: Path, found: Format) -> Iterator[None]:
         except (MemoryError, ValueError):
             raise
         except Exception as error:  # Each decoder has exceptions of its own.
-            raise ValueError(f"it cannot be read as {found.name} ({error})") from error
+            raise ValueError(
+                f"it cannot be read as {found.name} ({str(error) or 'it ends too soon'})"
+            ) from error

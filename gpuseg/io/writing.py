@@ -10,7 +10,7 @@ from ..backends import select_backend
 from ..image.arrays import is_chunked, readable
 from .drafts import check_free, replacing
 from .filing import as_filed
-from .formats import NPY, PNG, TIFF, ZARR, mask_format
+from .formats import NPY, PNG, TIFF, ZARR, mask_format, suffix_of
 from .image import Geometry
 
 
@@ -81,6 +81,8 @@ def check_holds(path: Path, geometry: Geometry) -> None:
         raise ValueError(f"{path}: {found.name} cannot hold the image's orientation tag; use .png or .tif")
     if found.name == "MRC" and len(geometry.axes) > 3:
         raise ValueError(f"{path}: MRC cannot hold the axes {geometry.axes}; use .tif or .h5")
+    if suffix_of(path) == ".nhdr" and not path.name.isascii():
+        raise ValueError(f"{path}: a NRRD header can name its pixels only in ASCII; use .nrrd")
     found.load()
 
 

@@ -49,7 +49,7 @@ def test_texture_tells_apart_what_has_one_histogram():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ("--fit plate/a.png", "plate/a.png: "),
+        ("--fit plate/a.png", "plate/a.png cannot be read"),
         ("--fit absent.json", "absent.json"),
         ("--fit fit.json --model chan_vese", "holds its own model"),
         ("--save-fit plate/a.png --force", "is an input"),

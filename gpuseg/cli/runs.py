@@ -1,0 +1,40 @@
+"""How a mask came about, and whether it deserves a look."""
+
+import math
+from typing import Any, TypeAlias
+
+from .. import Result
+from ..models import MODELS, Fit
+
+Run: TypeAlias = dict[str, Any]
+
+SURE_ENOUGH = 0.5
+UNKNOWN_RUN: Run = dict.fromkeys(
+    ["model", "backend", "converged", "reason", "confidence", "advice", "iterations"]
+)
+
+
+def describe_run(result: Result) -> Run:
+    names = {type(model): name for name, model in MODELS.items()}
+    kind = type(result.model.model if isinstance(result.model, Fit) else result.model)
+    return {
+        "model": names.get(kind, kind.__name__),
+        "backend": result.backend,
+        "converged": result.converged,
+        "reason": result.reason,
+        "confidence": None if math.isnan(result.confidence) else result.confidence,
+        "advice": advice(result),
+        "iterations": result.n_iter,
+    }
+
+
+def advice(result: Result) -> str | None:
+    """Why a mask is empty, or that it deserves a look."""
+    doubtful = result.confidence < SURE_ENOUGH
+    if result.reason == "no object":
+        if doubtful:
+            return "worth a look: the image varies, but no edge or pattern marks out an object"
+        return "empty: the image is blank or plain noise"
+    if result.reason == "hint only":
+        return "worth a look: nothing in the image supports the hint"
+    return "worth a look: the outline and the image agree poorly" if doubtful else None
