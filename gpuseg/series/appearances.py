@@ -35,7 +35,7 @@ class Appearance(ABC):
         return Answer(problem, model, winner, tuple(log.history))
 
     def learn(self, picture: Picture, mask: Array) -> None:  # noqa: B027
-        """Take note of which part of that was the object."""
+        """Take note of which part of that was the object. The mask is neither empty nor full."""
 
 
 class Given(Appearance):

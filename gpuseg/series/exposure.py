@@ -13,11 +13,14 @@ from ..backends.protocol import Array, HostArray, Label
 from ..image.intensities import Intensities
 from ..image.picture import Picture
 from ..image.pixels import Pixels
+from .sightings import share_of
 
-RANKS, SIDE_RANKS = 32, 96
-"""The sorted values of a frame, or of one side, are described by the means of so many equal parts."""
+RANKS, PART_RANKS = 32, 64
+"""The sorted values of a frame, or of a part of it, are described by the means of so many equal runs."""
 SHARES = np.sin(np.linspace(0, np.pi / 2, 129)) ** 2
 """Closest where a side is rare."""
+RIM = 3
+"""In pixels."""
 LEAST_MISFIT = 2e-3
 """Of a frame's variance: about what sampling leaves."""
 USUAL_CHANGE = 0.1
@@ -34,10 +37,6 @@ class Exposure(NamedTuple):
     share: float
     """Of the pixels, that are like the object's."""
 
-    @classmethod
-    def of_reference(cls, picture: Picture, share: float) -> Self:
-        return cls(1.0, np.zeros(len(picture.image)), share)
-
 
 @dataclass(frozen=True, eq=False)
 class Reference:
@@ -45,19 +44,24 @@ class Reference:
 
     intensities: Intensities
     means: HostArray
-    """``(side, channels)``."""
+    """Of each channel, for each of the `SHARES`."""
     mixtures: HostArray
-    """The brightness in `RANKS` parts, for each of the `SHARES`."""
+    """The brightness in `RANKS` runs, for each of the `SHARES`."""
+    exposure: Exposure
+    """The frame's own."""
 
     @classmethod
     def of(cls, picture: Picture, mask: Array) -> Self:
-        sides = [_values_in(picture, side) for side in (mask, ~mask)]
-        axis = np.array(picture.intensities.brightness)
-        values = np.concatenate([_ranked(axis @ side, SIDE_RANKS) for side in sides])
+        axis, share = np.array(picture.intensities.brightness), share_of(picture, mask)
+        parts, shares = zip(
+            *_parts(picture, mask, share, SHARES), *_parts(picture, ~mask, 1 - share, 1 - SHARES), strict=True
+        )
+        samples, weights = [_values_in(picture, part) for part in parts], np.transpose(shares)
+        values = np.concatenate([_ranked(axis @ sample, PART_RANKS) for sample in samples])
         order = np.argsort(values)
-        weights = np.where(order < SIDE_RANKS, SHARES[:, None], 1 - SHARES[:, None]) / SIDE_RANKS
-        mixtures = _means_by_rank(values[order], weights, RANKS)
-        return cls(picture.intensities, np.array([side.mean(1) for side in sides]), mixtures)
+        mixtures = _means_by_rank(values[order], weights[:, order // PART_RANKS] / PART_RANKS, RANKS)
+        means = weights @ [sample.mean(1) for sample in samples]
+        return cls(picture.intensities, means, mixtures, Exposure(1.0, np.zeros(len(axis)), share))
 
     def match(self, picture: Picture, last: Exposure) -> tuple[Picture, Exposure]:
         """`picture` on the reference's scale. Of equal fits, it takes the nearest to the `last` frame's."""
@@ -87,8 +91,26 @@ class Reference:
             (SHARES - last.share) ** 2,
         )
         costs = 2 * np.log(misfit + LEAST_MISFIT) + np.log1p(np.divide(surprises, USUAL_CHANGE**2)).sum(0)
-        gain, share = gains[costs.argmin()], SHARES[costs.argmin()]
-        return Exposure(float(gain), pixels.mean(1) - gain * ([share, 1 - share] @ self.means), float(share))
+        best = costs.argmin()
+        return Exposure(
+            float(gains[best]), pixels.mean(1) - gains[best] * self.means[best], float(SHARES[best])
+        )
+
+
+def _parts(picture: Picture, side: Array, share: float, shares: HostArray) -> list[tuple[Array, HostArray]]:
+    """A side's core and its blurred rim, each with its share of a frame of which the side has `shares`.
+
+    The rim comes and goes with the other side, so that a frame of one side is pure.
+    """
+    radii = [
+        min(round(RIM / step), size - 1) for step, size in zip(picture.spacing, picture.shape, strict=True)
+    ]
+    near = picture.backend.box_filter((~side & picture.counted).astype("float32")[None], radii, 1)[0]
+    core = side & (near < 0.5 / (2 * RIM + 1) ** len(radii))
+    if not 0 < (of_core := share_of(picture, core)) < share_of(picture, side):
+        return [(side, shares)]
+    of_rim = np.minimum((1 - of_core / share) * (1 - shares) / (1 - share), 1)
+    return [(core, shares * (1 - of_rim)), (side & ~core, shares * of_rim)]
 
 
 def _values_in(picture: Picture, side: Array) -> HostArray:
@@ -101,7 +123,7 @@ def _ranked(values: HostArray, count: int) -> HostArray:
 
 
 def _means_by_rank(values: HostArray, weights: HostArray, count: int) -> HostArray:
-    """Of `count` equal parts of sorted values, for each row of weights that sum to one."""
+    """Of `count` equal runs of sorted values, for each row of weights that sum to one."""
     # The rows are laid end to end, so that one interpolation serves all.
     below, sums = np.r_[0, weights.cumsum()], np.r_[0, (weights * values).cumsum()]
     edges = np.arange(len(weights) * count + 1) / count

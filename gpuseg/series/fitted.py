@@ -23,6 +23,8 @@ GROWTH, BLEACHING = 4.0, 1.4
 """A fit is worn out by a change of these factors, in the smaller side's area or in the gain."""
 FAINT, OVERLOOKED = 0.25, 0.02
 """And by the coming of objects above that share of its floor, with this share of the others' area."""
+FAINT_CHECKS = 3
+"""Those are looked for once in so many frames."""
 SAG = 0.85
 """Of a fit's own confidence and pull. Under it, the fit no longer suits the frames."""
 
@@ -37,22 +39,25 @@ class Fitted(Appearance):
     def __init__(self, answer: Answer, settings: Settings) -> None:
         super().__init__(answer.model, settings)
         self._adopt(answer)
+        if settings.connected and not self._drafts_well:
+            self.age = LIFETIME  # Its ground's statistics include whatever else looks like the object.
 
     def _adopt(self, answer: Answer) -> None:
         picture = answer.problem.picture
         self.fit, self.reference = cast(Fit, answer.frozen()), Reference.of(picture, answer.mask)
         self.faint, self.gap = self._too_faint(picture), self._gap(picture, answer.mask) or math.inf
-        self.confidence, self.age, self.share = answer.confidence, 0, share_of(picture, answer.mask)
-        self.exposure = Exposure.of_reference(picture, self.share)
+        self.confidence, self.age, self.exposure = answer.confidence, 0, self.reference.exposure
         self.found = picture.frame.whole(answer.mask)
 
     def find(self, picture: Picture, last: Array) -> Sighting:
         matched, exposure = self.reference.match(picture, self.exposure)
-        found, is_worn = cropped(picture, self.found), self._is_worn(matched, exposure)
-        if is_worn and (renewed := self._renewed(picture, self.fit.find_start(pose(matched)))):
-            return renewed
+        is_worn = self._is_worn(matched, exposure)
+        if is_worn:
+            start = self._start(matched) if self._drafts_well else cropped(picture, self.found)
+            if renewed := self._renewed(picture, start):
+                return renewed
 
-        seen, suits = self._applied(matched, found)
+        seen, suits = self._applied(matched)
         if seen.was_stopped:
             return seen
         has_boundary = 0 < share_of(picture, seen.mask) < 1
@@ -60,20 +65,29 @@ class Fitted(Appearance):
             if (not has_boundary or seen.is_noise(picture)) and self.model.find_start(pose(picture)) is None:
                 return self._of_one_side(picture, seen, exposure)
             is_doubted = not has_boundary or seen.confidence < DOUBTFUL
-            if renewed := self._renewed(picture, found if is_doubted else seen.mask, seen.mask):
+            start = cropped(picture, self.found) if is_doubted else seen.mask
+            if renewed := self._renewed(picture, start, seen.mask):
                 return renewed._replace(history=seen.history + renewed.history)
             if is_doubted:
                 return seen if has_boundary else self._of_one_side(picture, seen, exposure)
         self.age, self.exposure, self.found = self.age + 1, exposure, picture.frame.whole(seen.mask)
         return seen._replace(is_routine=suits and not is_worn)
 
-    def _applied(self, matched: Picture, found: Array) -> tuple[Sighting, bool]:
+    @property
+    def _drafts_well(self) -> bool:
+        return isinstance(self.fit.opening or self.fit.criterion, ContrastCriterion)
+
+    def _start(self, matched: Picture) -> Array:
+        """The last mask and, for what is new, the fit's draft. Contrast's is good enough by itself."""
+        draft = self.fit.find_start(pose(matched))
+        if self._drafts_well or self.settings.solver.is_local:
+            return draft
+        return draft | cropped(matched, self.found)
+
+    def _applied(self, matched: Picture) -> tuple[Sighting, bool]:
         """What the fit shows, and whether it does so about as clearly as on its own frame."""
-        problem = pose(matched)
-        energy = self.fit.energy(problem, found)
-        # A local force or a local solver would keep to the places of the last frame's objects.
-        has_own_start = energy.starts_near or energy.refits or self.settings.solver.is_local
-        start = self.fit.find_start(problem) if has_own_start else found
+        problem, start = pose(matched), self._start(matched)
+        energy = self.fit.energy(problem, start)
         answer = self.descend(self.fit, problem, energy, start, starts_near=not energy.refits)
         seen = Sighting.of(answer)
         if isinstance(self.model, LocalContrast) and seen.reason != "no object":  # Its search's doubts last.
@@ -87,11 +101,15 @@ class Fitted(Appearance):
         return -float(mean_difference(backend.to_host(backend.moments(force[None], mask, picture.labels)))[0])
 
     def _is_worn(self, matched: Picture, exposure: Exposure) -> bool:
-        then, now = (min(share, 1 - share) + RARE for share in (self.share, exposure.share))
+        then, now = (
+            min(share, 1 - share) + RARE for share in (self.reference.exposure.share, exposure.share)
+        )
         return (
             self.age >= LIFETIME
             or not (1 / GROWTH < now / then < GROWTH and 1 / BLEACHING < exposure.gain < BLEACHING)
-            or self._too_faint(matched) > 2 * self.faint + OVERLOOKED * then
+            or (
+                self.age % FAINT_CHECKS == 1 and self._too_faint(matched) > 2 * self.faint + OVERLOOKED * then
+            )
         )
 
     def _too_faint(self, picture: Picture) -> float:

@@ -39,6 +39,8 @@ class Follower:
             window = working_window(self.backend, inputs.shape, inputs.box, inputs.roi)
             return Sighting(self.backend.xp.zeros(inputs.shape, bool), "no object", 1.0), window
         seen = self._open(problem, inputs) if self.appearance is None else self._follow(problem, inputs)
+        # They refer back to the picture, so that many frames would wait for the garbage collector.
+        problem.picture.measurements.clear()
         frame = problem.picture.frame
         return seen._replace(mask=frame.whole(seen.mask)), frame.window
 
@@ -66,7 +68,7 @@ class Follower:
             trial = _appearance_in(basis, replace(self.settings, callback=None))
             mask = cropped(picture, self.last)
             self.pick = Pick.of(picture, mask, trial.find(picture, mask).mask)
-        return Sighting.of(answer)
+        return Sighting.of(answer)._replace(confidence=basis.confidence)
 
     def _follow(self, problem: Problem, inputs: Inputs) -> Sighting:
         assert self.appearance is not None
@@ -80,8 +82,9 @@ class Follower:
         mask = seen.mask if self.pick is None else self.pick.among(picture, seen.mask)
         if not mask.any():
             return seen._replace(mask=mask, reason="no object")
-        self.appearance.learn(picture, mask)
-        self.last, self.pick = picture.frame.whole(mask), self.pick and Pick.of(picture, mask, seen.mask)
+        if (picture.counted & ~mask).any():
+            self.appearance.learn(picture, mask)
+            self.last, self.pick = picture.frame.whole(mask), self.pick and Pick.of(picture, mask, seen.mask)
         return seen._replace(mask=mask)
 
     def _without_hints(self, inputs: Inputs) -> Inputs:

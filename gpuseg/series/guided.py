@@ -15,7 +15,7 @@ from ..models.priors import INIT_STRENGTH
 from ..search.answers import Answer
 from ..search.confidence import _verdict_of_force
 from .appearances import LIFETIME, Appearance
-from .exposure import Exposure, Reference
+from .exposure import Reference
 from .motion import moved_onto
 from .sightings import Sighting, cropped, outlined, share_of
 
@@ -46,7 +46,7 @@ class Outlined(Appearance):
         assert isinstance(energy.source, Statistics)
         self.statistics, self.summary = energy.source, energy.source.summarise(picture, mask).copy()
         self.reference, self.age = Reference.of(picture, mask), 0
-        self.exposure = Exposure.of_reference(picture, share_of(picture, mask))
+        self.exposure = self.reference.exposure
 
     def find(self, picture: Picture, last: Array) -> Sighting:
         if not 0 < share_of(picture, last) < 1:
@@ -60,8 +60,6 @@ class Outlined(Appearance):
         return seen.emptied(picture) if seen.is_noise(picture) else seen
 
     def learn(self, picture: Picture, mask: Array) -> None:
-        if not 0 < share_of(picture, mask) < 1:
-            return
         if self.age >= LIFETIME:
             self._adopt(picture, mask, self.model.energy(outlined(picture, mask), mask))
             return

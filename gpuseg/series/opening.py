@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..engine.settings import Settings
 from ..image.picture import Picture
 from ..image.problem import Problem
-from ..models import AmbiguousRegions, Guided, LocalContrast, Model
+from ..models import AmbiguousRegions, Bhattacharyya, Guided, LocalContrast, Model
 from ..models.local_contrast import contrast_for
 from ..search.answers import Answer, find_answer
 from ..search.confidence import confidence_in_contrast
@@ -14,8 +14,10 @@ from ..search.proposals import MOST_CLUTTER, SURE, choose_model
 from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.sides import obeying
 from .guided import pared
-from .sightings import DOUBTFUL, cropped, outlined
+from .sightings import DOUBTFUL, correlation, cropped, outlined, share_of
 
+SAME_MASK = 0.95
+"""In correlation."""
 SAME_OBJECT = 0.7
 """In Dice: more than an object has with itself and a neighbour."""
 
@@ -29,21 +31,29 @@ def revised(answer: Answer, wider: Picture, settings: Settings) -> tuple[Answer,
     problem, hints = answer.problem, answer.problem.hints
     if not isinstance(answer.model, Guided) or answer.winner is None or answer.reason == "callback":
         return answer, answer
-    if settings.model is None:
-        # One of many that stand out alike is best told by what they share, which holds as it changes.
-        mask = cropped(wider, problem.picture.frame.whole(answer.mask))
-        among = outlined(wider, mask)
-        found = contrast_for(among)
-        if found is not None and confidence_in_contrast(found) > SURE and found.clutter < MOST_CLUTTER:
-            every = find_answer(
-                among, replace(settings, model=LocalContrast(), connected=False, callback=None)
-            )
-            if dice(own := wider.backend.keep_touched(every.mask, mask), mask) > SAME_OBJECT:
-                own = obeying(problem, cropped(problem.picture, wider.frame.whole(own)))
-                return replace(answer, winner=answer.winner._replace(mask=own)), every
+    mask = cropped(wider, problem.picture.frame.whole(answer.mask))
+    if settings.model is None and (every := _all_of_its_kind(outlined(wider, mask), answer, settings)):
+        own = wider.backend.keep_touched(every.mask, mask)
+        shared = int((own & mask).sum()) / int(mask.sum())
+        if dice(own, mask) > SAME_OBJECT or (answer.confidence < DOUBTFUL and shared > SAME_OBJECT):
+            own = obeying(problem, cropped(problem.picture, wider.frame.whole(own)))
+            return replace(answer, winner=answer.winner._replace(mask=own)), every
     if hints.box is not None and hints.init is None and hints.object_seeds is None:
         answer = pared(answer, wider, settings)
     return answer, answer
+
+
+def _all_of_its_kind(problem: Problem, guided: Answer, settings: Settings) -> Answer | None:
+    """What needs no hint but for its side, if that is sure. It holds better as an object changes."""
+    found = contrast_for(problem)
+    is_plain = found is not None and not found.is_speckled and found.clutter < MOST_CLUTTER
+    model = LocalContrast() if is_plain else Bhattacharyya()
+    every = find_answer(problem, replace(settings, model=model, connected=False, callback=None))
+    if every.confidence <= SURE or not 0 < share_of(problem.picture, every.mask) < 1:
+        return None
+    # Densities will part any photograph with confidence, so they need more to speak for them.
+    is_same = correlation(problem.picture, every.mask, problem.hints.init) > SAME_MASK
+    return every if is_plain or is_same or guided.confidence < DOUBTFUL else None
 
 
 def _lasting_model(problem: Problem, settings: Settings) -> Model:

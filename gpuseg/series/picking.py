@@ -11,6 +11,8 @@ from ..statistics.measures import measure_figure
 from .motion import DRIFT_GAIN, around, drift_of, moved_onto, reach_of, shifted
 from .sightings import cropped
 
+REMNANT = 0.05
+"""Of the object. If no more is left, it has gone, and a speck lies in its place."""
 LEAST_VIEW = 1 << 16
 """In pixels. A smaller view costs hardly less, and may show too few objects to tell their kind."""
 
@@ -44,7 +46,7 @@ class Pick:
             mask = moved_onto(picture, mask, found & ~rivals)
             own, theirs = (backend.signed_distance(each, picture.spacing) for each in (mask, rivals))
             kept = backend.keep_touched(kept & (own < theirs), mask & ~rivals)
-        return kept
+        return kept if int(kept.sum()) > REMNANT * int(mask.sum()) else xp.zeros_like(kept)
 
 
 def room_to_move(backend: Backend, mask: Array, spacing: tuple[float, ...]) -> Window:
