@@ -6,6 +6,7 @@ from types import ModuleType
 from . import datasets, ops
 from .api.batches import Results, segment_many
 from .api.fitting import fit
+from .api.partitioning import partition
 from .api.segmentation import segment
 from .api.series import Series, segment_series, stream_series
 from .backends import available_backends
@@ -21,7 +22,9 @@ from .models import (
     LogLikelihood,
     RegionCompetition,
 )
+from .regions.fit import RegionFit
 from .results.objects import Objects
+from .results.partition import Partition
 from .results.result import Result
 from .solvers import Convex, LevelSet
 
@@ -37,7 +40,9 @@ __all__ = [
     "LocalGaussian",
     "LogLikelihood",
     "Objects",
+    "Partition",
     "RegionCompetition",
+    "RegionFit",
     "Result",
     "Results",
     "Series",
@@ -46,6 +51,7 @@ __all__ = [
     "datasets",
     "fit",
     "ops",
+    "partition",
     "segment",
     "segment_many",
     "segment_series",

@@ -3,8 +3,9 @@
 `gpuseg.segment` and `gpuseg.fit` come here when they are given a Dask array.
 """
 
+from .partitioning import ChunkedPartition
 from .result import ChunkedResult
 from .stores import segment_zarr
 from .tables import ChunkedObjects
 
-__all__ = ["ChunkedObjects", "ChunkedResult", "segment_zarr"]
+__all__ = ["ChunkedObjects", "ChunkedPartition", "ChunkedResult", "segment_zarr"]

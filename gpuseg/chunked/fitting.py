@@ -14,8 +14,8 @@ from .blocks import tile_sides
 from .inputs import ChunkedInputs
 from .layers import Layers
 from .samples import close_up, overview
-from .surroundings import cleaned
-from .survey import Survey, take_survey
+from .surroundings import surveyed
+from .survey import Survey
 
 ENOUGH_PIXELS = 2048
 """An overview with fewer pixels of the object may have caught only its fringe."""
@@ -62,9 +62,7 @@ class _Judge:
 def find_global_fit(inputs: ChunkedInputs, settings: Settings) -> Finding:
     """The image is read at most twice, and once more if part of it has to be set aside."""
     sides = tile_sides(inputs.layers.shape)
-    survey = take_survey(inputs.layers, inputs.block, sides)
-    if (clean := cleaned(inputs, survey.views(inputs.layers.shape))) is not inputs:
-        survey = take_survey(clean.layers, clean.block, sides)
+    clean, survey = surveyed(inputs)
     judge = _Judge(clean, settings)
     fit = _fit_samples(judge, survey, sides)
     return Finding(clean, fit, judge.confidences.get(fit, 0.0))

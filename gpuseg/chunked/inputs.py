@@ -54,7 +54,7 @@ def check_chunked_inputs(
     **description: Any,
 ) -> ChunkedInputs:
     """`description` holds the other arguments of `check_inputs`."""
-    inputs = check_inputs(_stand_in("image", image), HOST, **description)
+    inputs = check_inputs(stand_in("image", image), HOST, **description)
     shape, box = inputs.shape, inputs.box
     stack = lazy_stack(image, inputs.channel_axis)
     halo = halo_depths(shape, inputs.spacing, settings.smoothness)
@@ -88,7 +88,7 @@ def check_chunked_inputs(
     )
 
 
-def _stand_in(name: str, array: da.Array) -> HostArray:
+def stand_in(name: str, array: da.Array) -> HostArray:
     """An array of the same shape and dtype that takes no memory, for the checks to look at."""
     if any(map(math.isnan, array.shape)):
         raise ValueError(f"{name} has chunks of unknown size; call its compute_chunk_sizes() first")
@@ -105,7 +105,7 @@ def lazy_stack(image: da.Array, channel_axis: int | None) -> da.Array:
 def _lazy_hint(name: str, layer: Any, shape: tuple[int, ...], block: tuple[int, ...]) -> da.Array:
     """Its shape is checked now, and its values as they are read."""
     layer = da.asarray(layer).to_backend("numpy")
-    check_layer(name, _stand_in(name, layer), shape, HOST)
+    check_layer(name, stand_in(name, layer), shape, HOST)
     dtype = np.dtype(np.uint8 if name == "seeds" else bool)
     return layer.rechunk(block).map_blocks(partial(_checked, name, dtype), meta=np.empty((), dtype))
 

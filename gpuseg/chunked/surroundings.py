@@ -17,15 +17,25 @@ from ..image.overlays import find_scale_bar
 from ..models import Fit
 from ..statistics.contrast import despiked
 from ..statistics.light import Light, Patches
+from .blocks import tile_sides
 from .inputs import HOST, ChunkedInputs
 from .layers import Layers
 from .picking import picked
+from .survey import Survey, take_survey
 
 MOST_PIXELS_WITH_BAR = 1 << 26
 """Finding a scale bar takes a mask of the whole image."""
 
 
-def cleaned(inputs: ChunkedInputs, views: list[HostArray]) -> ChunkedInputs:
+def surveyed(inputs: ChunkedInputs) -> tuple[ChunkedInputs, Survey]:
+    """Less what is not the picture. If there is any, the image is read a second time."""
+    sides = tile_sides(inputs.layers.shape)
+    survey = take_survey(inputs.layers, inputs.block, sides)
+    clean = _cleaned(inputs, survey.views(inputs.layers.shape))
+    return clean, survey if clean is inputs else take_survey(clean.layers, clean.block, sides)
+
+
+def _cleaned(inputs: ChunkedInputs, views: list[HostArray]) -> ChunkedInputs:
     """As `without_blemishes`, given the pixels at the `probe_grids`. Without any, the same object."""
     given, seeds = inputs.layers.image, inputs.layers.seeds
     if inputs.has_box or is_drawing(views[0]):

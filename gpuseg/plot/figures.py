@@ -1,17 +1,32 @@
 """Figures in matplotlib, which is imported when one is drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from scipy.ndimage import find_objects
+from skimage.measure import find_contours
 
 from ..api.segmentation import segment
+from ..backends.protocol import HostArray
 from ..checks import check_integer
 from ..engine.progress import State
 from ..ops import kernel_density
+from ..results.partition import Partition
 from ..results.result import Result
-from .views import OUTLINE_COLOUR, View, fullest, mask_of, views_of, with_channels_last, with_nan_for_masked
+from .overlays import REGION_TINT
+from .views import (
+    OUTLINE_COLOUR,
+    REGION_COLOURS,
+    View,
+    fullest,
+    labels_of,
+    mask_of,
+    views_of,
+    with_channels_last,
+    with_nan_for_masked,
+)
 
 if TYPE_CHECKING:
     from matplotlib.animation import FuncAnimation
@@ -23,13 +38,13 @@ _OBJECT_COLOUR = tuple(level / 255 for level in OUTLINE_COLOUR)
 
 
 def outline(image: Any, result: Any, *, ax: "Axes | None" = None) -> "Axes":
-    """Draw the object's outline over a 2D image.
+    """Draw the outline of each object or region over a 2D image.
 
     Parameters
     ----------
     image : array
         With or without channels.
-    result : Result or array of bool
+    result : Result, Objects, Partition or array of bool
     ax : Axes, optional
         Where to draw; by default in a new figure.
 
@@ -46,13 +61,13 @@ def outline(image: Any, result: Any, *, ax: "Axes | None" = None) -> "Axes":
 
 
 def slices(image: Any, result: Any, *, at: Sequence[int] | None = None) -> "Figure":
-    """Draw the object's outline over three orthogonal slices of a volume.
+    """Draw the outline of each object or region over three orthogonal slices of a volume.
 
     Parameters
     ----------
     image : array
         With or without channels.
-    result : Result or array of bool
+    result : Result, Objects, Partition or array of bool
     at : sequence of 3 int, optional
         The index of the slice across each axis; by default where the object is largest.
 
@@ -70,13 +85,13 @@ def slices(image: Any, result: Any, *, at: Sequence[int] | None = None) -> "Figu
 
 
 def densities(image: Any, result: Any, *, channel: int | None = None, ax: "Axes | None" = None) -> "Axes":
-    """Draw the density of the image's values in the object and in the background.
+    """Draw the density of the image's values in each region, or in the object and in the background.
 
     Parameters
     ----------
     image : array
         NaN and masked pixels are left out.
-    result : Result or array of bool
+    result : Result, Objects, Partition or array of bool
     channel : int, optional
         The channel to show; by default the mean of all.
     ax : Axes, optional
@@ -86,8 +101,8 @@ def densities(image: Any, result: Any, *, channel: int | None = None, ax: "Axes 
     -------
     Axes
     """
-    mask = mask_of(result)
-    pixels = with_nan_for_masked(with_channels_last(image, mask.shape))
+    labels = labels_of(result)
+    pixels = with_nan_for_masked(with_channels_last(image, labels.shape))
     if channel is not None:
         check_integer("channel", channel, -pixels.shape[-1], pixels.shape[-1] - 1)
     values = pixels.mean(axis=-1) if channel is None else pixels[..., channel]
@@ -96,7 +111,14 @@ def densities(image: Any, result: Any, *, channel: int | None = None, ax: "Axes 
         raise ValueError("image has no finite pixel")
     edges = np.histogram_bin_edges(values[finite].astype(float), DENSITY_BINS)
     ax = ax or _new_axes()
-    for name, region, colour in (("object", mask, _OBJECT_COLOUR), ("background", ~mask, "tab:blue")):
+    regions: list[tuple[str, HostArray, Any]] = [
+        ("object", labels > 0, _OBJECT_COLOUR),
+        ("background", labels == 0, "tab:blue"),
+    ]
+    if isinstance(result, Partition):
+        colours = REGION_COLOURS[np.arange(len(result)) % len(REGION_COLOURS)] / 255
+        regions = [(f"region {number}", labels == number, colour) for number, colour in enumerate(colours, 1)]
+    for name, region, colour in regions:
         if (region & finite).any():
             shares = kernel_density(values, region, bins=DENSITY_BINS, value_range=(edges[0], edges[-1]))
             ax.plot((edges[:-1] + edges[1:]) / 2, shares / np.diff(edges), color=colour, label=name)
@@ -169,16 +191,29 @@ def evolution(image: Any, model: Any = "auto", *, interval: float = 200, **optio
 
 
 def _draw(view: View, ax: "Axes") -> None:
-    rows, columns = view.mask.shape
+    from matplotlib.collections import LineCollection
+
+    rows, columns = view.labels.shape
     ax.imshow(view.colours, aspect=view.spacing[0] / view.spacing[1])
-    if view.mask.any():
-        # A margin closes the outline along the image's border.
-        x, y = np.arange(-1, columns + 1), np.arange(-1, rows + 1)
-        ax.contour(x, y, np.pad(view.mask, 1), levels=[0.5], colors=[_OBJECT_COLOUR], linewidths=1.2)
+    if len(view.palette) > 1:
+        tints = np.dstack([view.colour_of(view.labels) / 255, REGION_TINT * (view.labels > 0)])
+        ax.imshow(tints, aspect=view.spacing[0] / view.spacing[1], interpolation="nearest")
+    if outlines := list(_outlines(view.labels)):
+        labels, curves = zip(*outlines, strict=True)
+        ax.add_collection(
+            LineCollection(curves, colors=view.colour_of(np.array(labels)) / 255, linewidths=1.2)
+        )
     ax.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
     if view.title:
         ax.set_title(view.title)
     ax.set_axis_off()
+
+
+def _outlines(labels: HostArray) -> Iterator[tuple[int, HostArray]]:
+    """Each label with each of its curves of ``(x, y)``. A margin closes them along the image's border."""
+    for label, box in enumerate(find_objects(labels), 1):
+        for curve in find_contours(np.pad(labels[box] == label, 1), 0.5, "high") if box else ():
+            yield label, (curve + [side.start - 1 for side in box])[:, ::-1]
 
 
 def _new_axes() -> "Axes":

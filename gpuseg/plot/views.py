@@ -10,8 +10,23 @@ from ..backends import select_backend
 from ..backends.protocol import HostArray
 from ..checks import check_spacing
 from ..image.arrays import exact_float, readable
+from ..results.objects import Objects
+from ..results.partition import Partition
 
 OUTLINE_COLOUR = (255, 32, 176)
+REGION_COLOURS = np.array(
+    [
+        (31, 119, 255),
+        (255, 140, 0),
+        (30, 190, 90),
+        OUTLINE_COLOUR,
+        (255, 225, 25),
+        (0, 215, 215),
+        (150, 90, 255),
+        (220, 30, 30),
+    ],
+    np.uint8,
+)
 CLIPPED_PERCENT = 0.2
 
 
@@ -21,9 +36,15 @@ class View:
 
     colours: HostArray
     """``(rows, columns, 3)``, uint8."""
-    mask: HostArray
+    labels: HostArray
+    """0 for no object."""
+    palette: HostArray
+    """A colour for each label in turn, and again from the start."""
     spacing: tuple[float, ...]
     title: str = ""
+
+    def colour_of(self, labels: HostArray) -> HostArray:
+        return self.palette[(labels - 1) % len(self.palette)]
 
 
 def on_host(array: Any, name: str) -> HostArray:
@@ -54,19 +75,36 @@ def mask_of(result: Any) -> HostArray:
     return mask
 
 
+def labels_of(result: Any) -> HostArray:
+    """Those of `Objects` or a `Partition`, or else 1 for the `mask_of` it."""
+    is_numbered = isinstance(result, Objects | Partition)
+    return (on_host(result.labels, "labels") if is_numbered else mask_of(result)).astype(np.int32)
+
+
+def palette_for(result: Any) -> HostArray:
+    return REGION_COLOURS if isinstance(result, Partition) else np.array([OUTLINE_COLOUR], np.uint8)
+
+
 def views_of(
     image: Any, result: Any, spacing: Sequence[float] | None = None, at: Sequence[int] | None = None
 ) -> list[View]:
     """The image itself, or a volume's slice across each axis, by default through the point `fullest`."""
-    mask = mask_of(result)
-    pixels = with_channels_last(image, mask.shape)
-    steps = check_spacing(getattr(result, "spacing", None) if spacing is None else spacing, mask.ndim)
-    if mask.ndim == 2:
-        return [View(_colours([pixels])[0], mask, steps)]
-    point = fullest(mask) if at is None else _checked_point(at, mask.shape)
+    labels, palette = labels_of(result), palette_for(result)
+    pixels = with_channels_last(image, labels.shape)
+    steps = check_spacing(getattr(result, "spacing", None) if spacing is None else spacing, labels.ndim)
+    if labels.ndim == 2:
+        return [View(_colours([pixels])[0], labels, palette, steps)]
+    # Regions fill every slice, so for them the middle one is shown.
+    point = fullest((labels > 0) & (len(palette) == 1)) if at is None else _checked_point(at, labels.shape)
     planes = _colours([pixels.take(index, axis) for axis, index in enumerate(point)])
     return [
-        View(plane, mask.take(index, axis), steps[:axis] + steps[axis + 1 :], f"axis {axis}, slice {index}")
+        View(
+            plane,
+            labels.take(index, axis),
+            palette,
+            steps[:axis] + steps[axis + 1 :],
+            f"axis {axis}, slice {index}",
+        )
         for axis, (index, plane) in enumerate(zip(point, planes, strict=True))
     ]
 

@@ -28,6 +28,8 @@ FOR_AXES(sweep_from_front), PLAIN(spread_distances), PLAIN(sign_distances),
 // objects.cu
 FOR_AXES(step_uphill), PLAIN(point_at_summits), FOR_AXES(find_passes), FOR_AXES(add_shapes),
 FOR_REALS(find_ranges), FOR_REALS(add_intensities), PLAIN(read_intensities),
+// regions.cu
+PLAIN(cheapest), FOR_AXES(expansion),
 // solvers.cu
 PLAIN(sign_step), PLAIN(relax),
 // starts.cu

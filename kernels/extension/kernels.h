@@ -39,6 +39,7 @@ namespace {
 #include "../images.cu"
 #include "../level_sets.cu"
 #include "../objects.cu"
+#include "../regions.cu"
 #include "../solvers.cu"
 #include "../starts.cu"
 #include "../windows.cu"

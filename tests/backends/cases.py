@@ -235,6 +235,8 @@ CASES = {
     "object_shapes-no exits": lambda s: (s.numbers(), 10, None, 0),
     "object_intensities": lambda s: (s.numbers(), 10, s.raw(np.float32)),
     "object_intensities-large offset": lambda s: (s.numbers(), 10, s.raw(np.float64, 1e9)),
+    "cheapest": lambda s: (s.noise(5).round(),),
+    "expansion": lambda s: (s.noise(4), s.bins(4), s.labels, 2, s.spacing),
     "fit_gaussians": lambda s: (s.moments(s.image(8)), 1e-2, False),
     "fit_gaussians-means only": lambda s: (s.moments(s.image(2)), 1e-2, True),
     "log_ratio-one": lambda s: (s.image(3), s.gaussians(3)[:1], math.inf),

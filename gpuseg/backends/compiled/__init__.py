@@ -9,6 +9,7 @@ from .grids import GridKernels
 from .images import ImageKernels
 from .level_sets import LevelSetKernels
 from .objects import ObjectKernels
+from .regions import RegionKernels
 from .solvers import SolverKernels
 from .starts import StartKernels
 from .windows import WindowKernels
@@ -25,6 +26,7 @@ class SharedKernels(
     LevelSetKernels,
     GaussianKernels,
     ObjectKernels,
+    RegionKernels,
     WindowKernels,
     GeodesicKernels,
 ):

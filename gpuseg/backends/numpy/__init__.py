@@ -16,6 +16,7 @@ from .grids import expand, face_weights, pool, pool_labels, pool_mask, squared_s
 from .images import box_filter, correlate, gather, ignore_non_finite, mix, supported_extremes
 from .level_sets import curvature, delta, heaviside, level_set_step, reinitialise, signed_distance
 from .objects import climb, object_intensities, object_shapes, passes
+from .regions import cheapest, expansion
 from .relaxation import primal_dual, relax
 from .solvers import confine, sign_step, tally
 from .starts import away_from_border, float_histogram, longest_pixel
@@ -29,6 +30,7 @@ __all__ = [
     "block_histograms",
     "blur",
     "box_filter",
+    "cheapest",
     "climb",
     "component_log_ratio",
     "components",
@@ -41,6 +43,7 @@ __all__ = [
     "edge_profile",
     "edges",
     "expand",
+    "expansion",
     "face_weights",
     "fit_gaussians",
     "flatten",

@@ -28,6 +28,7 @@ from .grids import GridOperations, cell_shape
 from .images import ImageOperations, Ranges
 from .level_sets import Flow, LevelSetOperations
 from .objects import ObjectOperations, Passes, Shapes, directions
+from .regions import RegionOperations
 from .solvers import TILE, Faces, SolverOperations, Tally
 from .starts import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, StartOperations
 from .transfers import TransferOperations
@@ -78,6 +79,7 @@ class Backend(
     LevelSetOperations,
     ComponentOperations,
     ObjectOperations,
+    RegionOperations,
     GaussianOperations,
     WindowOperations,
     GeodesicOperations,

@@ -1,0 +1,1 @@
+"""More than two regions: their costs, the search among them, and moves that the two-region solver makes."""
