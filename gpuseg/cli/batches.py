@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from ..io.formats import ZARR
 from .errors import in_one_line
-from .fits import with_model
+from .fits import with_new_fit
 from .jobs import Job
 from .reports import Report, format_report
 from .settings import Settings
@@ -26,7 +26,7 @@ def run_batch(jobs: Sequence[Job], settings: Settings) -> int:
     failures, alone = 0, len(jobs) == 1
     earlier, parts = earlier_rows(settings.table) if settings.table and settings.resume else [], []
     with _connected(settings.scheduler):
-        settings = with_model(settings, jobs[0])
+        settings = with_new_fit(settings, jobs[0])
         for job in tqdm(jobs, unit="file", disable=alone or not settings.progress):
             reports: list[Report]
             try:

@@ -28,14 +28,20 @@ def check_meshable(scene: Scene) -> None:
 def save_meshes(
     finding: Finding, index: int, path: Path, scene: Scene, settings: Settings, is_done: bool
 ) -> None:
+    """One for the object, or one for each region."""
     path = tagged(path, f"_t{index}" if scene.image.is_series else "")
-    if not (is_done and path.exists()):
-        _save(finding.result, index, path, scene, settings)
+    masks = {path: finding.result.mask}
+    if finding.regions is not None:
+        numbers = range(1, len(finding.run["fractions"]) + 1)
+        masks = {tagged(path, f"_region{number}"): finding.regions == number for number in numbers}
+    for path, mask in masks.items():
+        if not (is_done and path.exists()):
+            frame = scene.frame(index)
+            whole = (mask.compute(), frame.compute()) if scene.by_blocks else (mask, frame)
+            _save(as_result(*whole, scene), path, scene, settings)
 
 
-def _save(result: Result, index: int, path: Path, scene: Scene, settings: Settings) -> None:
-    if scene.by_blocks:
-        result = as_result(result.mask.compute(), scene.frame(index).compute(), scene)
+def _save(result: Result, path: Path, scene: Scene, settings: Settings) -> None:
     vertices, faces = result.surface()
     geometry = scene.image.geometry
     if geometry.nominal or settings.spacing:

@@ -10,14 +10,15 @@ from ..io.orientation import for_display
 from ..plot import overlay
 from .findings import Finding
 from .scenes import Scene
+from .wrapping import for_drawing
 
 MOST_SHOWN = 1 << 24
 """A lazy image is thinned to this many pixels."""
 
 
 def picture_of(scene: Scene, index: int, finding: Finding) -> HostArray:
-    """One frame of the scene, with the outline of each object if they are numbered."""
-    layer = finding.result.mask if finding.objects is None else finding.objects
+    """One frame of the scene, with the outline of each object or region if they are numbered."""
+    layer = finding.layer(with_objects=True)
     geometry, pixels = scene.image.geometry, scene.image.frames[index]
     steps = list(scene.spacing)
     if is_chunked(pixels):
@@ -26,7 +27,7 @@ def picture_of(scene: Scene, index: int, finding: Finding) -> HostArray:
         steps = [step * stride for step, stride in zip(steps, strides, strict=True)]
     geometry = replace(geometry, steps=dict(zip(geometry.spatial_axes, steps, strict=True)))
     pixels, spacing = for_display(pixels, geometry)
-    return overlay(pixels, for_display(layer, geometry)[0], spacing=spacing)
+    return overlay(pixels, for_drawing(for_display(layer, geometry)[0], spacing, finding.regions is not None))
 
 
 def _strides(shape: tuple[int, ...], spacing: tuple[float, ...]) -> list[int]:

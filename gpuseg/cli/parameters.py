@@ -6,6 +6,7 @@ from itertools import takewhile
 import click
 
 from ..image.layout import ChannelAxis
+from ..regions.requests import MOST_REGIONS
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?,?", re.IGNORECASE)
 
@@ -23,6 +24,10 @@ def axis(text: str) -> ChannelAxis:
     """The values of ``channel_axis``."""
     words: dict[str, ChannelAxis] = {"auto": "auto", "none": None}
     return words[text.lower()] if text.lower() in words else click.INT(text)
+
+
+def count(text: str) -> int | str:
+    return "auto" if text.lower() == "auto" else click.IntRange(1, MOST_REGIONS)(text)
 
 
 class NumbersCommand(click.Command):

@@ -10,7 +10,7 @@ from .. import io
 from ..io.layers import read_layer
 from .findings import Finding
 from .jobs import Job
-from .runs import UNKNOWN_RUN, Run
+from .runs import UNKNOWN_RUN, Run, fractions_of
 from .scenes import Scene
 from .settings import Settings
 from .wrapping import as_result
@@ -50,4 +50,8 @@ def recall(job: Job, scene: Scene, settings: Settings) -> Iterator[Finding]:
     for index, run in enumerate(note["frames"]):
         labels = scene.at_hand(saved[index] if scene.image.is_series else saved).astype(np.int32)
         result = as_result(labels != 0, scene.frame(index), scene)
-        yield Finding(result, run, objects=labels if settings.objects else None, parents=parents)
+        if settings.saves_regions:
+            count = max(len(run.get("fractions", ())), int(labels.max()))
+            yield Finding(result, run | {"fractions": fractions_of(labels, count)}, regions=labels)
+        else:
+            yield Finding(result, run, objects=labels if settings.objects else None, parents=parents)

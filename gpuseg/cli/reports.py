@@ -19,7 +19,7 @@ def report_on(finding: Finding, index: int, job: Job, scene: Scene, settings: Se
     place = (
         job.input.identity | {"output": str(job.mask)} | ({"frame": index} if scene.image.is_series else {})
     )
-    sizes = _count(finding, scene) | _extent(finding.layer(settings), scene)
+    sizes = _count(finding, scene) | _extent(finding.layer(settings.objects), scene)
     return place | finding.run | {"seconds": finding.seconds} | sizes
 
 
@@ -27,7 +27,9 @@ def _count(finding: Finding, scene: Scene) -> Report:
     """The objects if they were numbered, or else the pieces of a mask that is in memory."""
     if finding.objects is not None:
         return {"objects": int(np.count_nonzero(np.asarray(np.unique(finding.objects))))}
-    return {} if scene.by_blocks else {"objects": label(finding.result.mask, np.ones((3,) * scene.ndim))[1]}
+    if scene.by_blocks or finding.regions is not None:
+        return {}
+    return {"objects": label(finding.result.mask, np.ones((3,) * scene.ndim))[1]}
 
 
 def _extent(layer: Any, scene: Scene) -> Report:
@@ -41,8 +43,15 @@ def format_report(report: Report, as_json: bool) -> str:
         return json.dumps(report)
     place = "".join(f" {name} {report[name]}" for name in ("position", "frame") if name in report)
     facts = [f"{report['objects']} object{'s' * (report['objects'] != 1)}"] if "objects" in report else []
-    facts += filter(None, [_size(report), report["model"]])
-    facts.append("done before" if report["resumed"] else f"{report['seconds']:.2f} s on {report['backend']}")
+    facts.append(_size(report))
+    if fractions := report.get("fractions"):
+        facts.append(f"{len(fractions)} regions of {' '.join(f'{share:.1%}' for share in fractions)}")
+    elif report["model"]:
+        facts.append(report["model"])
+    if report["resumed"]:
+        facts.append("done before")
+    elif report["backend"]:
+        facts.append(f"{report['seconds']:.2f} s on {report['backend']}")
     if report["confidence"] is not None:
         facts.append(f"confidence {report['confidence']:.2f}")
     if report["converged"] is False:

@@ -1,6 +1,8 @@
 """The table's rows for one frame."""
 
+import math
 import os
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,22 +19,49 @@ Rows: TypeAlias = dict[str, Any]
 
 
 def rows_of(finding: Finding, index: int, one: Input, scene: Scene, settings: Settings) -> Rows:
-    """A row for each object. Intensities are the file's own, in every channel and with no window."""
-    objects, labels = as_objects(finding.objects, index, scene)
-    measures = {name: column for name, column in objects.table.items() if name != "label"}
+    """A row for each object, or for each region."""
+    fractions = finding.run.get("fractions", ())
+    place: dict[str, Any] = {"file": as_text(one), "position": one.position, "frame": index}
+    if scene.image.is_series and (interval := scene.image.geometry.interval):
+        place["seconds"] = index * interval
+    place["unit"] = _unit(scene)
+
+    if finding.regions is not None:
+        measures = _of_regions(_measures(finding.regions, index, scene, settings), fractions)
+    else:
+        measures = _measures(finding.objects, index, scene, settings)
+        place["axes"] = scene.image.geometry.spatial_axes
+        if (region := settings.keep_region) is not None:
+            place |= {"region": region, "fraction": fractions[region - 1] if fractions else math.nan}
+        if (parents := finding.parents) is not None:
+            measures["parent"] = np.array(
+                [parents.get(label, 0) for label in measures["label"].tolist()], int
+            )
+    count = len(measures["area"])
+    return {
+        name: np.full(count, value, object) for name, value in place.items() if value is not None
+    } | measures
+
+
+def _measures(labels: Any, index: int, scene: Scene, settings: Settings) -> Rows:
+    """Intensities are the file's own, in every channel and with no window."""
+    objects, present = as_objects(labels, index, scene)
+    measures = objects.table | {"label": present}
     if len(settings.channels) == 1 and scene.whole.channel_axis:
         ending = f"-{scene.whole.channel_index(settings.channels[0])}"
         own = [name for name in measures if name.startswith("intensity") and name.endswith(ending)]
         measures |= {name.removesuffix(ending): measures[name] for name in own}
+    return measures
 
-    place: dict[str, Any] = {"file": as_text(one), "position": one.position, "frame": index}
-    if scene.image.is_series and (interval := scene.image.geometry.interval):
-        place["seconds"] = index * interval
-    names: Rows = {"label": labels}
-    if finding.parents is not None:
-        names["parent"] = np.array([finding.parents.get(label, 0) for label in labels.tolist()], int)
-    frame = {"unit": _unit(scene), "axes": scene.image.geometry.spatial_axes}
-    return _repeated(place, len(labels)) | names | _repeated(frame, len(labels)) | measures
+
+def _of_regions(measures: Rows, fractions: Sequence[float]) -> Rows:
+    """The measures that suit a scattered phase. A region that this image lacks has a row too."""
+    rows = {"region": np.arange(1, len(fractions) + 1), "fraction": np.array(fractions)}
+    for name, column in measures.items():
+        if name.startswith(("area", "perimeter", "surface_area", "intensity")):
+            rows[name] = np.full(len(fractions), math.nan if name.startswith("intensity") else 0.0)
+            rows[name][measures["label"] - 1] = column
+    return rows
 
 
 def as_text(one: Input) -> str:
@@ -46,7 +75,3 @@ def _unit(scene: Scene) -> str:
     if scene.unit == "pixel" and len(set(scene.spacing)) > 1:
         return "shortest side of a pixel"
     return scene.unit or "that of --spacing"
-
-
-def _repeated(values: dict[str, Any], count: int) -> Rows:
-    return {name: np.full(count, value, object) for name, value in values.items() if value is not None}

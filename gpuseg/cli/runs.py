@@ -3,7 +3,9 @@
 import math
 from typing import Any, TypeAlias
 
-from .. import Result
+import numpy as np
+
+from .. import Partition, Result
 from ..models import MODELS, Fit
 
 Run: TypeAlias = dict[str, Any]
@@ -26,6 +28,27 @@ def describe_run(result: Result) -> Run:
         "advice": advice(result),
         "iterations": result.n_iter,
     }
+
+
+def describe_partition(parts: Partition | None, labels: Any) -> Run:
+    """`parts` is None for a blank frame."""
+    if parts is None:
+        return UNKNOWN_RUN | {"model": "regions", "advice": "empty: the frame is blank", "fractions": []}
+    return UNKNOWN_RUN | {
+        "model": "regions",
+        "backend": parts.backend,
+        "confidence": None if math.isnan(parts.confidence) else parts.confidence,
+        "advice": "worth a look: two regions shade into each other"
+        if parts.confidence < SURE_ENOUGH
+        else None,
+        "fractions": fractions_of(labels, len(parts)),
+    }
+
+
+def fractions_of(labels: Any, count: int) -> list[float]:
+    """Each region's share of the pixels that have one."""
+    sizes = np.asarray(np.histogram(labels, np.arange(count + 1) + 0.5)[0]) if count else np.zeros(0)
+    return (sizes / max(sizes.sum(), 1)).tolist()
 
 
 def advice(result: Result) -> str | None:

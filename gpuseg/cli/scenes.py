@@ -67,6 +67,8 @@ def load_scene(job: Job, settings: Settings) -> Scene:
     if settings.window is not None:
         image = _within(image, *settings.window)
     readers = {"init": io.read_mask, "roi": io.read_mask, "seeds": io.read_seeds}
+    if settings.regions is not None:
+        readers["seeds"] = io.read_region_seeds
     hints = {name: readers[name](path, image, **how) for name, path in job.hints.items()}
 
     geometry, axes = image.geometry, image.geometry.spatial_axes

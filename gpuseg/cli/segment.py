@@ -14,7 +14,7 @@ from ..io.request import MAX_PIXELS
 from ..models import MODELS
 from ..solvers import SOLVERS
 from .errors import in_one_line
-from .parameters import NumbersCommand, axis, backend_option, numbers
+from .parameters import NumbersCommand, axis, backend_option, count, numbers
 from .settings import Settings
 
 _PATH = click.Path(path_type=Path, readable=False)
@@ -72,9 +72,15 @@ _OF_THE_LIBRARY = ("model", "box", "connected", "foreground", "smoothness", "sol
     help=f"What tells the regions apart: {', '.join(MODELS)}.",
 )
 @click.option(
+    "--regions", type=count, metavar="N|auto", help="Divide into so many regions, and save their numbers."
+)
+@click.option(
+    "--keep-region", type=click.IntRange(min=1), metavar="K", help="Take this one of them as the object."
+)
+@click.option(
     "--features",
-    type=click.Choice(["intensity", "texture"]),
-    default="intensity",
+    type=click.Choice(["auto", "intensity", "texture"]),
+    default="auto",
     help="Tell regions apart by their values, or by their patterns.",
 )
 @click.option("--save-fit", type=_FILE, help="Fit the first input, judge all by that fit, and save it.")
@@ -120,13 +126,14 @@ def segment(inputs: tuple[Path, ...], progress: bool | None, **given: Any) -> No
       gpuseg segment ct/ -o liver.nii.gz --window -100 200 --box 20 90 60 70 330 300
     """
     from .batches import run_batch
+    from .fits import with_saved_fit
     from .jobs import plan
 
     options = {name: given.pop(name) for name in _OF_THE_LIBRARY}
     hints = {name: path for name in ("init", "seeds", "roi") if (path := given.pop(name))}
     with in_one_line():
         shown = sys.stderr.isatty() if progress is None else progress
-        settings = Settings(options=options, hints=hints, progress=shown, **given)
+        settings = with_saved_fit(Settings(options=options, hints=hints, progress=shown, **given))
         settings.check()
         select_backend(options["backend"])
         jobs = plan(inputs, settings)

@@ -8,6 +8,16 @@ from typing import Any, Literal
 from ..image.layout import ChannelAxis
 from ..io.meshes import check_mesh_format
 
+_OF_TWO_REGIONS = {
+    "model": "auto",
+    "box": None,
+    "connected": False,
+    "foreground": "auto",
+    "solver": "convex",
+    "max_iter": None,
+}
+"""The options that only `gpuseg.segment` takes, with their defaults."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -26,7 +36,10 @@ class Settings:
     window: tuple[float, float] | None
     max_pixels: int
 
-    features: str
+    regions: Any
+    """A count, ``"auto"`` or a `RegionFit`. None for an object and its background."""
+    keep_region: int | None
+    features: Any
     fit: Path | None
     save_fit: Path | None
     independent_frames: bool
@@ -49,11 +62,15 @@ class Settings:
     @property
     def saves(self) -> str:
         """What the main output holds."""
-        return "objects" if self.objects else "a mask"
+        return "regions" if self.saves_regions else "objects" if self.objects else "a mask"
+
+    @property
+    def saves_regions(self) -> bool:
+        return self.regions is not None and self.keep_region is None
 
     @property
     def counts_objects(self) -> bool:
-        return self.objects or self.table is not None
+        return self.objects or (self.table is not None and not self.saves_regions)
 
     @property
     def may_replace(self) -> bool:
@@ -78,5 +95,16 @@ class Settings:
             raise ValueError(f"{self.table}: the table is CSV, so its name must end in .csv")
         if self.mesh is not None:
             check_mesh_format(self.mesh)
-        if self.fit and (self.save_fit or self.features != "intensity" or self.options["model"] != "auto"):
-            raise ValueError("--fit holds its own model, so --model, --features and --save-fit do not apply")
+        if self.regions is not None:
+            self._check_regions()
+        elif self.keep_region is not None:
+            raise ValueError("--keep-region needs --regions")
+
+    def _check_regions(self) -> None:
+        given = [name for name, default in _OF_TWO_REGIONS.items() if self.options[name] != default]
+        if given := given + ["init"] * ("init" in self.hints):
+            raise ValueError(
+                f"--{given[0].replace('_', '-')} does not apply to --regions; use --seeds or --roi"
+            )
+        if self.objects and self.saves_regions:
+            raise ValueError("--objects with --regions needs --keep-region, to say whose objects")

@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -48,10 +48,10 @@ def _for_series(scene: Scene) -> tuple[Any, dict[str, Any]]:
 def _one_by_one(scene: Scene, settings: Settings, scratch: Scratch) -> Iterator[Result]:
     is_series, options = scene.image.is_series, dict(scene.options)
     for index in range(scene.frame_count):
-        with blaming(f"frame {index}") if is_series else nullcontext():
+        with naming_frame(index, scene):
             frame, hints = scene.frame(index), scene.hints_of(index)
             if is_series and is_void(frame, hints, options):
-                unhinted: dict[str, Any] = {**options, "box": None, "connected": False}
+                unhinted: dict[str, Any] = {**options, "model": "auto", "box": None, "connected": False}
                 result = segment(np.zeros_like(frame, np.uint8), **unhinted)
             else:
                 result = segment(frame, **hints, **options, progress=scratch.progress and not is_series)
@@ -61,6 +61,10 @@ def _one_by_one(scene: Scene, settings: Settings, scratch: Scratch) -> Iterator[
                 if isinstance(result.model, Fit) and not settings.independent_frames:
                     options["model"] = result.model
         yield result
+
+
+def naming_frame(index: int, scene: Scene) -> AbstractContextManager[None]:
+    return blaming(f"frame {index}") if scene.image.is_series else nullcontext()
 
 
 def is_void(frame: Any, hints: Mapping[str, Any], options: Mapping[str, Any]) -> bool:

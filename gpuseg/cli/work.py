@@ -28,7 +28,7 @@ def do_job(job: Job, settings: Settings, progress: bool) -> tuple[list[Report], 
             findings = with_objects(findings, scene, settings, scratch)
         for index, finding in enumerate(findings):
             if not is_done:
-                layers.append(scratch.keep(finding.layer(settings)))
+                layers.append(scratch.keep(finding.layer(settings.objects)))
             runs.append(finding.run)
             reports.append(report_on(finding, index, job, scene, settings) | {"resumed": is_done})
             if settings.table is not None:

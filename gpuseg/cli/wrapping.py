@@ -1,4 +1,4 @@
-"""Masks and labels that the command holds, as the library's objects, which can measure them."""
+"""Masks and labels that the command holds, as the library's objects, which it can measure and draw."""
 
 import math
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import Objects, Result
+from .. import Objects, Partition, Result
 from ..api.series import Series
 from ..backends import select_backend
 from ..image.arrays import is_chunked
@@ -46,6 +46,14 @@ def as_series(results: Iterable[Result], scene: Scene) -> Series:
     recorder = Recorder(scene.image.pixels, scene.image.channel_axis)
     records = [recorder.record(index, result) for index, result in enumerate(results)]
     return Series(records, Kind(np.empty(0), scene.options["backend"], False))
+
+
+def for_drawing(labels: Any, spacing: tuple[float, ...], are_regions: bool) -> Objects | Partition:
+    """It has only what a picture needs."""
+    unknown: Any = None
+    if are_regions:
+        return Partition(labels, unknown, math.nan, "numpy", spacing, "numpy", unknown)
+    return Objects(labels, spacing, int(labels.max()), "numpy", unknown)
 
 
 def _source(pixels: Any, channel_axis: int | None, shape: tuple[int, ...], backend: str) -> Source:

@@ -1,7 +1,7 @@
 """Reading images and hints from files, and writing masks that overlay them."""
 
 from .folders import find_images
-from .hints import read_mask, read_seeds
+from .hints import read_mask, read_region_seeds, read_seeds
 from .image import Geometry, Image
 from .meshes import write_mesh
 from .reading import find_positions, read
@@ -17,6 +17,7 @@ __all__ = [
     "find_positions",
     "read",
     "read_mask",
+    "read_region_seeds",
     "read_seeds",
     "read_stack",
     "write_labels",

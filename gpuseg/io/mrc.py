@@ -59,6 +59,8 @@ def write(path: Path, labels: HostArray, geometry: Geometry, note: str | None) -
     voxels = transposed(labels, geometry.axes, "TZYX")[0]
     source, order = geometry.native.get("mrc", (None, "ZYX"))
     voxels = transposed(voxels.reshape(-1, *voxels.shape[-2:]), "ZYX", order)[0]
+    if len(voxels) == 1 and (source is None or source.ispg == 0):
+        voxels = voxels[0]
     # Readers disagree on the sign of a byte, and the format has no wider integer than 16 bits.
     greatest = voxels.max()
     kind = np.int8 if greatest < 2**7 else np.uint16 if greatest < 2**16 else np.float32

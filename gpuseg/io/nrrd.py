@@ -43,22 +43,20 @@ def read(path: Path, request: Request) -> Stored:
 
 def _axis_names(header: Any) -> str:
     """In the header's order, the fastest first. The first three that may be space are X, Y and Z."""
-    names = [_KINDS.get(kind, "C") for kind in header.get("kinds", ["none"] * header["dimension"])]
+    kinds = header.get("kinds", ["none"] * header["dimension"])
+    names = [_KINDS.get(kind, "C") for kind in kinds]
+    if kinds[0] == "list":  # One that varies fastest is a vector at each voxel.
+        names[0] = "C"
     if "space directions" in header:
         spatial = np.isfinite(header["space directions"]).all(axis=1)
     else:
         spatial = np.array(names) == UNKNOWN
-    if spatial.sum() < 2 or (
-        "space directions" not in header and "kinds" not in header and spatial.sum() > 3
-    ):
+    is_bare = not {"kinds", "space directions", "spacings"} & set(header)
+    if is_bare or spatial.sum() < 2:
         return UNKNOWN * len(names)
     for index, name in zip(np.flatnonzero(spatial), "XYZT", strict=False):
         names[index] = name
-    # A list that varies fastest is a vector at each voxel.
-    return "".join(
-        "C" if (index, name) == (0, "T") and "time" not in header["kinds"] else name
-        for index, name in enumerate(names)
-    )
+    return "".join(names)
 
 
 def _geometry(header: Any, axes: str) -> Geometry:

@@ -17,7 +17,7 @@ from .choices import choose, listed
 from .image import Geometry
 from .request import Request
 from .tiff_geometry import geometry_of, ome_image, tags_for
-from .tiff_parts import images_in
+from .tiff_parts import parts_of
 from .tiff_values import interpreted
 
 _LOST_PAGES = re.compile("is missing|are zeroed|corrupted (file|tag list)|page offset|offset to page")
@@ -25,24 +25,19 @@ _LOST_PAGES = re.compile("is missing|are zeroed|corrupted (file|tag list)|page o
 
 def position_names(path: Path) -> list[str]:
     with _refusing_lost_pages(), TiffFile(path) as tiff:
-        return [parts[0].name for parts in images_in(tiff)]
+        return [part.name for part in parts_of(tiff)]
 
 
 def read(path: Path, request: Request) -> Stored:
     with _refusing_lost_pages(), TiffFile(path) as tiff:
-        images = images_in(tiff)
-        names = [parts[0].name for parts in images]
-        if request.position is None and len(images) > 1:
-            raise ValueError(
-                f"it holds {len(images)} separate images; choose a position from {listed(names)}"
-            )
-        parts = images[choose(request.position or 0, names, "position")]
-        page, axes, index = parts[0].keyframe, parts[0].axes, tiff.series.index(parts[0])
-        request.check_size((len(parts), *parts[0].shape))
-        if len(parts) > 1:
-            pixels, axes = np.stack([part.asarray() for part in parts]), f"I{axes}"
-        else:
-            pixels = parts[0].asarray()
+        parts = parts_of(tiff)
+        names = [part.name for part in parts]
+        if request.position is None and len(parts) > 1:
+            raise ValueError(f"it holds {len(parts)} separate images; choose a position from {listed(names)}")
+        part = parts[choose(request.position or 0, names, "position")]
+        page, index = part.series[0].keyframe, tiff.series.index(part.series[0])
+        request.check_size(size for _, size in part.sizes)
+        pixels, axes = part.decode(tiff), "".join(axis for axis, _ in part.sizes)
         stored = interpreted(Stored(pixels, Geometry(axes)), tiff, page, request.is_hint)
         ome, imagej = ome_image(tiff, index), tiff.imagej_metadata or {}
         sizes = dict(zip(stored.geometry.axes, stored.pixels.shape, strict=True))

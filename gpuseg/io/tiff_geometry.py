@@ -33,7 +33,8 @@ def geometry_of(tiff: TiffFile, page: TiffPage, image: dict[str, Any], axes: str
         if "unit" in imagej or "spacing" in imagej:
             # ImageJ leaves out a step of 1, and a unit that is the same as X's.
             steps = {"X": 1.0, "Y": 1.0} | {axis: step for axis, (step, _) in lengths.items()}
-            steps["Z"] = abs(imagej.get("spacing", 1.0))
+            if "spacing" in imagej or imagej.get("images", 1) > 1:
+                steps["Z"] = abs(imagej.get("spacing", 1.0))
             unit = imagej.get("unit", lengths["X"][1] if lengths else "")
             lengths = {axis: (step, imagej.get(f"{axis.lower()}unit", unit)) for axis, step in steps.items()}
         interval, time_unit = imagej.get("finterval"), imagej.get("tunit", "s")

@@ -115,8 +115,12 @@ def test_the_report_says_which_images_deserve_a_look_and_why_a_mask_is_empty():
     assert f"confidence {shaded['confidence']:.2f} - worth a look" in lines[3]
 
 
-@pytest.mark.parametrize("suffix", ["png", "tif", "ome.tif", "nii.gz", "nrrd", "mha", "h5", "zarr"])
+LIBRARIES = {"nii.gz": "nibabel", "nrrd": "nrrd", "mha": "SimpleITK", "h5": "h5py", "zarr": "zarr"}
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif", "ome.tif", *LIBRARIES])
 def test_resuming_keeps_what_is_done_and_reports_it_again(suffix):
+    pytest.importorskip(LIBRARIES.get(suffix, "tifffile"))
     (first,) = segment("in/a.png", "out/", "--format", suffix)
     made = Path(first["output"]).stat().st_mtime_ns
     again, second = segment("in", "out", "--format", suffix, "--resume", "--overlay")

@@ -89,6 +89,13 @@ def test_names_stay_text_and_stay_paths():
     assert not any(name[0] in "=+-@" for name in column("file", str))
 
 
+def test_the_overlay_draws_a_line_between_objects_that_touch():
+    segment("in/a.png", "whole.png", "--overlay")
+    segment("in/a.png", "parted.png", "--overlay", "--objects")
+    whole, parted = (load(f"{name}.overlay.png")[8 * 14, 8 * 18 : 8 * 27] for name in ("whole", "parted"))
+    assert whole.min() > 150 > parted.min()
+
+
 @pytest.mark.parametrize("options", [(), ("--objects",)])
 def test_resuming_gives_the_table_of_one_whole_run(options):
     segment("in", "whole", "--table", "whole.csv", *options)

@@ -65,6 +65,11 @@ def test_a_blank_frame_has_an_empty_mask(options, blank):
     assert_array_equal(masks(*options), [TRUTH, NOTHING, TRUTH])
 
 
+def test_a_blank_frame_is_empty_even_by_the_fit_of_a_dark_object():
+    np.save("t.npy", [grey(~TRUTH), np.zeros(TRUTH.shape)])
+    assert_array_equal(masks("--independent-frames", "--save-fit", "fit.json"), [TRUTH, NOTHING])
+
+
 def test_an_error_names_its_frame():
     np.save("hint.npy", [SPOT, ~NOTHING, SPOT])
     assert "t.npy: frame 1: init marks every" in refusal(

@@ -58,6 +58,12 @@ def test_a_soft_stroke_counts_where_it_has_half_its_strength(tmp_path, colours, 
     assert np.count_nonzero(seeds) > 0.85 * np.count_nonzero(expected)
 
 
+def test_a_thin_smooth_line_is_one_colour(tmp_path):
+    rows, columns = np.indices(SEEDS.shape)
+    cover = (1 - abs(rows - 10 - columns / 8)).clip(0)
+    assert_array_equal(read(tmp_path, np.uint8(255 - 240 * cover)), cover >= 0.5)
+
+
 def test_a_faint_stroke_counts_beside_a_strong_one(tmp_path):
     assert_array_equal(read(tmp_path, np.uint8([CLEAR, RED, (255, 0, 0, 60)])[SEEDS]), SEEDS > 0)
 

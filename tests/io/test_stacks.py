@@ -29,6 +29,22 @@ def test_the_files_may_be_named_and_may_be_frames():
     assert_array_equal(image.pixels, grey(VOLUME))
 
 
+def test_calibrated_slices_say_nothing_of_their_distance():
+    for index in range(2):
+        tifffile.imwrite(f"{index}.tif", grey(), imagej=True, resolution=(4, 4), metadata={"unit": "um"})
+    image = gpuseg.io.read_stack(".", "Z")
+    assert (image.spacing, image.geometry.calibrated) == ((0.25,) * 3, False)
+
+
+def test_no_data_in_some_slices_of_a_lazy_stack_is_missing():
+    pytest.importorskip("dask")
+    for index, plane in enumerate(grey(VOLUME)):
+        plane[40:] = 255 if index > 5 else plane[40:]
+        tifffile.imwrite(f"{index}.tif", plane, extratags=[(42113, "s", 0, "255", True)])
+    segment(".", "out/m.tif", "--stack", "Z", "--max-pixels", TRUTH.size)
+    assert_array_equal(tifffile.imread("out/m.tif"), VOLUME * 255)
+
+
 def test_a_hint_may_be_a_folder_of_slices_too():
     roi = np.indices(VOLUME.shape)[0] < 5
     for index, plane in enumerate(roi):

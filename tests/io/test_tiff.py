@@ -158,6 +158,28 @@ def test_a_thumbnail_is_passed_over(source, output, flag, comes_first):
     check(source, output, TRUTH)
 
 
+@pytest.mark.parametrize("compression", [None, "zlib"])
+def test_positions_may_be_an_axis(source, compression):
+    pixels = np.random.default_rng(0).integers(0, 255, (2, 3, 5, 12, 16), "u1")
+    tifffile.imwrite(source, pixels, metadata={"axes": "TRZYX"}, compression=compression)
+    assert len(gpuseg.io.find_positions(source)) == 3
+    assert_array_equal(gpuseg.io.read(source, position=2).pixels, pixels[:, 2])
+
+
+def test_a_position_that_has_a_file_of_its_own_belongs_to_that_file(tmp_path):
+    images = "".join(
+        f'<Image ID="Image:{k}"><Pixels ID="Pixels:{k}" DimensionOrder="XYZCT" Type="uint8" '
+        f'SizeX="64" SizeY="48" SizeZ="1" SizeC="1" SizeT="1">'
+        f'<Channel ID="Channel:{k}"/><TiffData IFD="0" PlaneCount="1">'
+        f'<UUID FileName="{k}.ome.tif">urn:uuid:{k}</UUID></TiffData></Pixels></Image>'
+        for k in range(2)
+    )
+    for k, truth in enumerate([TRUTH, TRUTH[::-1]]):
+        xml = f'<?xml version="1.0"?><OME UUID="urn:uuid:{k}">{images}</OME>'
+        tifffile.imwrite(tmp_path / f"{k}.ome.tif", grey(truth), description=xml, metadata=None, ome=False)
+    assert_array_equal(gpuseg.io.read(tmp_path / "1.ome.tif").pixels, grey(TRUTH[::-1]))
+
+
 def test_each_position_is_segmented_with_its_own_scale_or_else_the_chosen_one(source, output):
     with tifffile.TiffWriter(source, ome=True) as tiff:
         for name, truth, size in ("B2", TRUTH, 1), ("B3", TRUTH[::-1], 2):
