@@ -6,7 +6,7 @@
 // A line of pixels.
 struct Parabolas {
     const bool* mask;
-    const float* squared;  // Distances to the other side along the axes done so far; null before the first.
+    float* squared;  // Distances to the other side along the axes done so far.
     Index stride, length;
     double squared_spacing;
 };
@@ -21,9 +21,9 @@ struct Apex {
     }
 };
 
-// Writes the squared distances of the run of one side that begins at `first`, and returns where it stops.
+// Lowers the squared distances of the run of one side that begins at `first`, and returns where it stops.
 // Beyond the other side's pixels at its ends, nothing can be nearer.
-PORTABLE Index spread_along_run(Parabolas line, Index first, Apex* envelope, float* spread) {
+PORTABLE Index spread_along_run(Parabolas line, Index first, Apex* envelope) {
     int count = 0;
     const auto add = [&](Apex right) {
         for (; count > 1; --count) {
@@ -38,7 +38,7 @@ PORTABLE Index spread_along_run(Parabolas line, Index first, Apex* envelope, flo
     if (first > 0) add({int(first - 1), 0});
     Index stop = first;
     for (; stop < line.length && line.mask[stop * line.stride] == line.mask[first * line.stride]; ++stop) {
-        const float height = line.squared ? line.squared[stop * line.stride] : infinity();
+        const float height = line.squared[stop * line.stride];
         if (height < infinity()) add({int(stop), height});
     }
     if (stop < line.length) add({int(stop), 0});
@@ -51,7 +51,7 @@ PORTABLE Index spread_along_run(Parabolas line, Index first, Apex* envelope, flo
             if (next > least) break;
             least = next;
         }
-        spread[at * line.stride] = float(least);
+        line.squared[at * line.stride] = float(least);
     }
     return stop;
 }

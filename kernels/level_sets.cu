@@ -57,22 +57,54 @@ __global__ void sweep_from_front(const float* distance, const bool* front, float
     });
 }
 
-// A thread for each line. It keeps every envelope in the room of its first line, which stays in the cache.
-__global__ void spread_distances(const bool* mask, const float* squared, float* spread, Index* envelopes,
-                                 Lines lines, double spacing) {
-    select_image(lines.size(), mask, squared, spread, envelopes);
+constexpr int SCANNED = ABREAST > 1 ? 256 : 1;
+
+// The first axis needs no envelope: a scan each way counts the pixels since the other side. A thread takes
+// SCANNED lines, which lie side by side.
+__global__ void scan_distances(const bool* mask, float* squared, Index length, Index lines, float spacing) {
+    select_image(length * lines, mask, squared);
+    for (Index group : grid_share(ceiling_quotient(lines, SCANNED))) {
+        const Index first = group * SCANNED;
+        const int width = int(lesser(lines - first, Index(SCANNED)));
+        float since[SCANNED];
+        for (int pass = 0; pass < 2; ++pass) {
+            for (int k = 0; k < SCANNED; ++k) since[k] = infinity();
+            for (Index step = 0; step < length; ++step) {
+                const Index here = (pass ? length - 1 - step : step) * lines + first;
+                const Index before = step ? here + (pass ? lines : -lines) : here;
+                INDEPENDENT for (int k = 0; k < width; ++k) {
+                    const float run = since[k] + 1;
+                    since[k] = item(mask, here + k) == item(mask, before + k) ? run : 1.0f;
+                    const float found = square(since[k] * spacing);
+                    squared[here + k] = pass ? lesser(found, squared[here + k]) : found;
+                }
+            }
+        }
+    }
+}
+
+// A thread for each line, in place. It keeps every envelope in the room of its first line, which stays in the
+// cache.
+__global__ void spread_distances(const bool* mask, float* squared, Index* envelopes, Lines lines,
+                                 double spacing, bool outside) {
+    select_image(lines.size(), mask, squared, envelopes);
     const Range<Index> share = grid_share(lines.count());
     for (Index number : share) {
         const Index start = lines.start(number);
-        const Parabolas line = {mask + start, squared ? squared + start : nullptr, lines.inner, lines.length,
-                                square(spacing)};
+        const Parabolas line = {mask + start, squared + start, lines.inner, lines.length, square(spacing)};
         Apex* envelope = reinterpret_cast<Apex*>(envelopes) + share.first * lines.length;
-        for (Index at = 0; at < lines.length;) at = spread_along_run(line, at, envelope, spread + start);
+        for (Index at = 0; at < lines.length;)
+            at = outside || line.mask[at * line.stride] ? spread_along_run(line, at, envelope) : at + 1;
     }
 }
 
 // Turns squared distances into signed ones, in place.
-__global__ void sign_distances(const bool* mask, float* distance, Index size, float finest_spacing) {
+__global__ void sign_distances(const bool* mask, float* distance, Index size, float finest_spacing,
+                               bool outside) {
     select_image(size, mask, distance);
-    for (Index i : grid_share(size)) distance[i] = distance_to_boundary(distance[i], mask[i], finest_spacing);
+    const auto signed_length = [&](Index, float squared, bool inside) {
+        const float length = distance_to_boundary(squared, inside, finest_spacing);
+        return inside | outside ? length : 0.0f;
+    };
+    map_pixels(size, distance, signed_length, static_cast<const float*>(distance), mask);
 }

@@ -76,9 +76,18 @@ def mask_of(result: Any) -> HostArray:
 
 
 def labels_of(result: Any) -> HostArray:
-    """Those of `Objects` or a `Partition`, or else 1 for the `mask_of` it."""
-    is_numbered = isinstance(result, Objects | Partition)
-    return (on_host(result.labels, "labels") if is_numbered else mask_of(result)).astype(np.int32)
+    """Those of `Objects`, a `Partition` or an array of integers, or else 1 for the `mask_of` it."""
+    if isinstance(result, Objects | Partition):
+        result = result.labels
+    mask = mask_of(result)
+    if hasattr(result, "shape") and (labels := on_host(result, "labels")).dtype.kind in "ui":
+        # Numbers that could not count objects are only a way to write true.
+        return (
+            labels.astype(np.int32)
+            if 0 <= labels.min() <= labels.max() <= labels.size
+            else mask.astype(np.int32)
+        )
+    return mask.astype(np.int32)
 
 
 def palette_for(result: Any) -> HostArray:

@@ -14,6 +14,8 @@ LIFT, BRIGHTEST = 2.0, 1.5
 
 So a dark seam shows a neck that is too fine for the grid, and no texture can part a large object.
 """
+DENT_RADIUS, RARE_DENT, LEAST_DENT = 2, 6, 0.15
+"""A gap is 6 times as deep as the mean dent, so that texture makes none, and a share of the contrast."""
 ROOM_FOR_A_BASIN = {2: 8, 3: 16}
 
 
@@ -48,10 +50,13 @@ class Landscape(NamedTuple):
 
 def find_basins(picture: Picture, mask: Array) -> tuple[Basins, Landscape]:
     backend, spacing = picture.backend, picture.spacing
+    lift = _lift(picture, mask)
     # With no outside the distance is infinite.
     farthest = math.hypot(*np.multiply(mask.shape, spacing))
-    depth = (-backend.signed_distance(mask, spacing)).clip(0, farthest)
-    relief = blurred(picture, depth if picture.is_constant else depth + _lift(picture, mask))
+    depth = -backend.signed_distance(_without_gaps(picture, mask, lift), spacing, outside=False).clip(
+        -farthest
+    )
+    relief = blurred(picture, depth + lift)
     basins = Basins.numbered(backend, *backend.climb(relief, mask, spacing))
 
     roots, depths, peaks = map(
@@ -65,11 +70,22 @@ def find_basins(picture: Picture, mask: Array) -> tuple[Basins, Landscape]:
 def _lift(picture: Picture, mask: Array) -> Array:
     """It fades as the sides' means come to differ by less than the noise."""
     backend = picture.backend
+    if picture.is_constant:
+        return backend.xp.zeros(mask.shape, "float32")
     moments = backend.to_host(backend.moments(picture.image, mask, picture.labels))
     inside, outside = moments[:, 0, 1:] / np.maximum(moments[:, 0, :1], 1)
     gap = inside - outside
     slope = LIFT * gap / (gap @ gap + picture.image_sample.steps.median**2 + 1e-12)
     return backend.mix(picture.image, slope[None], -slope[None] @ outside)[0].clip(0, LIFT * BRIGHTEST)
+
+
+def _without_gaps(picture: Picture, mask: Array, lift: Array) -> Array:
+    """Three objects that touch leave a gap that is too small for the mask, and shows only as a dark dent."""
+    backend, radii = picture.backend, [round(DENT_RADIUS / step) for step in picture.spacing]
+    dents = backend.box_filter(lift[None], radii, 1)[0] - blurred(picture, lift)
+    is_dent = mask & (dents > 0)
+    usual = (dents * is_dent).sum(dtype="float64") / max(int(backend.xp.count_nonzero(is_dent)), 1)
+    return mask & (dents <= max(RARE_DENT * float(usual), LEAST_DENT * LIFT))
 
 
 def _passes(backend: Backend, basins: Basins, relief: Array) -> tuple[HostArray, HostArray]:

@@ -24,7 +24,7 @@ FOR_REALS(ignore_non_finite), FOR_AXES_AND_REALS(gather), FOR_AXES_AND_REALS(sup
 FOR_REALS(mix), PLAIN(correlate),
 // level_sets.cu
 PLAIN(heaviside), PLAIN(delta), FOR_AXES(curvature), FOR_AXES(level_set_step), FOR_AXES(measure_front),
-FOR_AXES(sweep_from_front), PLAIN(spread_distances), PLAIN(sign_distances),
+FOR_AXES(sweep_from_front), PLAIN(scan_distances), PLAIN(spread_distances), PLAIN(sign_distances),
 // objects.cu
 FOR_AXES(step_uphill), PLAIN(point_at_summits), FOR_AXES(find_passes), FOR_AXES(add_shapes),
 FOR_REALS(find_ranges), FOR_REALS(add_intensities), PLAIN(read_intensities),

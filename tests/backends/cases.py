@@ -224,6 +224,7 @@ CASES = {
     "level_set_step": lambda s: (s.phi, s.force, s.faces, s.labels, s.spacing, Flow(0.4, 2.0, 1.0, 0.5)),
     "reinitialise": lambda s: (s.phi + 1, s.spacing, 3, 4.0),
     "signed_distance-blobs": lambda s: (s.mask, s.spacing),
+    "signed_distance-inside": lambda s: (s.mask, s.spacing, False),
     "signed_distance-sparse": lambda s: (s.speckle(0.01), (1.0,) * len(s.shape)),
     "keep_touched": lambda s: (s.speckle(0.35 if len(s.shape) == 2 else 0.1), s.speckle(0.05)),
     "components": lambda s: (s.speckle(0.35 if len(s.shape) == 2 else 0.1),),

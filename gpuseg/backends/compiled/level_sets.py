@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..protocol import Array, Flow
-from .family import Family, Lines
+from .family import Family, Lines, streaming_threads
+
+THREADS_FOR_A_LINE = 8
+"""One does the work. But a CPU shares out a launch by its threads, and would leave a picture to one core."""
 
 
 class LevelSetKernels(Family):
@@ -31,16 +34,33 @@ class LevelSetKernels(Family):
             distance = self._map_phi("sweep_from_front", (distance, front), phi.shape, spacing)
         return distance
 
-    def signed_distance(self, mask: Array, spacing: Sequence[float]) -> Array:
+    def signed_distance(self, mask: Array, spacing: Sequence[float], outside: bool = True) -> Array:
         finest = min(spacing)  # The unit of the squared distances, so that they suit float32.
-        envelopes = self._empty(mask, mask.shape, np.int64)
-        distance = None
-        for axis, step in enumerate(spacing):
-            lines, spread = Lines.along(mask.shape, axis), self._empty(mask, mask.shape)
-            arrays = mask, distance, spread, envelopes
-            self.launch("spread_distances", *arrays, lines, step / finest, threads=lines.outer * lines.inner)
-            distance = spread
-        self.launch("sign_distances", mask, distance, mask.size, finest, threads=mask.size)
+        distance, envelopes = self._empty(mask, mask.shape), self._empty(mask, mask.shape, np.int64)
+        across = mask.size // len(mask)
+        self.launch(
+            "scan_distances",
+            mask,
+            distance,
+            len(mask),
+            across,
+            spacing[0] / finest,
+            threads=THREADS_FOR_A_LINE * across,
+        )
+        for axis, step in enumerate(spacing[1:], 1):
+            lines = Lines.along(mask.shape, axis)
+            settings = lines, step / finest, outside
+            self.launch(
+                "spread_distances",
+                mask,
+                distance,
+                envelopes,
+                *settings,
+                threads=lines.outer * lines.inner * THREADS_FOR_A_LINE,
+            )
+        self.launch(
+            "sign_distances", mask, distance, mask.size, finest, outside, threads=streaming_threads(mask.size)
+        )
         return distance
 
     def _map_phi(self, kernel: str, inputs: Sequence[Array], *settings: Any) -> Array:

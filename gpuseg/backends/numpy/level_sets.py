@@ -100,9 +100,9 @@ def _upwind_distance(distance: HostArray, spacing: Sequence[float]) -> HostArray
     return solution
 
 
-def signed_distance(mask: HostArray, spacing: Sequence[float]) -> HostArray:
-    if mask.all() or not mask.any():
-        return np.where(mask, np.float32(-np.inf), np.float32(np.inf))
-    distance = ndimage.distance_transform_edt(mask, spacing) + ndimage.distance_transform_edt(~mask, spacing)
-    distance -= min(spacing) / 2
-    return np.where(mask, -distance, distance).astype(np.float32)
+def signed_distance(mask: HostArray, spacing: Sequence[float], outside: bool = True) -> HostArray:
+    def depth(side: HostArray) -> HostArray:
+        distance = np.inf if side.all() else ndimage.distance_transform_edt(side, spacing)
+        return np.where(side, distance - min(spacing) / 2, 0).astype(np.float32)
+
+    return (depth(~mask) if outside else np.float32(0)) - depth(mask)
