@@ -106,13 +106,13 @@ def main() -> None:
         )
         print(f"| {name} |", *(f"{each:.0f} ms |" for each in times), flush=True)
 
-    lengths = length // 2, GROWTH * (length // 2)
-    print("\n| Peak memory |", *(f"{count} frames |" for count in lengths), "\n|---|---|---|")
+    side, lengths = side // 2, (length, GROWTH * length)
+    print("\n| Peak memory |", *(f"{count} frames |" for count in lengths), end="\n|---|---|---|\n")
     for name, use in USES.items():
         use(nuclei(side, 2))  # Imports are not the frames' memory.
         print(
             f"| {name} |",
-            *(f"{peak_mib(use, nuclei(side, count)):.0f} MiB |" for count in lengths),
+            *(f"{peak_mib(use, nuclei(side, count)):.1f} MiB |" for count in lengths),
             flush=True,
         )
 

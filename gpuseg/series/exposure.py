@@ -25,6 +25,7 @@ LEAST_MISFIT = 2e-3
 """Of a frame's variance: about what sampling leaves."""
 USUAL_CHANGE = 0.1
 """From one frame to the next, in the object's share and in the light."""
+FLICKER = 1.4
 FLAT = 1e-5
 """Values that vary less, in a frame of unit variance, say nothing of the gain."""
 
@@ -36,6 +37,15 @@ class Exposure(NamedTuple):
     offset: HostArray
     share: float
     """Of the pixels, that are like the object's."""
+    level: float
+    """The frame's mean, in the caller's units."""
+    change: float = 0.0
+    """Of the light since the last frame, in deviations of a frame with equal sides."""
+
+    def is_like(self, last: "Exposure") -> bool:
+        """Whether the light has hardly changed, or has only flickered. A closed shutter does more."""
+        has_flickered = last.level / FLICKER < self.level < last.level * FLICKER
+        return 1 / FLICKER < self.gain / last.gain < FLICKER and (self.change < 1 or has_flickered)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +71,13 @@ class Reference:
         order = np.argsort(values)
         mixtures = _means_by_rank(values[order], weights[:, order // PART_RANKS] / PART_RANKS, RANKS)
         means = weights @ [sample.mean(1) for sample in samples]
-        return cls(picture.intensities, means, mixtures, Exposure(1.0, np.zeros(len(axis)), share))
+        level = float(picture.sample(picture.raw).pixels.mean())
+        return cls(picture.intensities, means, mixtures, Exposure(1.0, np.zeros(len(axis)), share, level))
 
     def match(self, picture: Picture, last: Exposure) -> tuple[Picture, Exposure]:
         """`picture` on the reference's scale. Of equal fits, it takes the nearest to the `last` frame's."""
         sample, scale = picture.sample(picture.raw), _over_range(self.intensities, picture.intensities)
-        exposure = self._exposure(scale.apply_to_sample(sample).pixels, last)
+        exposure = self._exposure(scale.apply_to_sample(sample).pixels, float(sample.pixels.mean()), last)
         scale = replace(
             scale,
             matrix=scale.matrix / exposure.gain,
@@ -75,7 +86,7 @@ class Reference:
         matched = replace(picture, intensities=scale, image_sample=scale.apply_to_sample(sample))
         return replace(matched, measurements={}), exposure
 
-    def _exposure(self, pixels: HostArray, last: Exposure) -> Exposure:
+    def _exposure(self, pixels: HostArray, level: float, last: Exposure) -> Exposure:
         axis = np.array(self.intensities.brightness)
         seen = _ranked(axis @ pixels, RANKS)
         centred = self.mixtures - self.mixtures.mean(1, keepdims=True)
@@ -86,15 +97,11 @@ class Reference:
         # The light's change counts on both sides alike, however rare one is.
         both = self.mixtures[len(SHARES) // 2]
         change = np.outer(gains - last.gain, both) + (offsets - axis @ last.offset)[:, None]
-        surprises = (
-            np.square(change).mean(1) / (last.gain**2 * (both.var() + FLAT)),
-            (SHARES - last.share) ** 2,
-        )
-        costs = 2 * np.log(misfit + LEAST_MISFIT) + np.log1p(np.divide(surprises, USUAL_CHANGE**2)).sum(0)
-        best = costs.argmin()
-        return Exposure(
-            float(gains[best]), pixels.mean(1) - gains[best] * self.means[best], float(SHARES[best])
-        )
+        changes = np.sqrt(np.square(change).mean(1) / (both.var() + FLAT)) / last.gain
+        surprises = np.log1p(np.square([changes, SHARES - last.share]) / USUAL_CHANGE**2).sum(0)
+        best = (2 * np.log(misfit + LEAST_MISFIT) + surprises).argmin()
+        gain, offset = float(gains[best]), pixels.mean(1) - gains[best] * self.means[best]
+        return Exposure(gain, offset, float(SHARES[best]), level, float(changes[best]))
 
 
 def _parts(picture: Picture, side: Array, share: float, shares: HostArray) -> list[tuple[Array, HostArray]]:

@@ -60,9 +60,10 @@ class Fitted(Appearance):
         seen, suits = self._applied(matched)
         if seen.was_stopped:
             return seen
-        has_boundary = 0 < share_of(picture, seen.mask) < 1
-        if not (has_boundary and suits):
-            if (not has_boundary or seen.is_noise(picture)) and self.model.find_start(pose(picture)) is None:
+        share = share_of(picture, seen.mask)
+        has_boundary, has_ground = 0 < share < 1, 0 < share < 1 - RARE
+        if not (has_ground and suits):
+            if (not has_ground or seen.is_noise(picture)) and self.model.find_start(pose(picture)) is None:
                 return self._of_one_side(picture, seen, exposure)
             is_doubted = not has_boundary or seen.confidence < DOUBTFUL
             start = cropped(picture, self.found) if is_doubted else seen.mask
@@ -137,8 +138,9 @@ class Fitted(Appearance):
         return seen
 
     def _of_one_side(self, picture: Picture, seen: Sighting, exposure: Exposure) -> Sighting:
-        """A frame is all object if it looks so, and the object had most of the field already."""
+        """A frame is all object if it looks so in the same light, and the object had most of the field."""
         seen = seen.emptied(picture)
-        if min(exposure.share, self.exposure.share) > 0.5:
+        if exposure.is_like(self.exposure) and min(exposure.share, self.exposure.share) > 0.5:
+            self.exposure = exposure
             return seen._replace(mask=picture.counted, reason="rested")
         return seen

@@ -69,6 +69,12 @@ def test_a_blank_frame_is_empty_and_spoils_no_other(blank, at, sign):
     assert np.array_equal(np.delete(series.mask, at, 0), gpuseg.segment_series(frames).mask)
 
 
+@pytest.mark.parametrize(("level", "noise"), [(0, 0.01), (5, 0.05), (1, 1)])
+def test_noise_is_not_taken_for_an_object_that_has_filled_the_field(level, noise):
+    for frames in filmed(colony()), 2 - filmed(colony()), wound()[0][:3], wound()[0][:7]:
+        assert not gpuseg.segment_series([*frames, with_noise(np.full(SHAPE, level), noise)])[-1].mask.any()
+
+
 def test_dirt_is_not_taken_for_objects_that_have_gone():
     truth = wandering(5)
     truth[2:4] = False
@@ -94,6 +100,7 @@ def test_a_doubtful_first_frame_does_not_settle_the_series():
 @pytest.mark.parametrize("model", ["auto", gpuseg.Bhattacharyya(features="texture")])
 def test_a_wound_closes_to_nothing_and_its_cells_to_everything(model):
     frames, gap = wound()
+    frames[-1] *= 0.85
     cells = gpuseg.segment_series(frames, model).mask
     assert cells.mean((1, 2)) == pytest.approx(1 - gap.mean((1, 2)), abs=0.06)
     assert cells[-2:].mean() > 0.99
