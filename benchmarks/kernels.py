@@ -37,6 +37,7 @@ class Operands:
         self.gaussians = backend.fit_gaussians(self.moments, RIDGE, False)
         self.ambiguous = backend.ambiguous_region(self.image, self.labels, self.gaussians, 0.5)
         self.phi = backend.signed_distance(self.mask, UNIT)
+        self.numbers, self.relief = put(truth + np.roll(truth, 1, 0).astype(np.int32)), abs(self.phi)
         self.faces = backend.face_weights(self.labels, UNIT)
         self.edges = backend.edges(self.values, self.labels, UNIT, UNIT, None)
         self.peaks = backend.peak_sums(self.values, self.values, self.labels, CELL)
@@ -105,7 +106,17 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
         "reinitialise": lambda o: (o.phi, UNIT, 3, 3.0),
         "signed_distance": lambda o: (o.mask, UNIT),
     },
-    "components": {"keep_touched": lambda o: (o.ambiguous, o.mask)},
+    "components": {"keep_touched": lambda o: (o.ambiguous, o.mask), "components": lambda o: (o.mask,)},
+    "objects": {
+        "climb": lambda o: (o.values, o.mask, UNIT),
+        "passes": lambda o: (o.numbers, o.relief, 64),
+        "object_shapes": lambda o: (o.numbers, 2, [1] * 4, 0),
+        "object_intensities": lambda o: (o.numbers, 2, o.image),
+    },
+    "regions": {
+        "cheapest": lambda o: (o.edges,),
+        "expansion": lambda o: (o.edges, o.mask.view("uint8"), o.labels, 1, UNIT),
+    },
     "gaussians": {
         "fit_gaussians": lambda o: (o.moments, RIDGE, False),
         "log_ratio": lambda o: (o.image, o.gaussians, 6.0),

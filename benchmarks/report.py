@@ -8,11 +8,14 @@ from pathlib import Path
 
 from gpuseg.backends import available_backends, backend_faults
 
-from . import markdown, races, studies
+from . import markdown, objects, races, regions, studies
 from .methods import gpuseg_on, runnable
 
 STUDIES = {
     "components": ("Many ambiguous components", studies.components),
+    "objects": ("To counted objects", objects.race),
+    "multitudes": ("A million objects", objects.growth),
+    "regions": ("Many regions", regions.race),
     "batches": ("Batches", studies.batches),
     "overheads": ("First call and transfers", studies.overheads),
     "kernels": ("Kernels", studies.bandwidths),

@@ -9,7 +9,7 @@ from skimage import data, filters
 
 import gpuseg
 
-from .drawing import Array, Shape, panels, publish, show
+from .drawing import GROUND, OBJECT, Array, Shape, panels, publish, show, show_image
 
 
 def scanned_page() -> Array:
@@ -35,8 +35,41 @@ def uneven_light(shape: Shape) -> Figure:
     return figure
 
 
+def counted_nuclei(shape: Shape) -> Figure:
+    figure, ((left, middle, right),) = panels(1, 3)
+    image, _ = gpuseg.datasets.nuclei(shape)
+    objects = gpuseg.segment(image[..., 0]).objects()
+    table = objects.measure(image[..., 1])
+    for ax, channel, title in (left, 0, f"{len(objects)} nuclei"), (middle, 1, "The second channel"):
+        gpuseg.plot.outline(image[..., channel], objects, ax=ax).set_title(title, fontsize=10)
+    colours = np.where(table["intensity_mean"] > 0.5, OBJECT, GROUND)
+    right.scatter(table["area"], table["intensity_mean"], 8, colours)
+    right.set(xlabel="area", ylabel="second channel")
+    return figure
+
+
+def phase_fractions(shape: Shape) -> Figure:
+    figure, ((left, middle, right),) = panels(1, 3)
+    image = gpuseg.datasets.grains(shape)[0] + np.linspace(0, 2, shape[1])
+    parts = gpuseg.partition(image)
+    otsu = np.digitize(smooth := ndimage.gaussian_filter(image, 1), filters.threshold_multiotsu(smooth, 4))
+    for ax, picture, title in (left, image, "Under uneven light"), (middle, otsu, "Multi-Otsu"):
+        show_image(ax, picture)
+        ax.set_title(title, fontsize=10)
+    gpuseg.plot.outline(image, parts, ax=right)
+    right.set_title(", ".join(f"{share:.0%}" for share in parts.fractions), fontsize=10)
+    return figure
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
-    publish({"gallery-uneven-light": uneven_light}, arguments)
+    publish(
+        {
+            "gallery-uneven-light": uneven_light,
+            "gallery-nuclei": counted_nuclei,
+            "gallery-phases": phase_fractions,
+        },
+        arguments,
+    )
 
 
 if __name__ == "__main__":

@@ -11,8 +11,10 @@ from .checks import check_integer, check_number
 __all__ = [
     "bimodal_object",
     "correlated_colour",
+    "grains",
     "invisible_object",
     "noisy_object",
+    "nuclei",
     "shaded_object",
     "silhouette",
     "striped_object",
@@ -102,3 +104,50 @@ def shaded_object(
     image, truth = noisy_object(shape, noise=noise, seed=seed)
     x = _coordinates(shape)[-1]
     return image + (1.5 * x if ramp else 0.6 * np.tanh(2 * x)), truth
+
+
+def _nearest_of_scattered(
+    shape: Sequence[int], pitch: float, rng: np.random.Generator
+) -> tuple[HostArray, HostArray]:
+    """Each pixel's distance to the nearest of some points about `pitch` apart, and that point's number."""
+    from scipy.spatial import KDTree
+
+    sides = [coordinates.size for coordinates in _coordinates(shape)]
+    lattice = np.argwhere(np.ones([math.ceil(side / pitch) for side in sides]))
+    points = pitch * (lattice + rng.uniform(0.2, 0.8, lattice.shape))
+    distances, numbers = KDTree(points).query(np.argwhere(np.ones(sides)))
+    return distances.reshape(sides), numbers.reshape(sides)
+
+
+def _photographed(levels: HostArray, noise: float, rng: np.random.Generator) -> HostArray:
+    from scipy.ndimage import gaussian_filter
+
+    return (gaussian_filter(levels, 0.8) + rng.normal(0, noise, levels.shape)).astype(np.float32)
+
+
+def nuclei(shape: Sequence[int] = (256, 256), *, seed: int = 0) -> Scene:
+    """Nuclei of many sizes, some of which touch, in two channels, last. The truth numbers them from 1.
+
+    The first channel stains them all. The second is 1 in about a third of them, and 0.1 in the rest.
+    """
+    rng = np.random.default_rng(seed)
+    distances, numbers = _nearest_of_scattered(shape, 26, rng)
+    radii, stains, lots = rng.uniform((7, 0.7, 0), (11, 1.3, 1), (numbers.max() + 1, 3)).T
+    inside = distances < radii[numbers]
+    channels = [
+        _photographed(inside * each[numbers], 0.08, rng) for each in (stains, np.where(lots < 1 / 3, 1, 0.1))
+    ]
+    return np.stack(channels, -1), inside * np.searchsorted(np.unique(numbers[inside]), numbers, "right")
+
+
+def grains(shape: Sequence[int] = (256, 256), *, phases: int = 4, noise: float = 0.3, seed: int = 0) -> Scene:
+    """A material whose grains have the values 1 to `phases`, which are the truth, under blur and noise.
+
+    The brightest phase has twice the share of each other.
+    """
+    check_integer("phases", phases)
+    check_number("noise", noise)
+    rng = np.random.default_rng(seed)
+    numbers = _nearest_of_scattered(shape, 24, rng)[1]
+    truth = 1 + (rng.permutation(numbers.max() + 1) % (phases + 1))[numbers].clip(max=phases - 1)
+    return _photographed(truth.astype(float), noise, rng), truth

@@ -14,7 +14,7 @@ def test_any_shape_and_a_seed_that_matters(name, shape):
     image, truth = scene(shape)
     assert image.shape[: len(shape)] == truth.shape == shape
     assert image.dtype == np.float32
-    assert 0.05 < truth.mean() < 0.5
+    assert 0.05 < (truth == truth.max() if name == "grains" else truth > 0).mean() < 0.5
     np.testing.assert_array_equal(scene(shape)[0], image)
     assert (scene(shape, seed=1)[0] != image).any()
 
