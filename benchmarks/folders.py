@@ -38,18 +38,18 @@ class Folder:
 
     def cases(self, hint: str) -> Iterator[Case]:
         for name in self.files["images"]:
-            marks = self._read("masks", name)
-            roi = self._read("roi", name) > 0 if self.files["roi"] else None
-            case = Case(self._read("images", name), marks == OBJECT, marks != UNSCORED, roi=roi)
+            marks = self.read("masks", name)
+            roi = self.read("roi", name) > 0 if self.files["roi"] else None
+            case = Case(self.read("images", name), marks == OBJECT, marks != UNSCORED, roi=roi)
             if hint == "seeds":
-                case = replace(case, seeds=self._read("seeds", name))
+                case = replace(case, seeds=self.read("seeds", name))
             elif hint == "box":
                 case = replace(case, box=tuple(self.boxes[name]))
             elif hint == "loose box":
                 case = replace(case, box=loosen(self.boxes[name], marks.shape, zlib.crc32(name.encode())))
             yield case
 
-    def _read(self, layer: str, name: str) -> HostArray:
+    def read(self, layer: str, name: str) -> HostArray:
         return gpuseg.io.read(self.files[layer][name]).pixels
 
 

@@ -34,7 +34,7 @@ def _ours(backend: str, image: Array) -> Array:
     return gpuseg.segment(image, backend=backend).objects().labels
 
 
-def _otsu_and_watershed(image: Array) -> Array:
+def otsu_and_watershed(image: Array) -> Array:
     smooth = ndimage.gaussian_filter(image, 1)
     inside = smooth > threshold_otsu(smooth)
     depth = ndimage.gaussian_filter(ndimage.distance_transform_edt(inside), 1)
@@ -53,7 +53,7 @@ def race(backends: Sequence[str], quick: bool) -> str:
     entrants: dict[str, tuple[Callable[[Array], Array], Device]] = {
         f"gpuseg {backend}": (partial(_ours, backend), device_of(backend)) for backend in backends
     }
-    entrants["Otsu and a watershed"], remark = (_otsu_and_watershed, HOST), ""
+    entrants["Otsu and a watershed"], remark = (otsu_and_watershed, HOST), ""
     try:
         processor = import_module("pyclesperanto").get_device().name
         entrants[f"pyclesperanto `voronoi_otsu_labeling`, on {processor}"] = _voronoi_otsu, HOST

@@ -24,14 +24,14 @@ def _ours(backend: str, image: Array, count: int) -> Array:
     return gpuseg.partition(image, count, backend=backend).labels
 
 
-def _multi_otsu(image: Array, count: int) -> Array:
+def multi_otsu(image: Array, count: int, roi: Array = True) -> Array:
     smooth = ndimage.gaussian_filter(image, 1)
-    return 1 + np.digitize(smooth, threshold_multiotsu(smooth, count))
+    return roi * (1 + np.digitize(smooth, threshold_multiotsu(smooth[roi].reshape(-1, 1), count)))
 
 
 def _random_walker(inset: int, image: Array, count: int) -> Array:
     """Its markers are what lies so far inside multi-Otsu's regions. The fewer, the longer it takes."""
-    first = _multi_otsu(image, count)
+    first = multi_otsu(image, count)
     inner = ndimage.minimum_filter(first, 2 * inset + 1) == ndimage.maximum_filter(first, 2 * inset + 1)
     with warnings.catch_warnings(action="ignore"):  # Of probabilities just beyond 0 and 1.
         return random_walker(image, first * inner, beta=10)
@@ -51,7 +51,7 @@ def race(backends: Sequence[str], quick: bool) -> str:
         f"gpuseg {backend}": (partial(_ours, backend), device_of(backend)) for backend in backends
     }
     peers = {
-        "A blur and multi-Otsu": _multi_otsu,
+        "A blur and multi-Otsu": multi_otsu,
         "`random_walker`, marked to 2 pixels from each edge": partial(_random_walker, 2),
         "`random_walker`, marked to 7 pixels": partial(_random_walker, 7),
     }

@@ -1,4 +1,4 @@
-"""Two-region image segmentation by region statistics, on CUDA and NumPy."""
+"""Image segmentation by region statistics, on CUDA and NumPy."""
 
 import importlib
 from types import ModuleType
@@ -26,6 +26,7 @@ from .regions.fit import RegionFit
 from .results.objects import Objects
 from .results.partition import Partition
 from .results.result import Result
+from .series.tracks import Tracks
 from .solvers import Convex, LevelSet
 
 __all__ = [
@@ -47,6 +48,7 @@ __all__ = [
     "Results",
     "Series",
     "State",
+    "Tracks",
     "available_backends",
     "datasets",
     "fit",

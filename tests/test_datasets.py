@@ -8,13 +8,13 @@ SCENES = [name for name in datasets.__all__ if name != "silhouette"]
 
 
 @pytest.mark.parametrize("name", SCENES)
-@pytest.mark.parametrize("shape", [(31, 47), (12, 20, 24)])
+@pytest.mark.parametrize("shape", [(51, 67), (26, 50, 54)])
 def test_any_shape_and_a_seed_that_matters(name, shape):
     scene = getattr(datasets, name)
     image, truth = scene(shape)
     assert image.shape[: len(shape)] == truth.shape == shape
     assert image.dtype == np.float32
-    assert 0.05 < (truth == truth.max() if name == "grains" else truth > 0).mean() < 0.5
+    assert 0.05 < (truth == 1 if name == "grains" else truth > 0).mean() < 0.5
     np.testing.assert_array_equal(scene(shape)[0], image)
     assert (scene(shape, seed=1)[0] != image).any()
 

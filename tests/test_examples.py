@@ -13,7 +13,8 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
 
 @pytest.mark.parametrize(
-    ("example", "side"), [("invisible_object", "128"), ("gallery", "96"), ("park", "32"), ("rathi", "48")]
+    ("example", "side"),
+    [("invisible_object", "128"), ("gallery", "96"), ("wound", "64"), ("park", "32"), ("rathi", "48")],
 )
 def test_draws_its_pictures(example, side, tmp_path):
     import_module(f"examples.{example}").main(["--output", str(tmp_path), "--side", side])

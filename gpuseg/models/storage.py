@@ -1,4 +1,4 @@
-"""A `Fit` on disk. docs/large-images.md describes the format."""
+"""A `Fit` on disk. docs/fits.md describes the format."""
 
 import os
 from typing import Any

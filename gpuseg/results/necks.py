@@ -1,5 +1,7 @@
 """Which basins belong together, and what is dust. Every test is of ratios, so none needs a diameter."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from ..backends.protocol import HostArray
@@ -12,8 +14,10 @@ FOR_LENGTH, ROUND_LENGTH = 0.2, 1.25
 """Times how far apart summits or centres lie beyond this many summed depths: a long object's width varies."""
 FOR_SMALLNESS, USUAL_PAIR = 0.3, 1.2
 """Times what the two lack of this many typical objects: they are more likely one that has a dent."""
-MOST_FOR_ROUNDNESS = 0.1
-"""Taken off, by as much as two ellipses fit the parts better than one fits the whole."""
+MOST_FOR_ROUNDNESS, FOR_WHOLENESS = 0.1, 30
+"""Taken off, by as much as two ellipses fit the parts better than one fits the whole; or times the reverse."""
+LOBE = 0.35
+"""Of the median object's diameter. A part that is smaller joins its neighbour, whatever the neck."""
 
 DUST = 0.3
 """Of the typical object's diameter."""
@@ -21,10 +25,23 @@ WIDEST_SPECK = 6
 """In pixels. What is wider is not dust for being small beside a few giants."""
 
 
+class _Usual(NamedTuple):
+    """Sizes, in pixels."""
+
+    median: float
+    typical: float
+    """Of the object that the median pixel lies in."""
+
+    @classmethod
+    def among(cls, sizes: HostArray) -> Self:
+        ranked = np.sort(sizes)
+        return cls(ranked[(len(ranked) - 1) // 2], ranked[np.searchsorted(ranked.cumsum(), ranked.sum() / 2)])
+
+
 def owners_of(basins: Bodies, land: Landscape) -> HostArray:
     """For each basin, the one that holds its object's summit."""
     owners = _merged(basins, land, np.arange(len(land.peaks)), None)
-    return _merged(basins, land, owners, _typical(np.bincount(owners, basins.sizes)))
+    return _merged(basins, land, owners, _Usual.among(basins.joined(owners).sizes))
 
 
 def dust_size(sizes: HostArray, shape: tuple[int, ...], spacing: tuple[float, ...]) -> float:
@@ -32,17 +49,11 @@ def dust_size(sizes: HostArray, shape: tuple[int, ...], spacing: tuple[float, ..
     if not len(sizes):
         return 0
     ndim = max(sum(size > 1 for size in shape), 2)
-    speck = min(DUST**ndim * _typical(sizes), ball_volume(WIDEST_SPECK, ndim) / np.prod(spacing))
-    return max(DUST**ndim * np.quantile(sizes, 0.5, method="lower"), speck)
+    usual, widest = _Usual.among(sizes), ball_volume(WIDEST_SPECK, ndim) / np.prod(spacing)
+    return max(DUST**ndim * usual.median, min(DUST**ndim * usual.typical, widest))
 
 
-def _typical(sizes: HostArray) -> float:
-    """The size of the object that the median pixel lies in."""
-    ranked = np.sort(sizes)
-    return ranked[np.searchsorted(ranked.cumsum(), ranked.sum() / 2)]
-
-
-def _merged(basins: Bodies, land: Landscape, owners: HostArray, typical: float | None) -> HostArray:
+def _merged(basins: Bodies, land: Landscape, owners: HostArray, usual: _Usual | None) -> HostArray:
     """In each round, every object that is not cut off from a higher one joins it, over their highest pass."""
     ranks, order = np.argsort(np.argsort(land.peaks, stable=True)), np.argsort(-land.passes, stable=True)
     pairs, passes = land.neighbours[:, order], land.passes[order]
@@ -59,9 +70,11 @@ def _merged(basins: Bodies, land: Landscape, owners: HostArray, typical: float |
         distances = np.linalg.norm(offsets, axis=2).max(0)
         lengths = distances / (land.depths[lower] + land.depths[higher] + 1)
         needed = LEAST_NECK + FOR_LENGTH * (lengths - ROUND_LENGTH).clip(0)
-        needed -= np.minimum(_gain_in_fit(first, second), MOST_FOR_ROUNDNESS)
-        if typical is not None:
-            needed += FOR_SMALLNESS * (USUAL_PAIR - (first.sizes + second.sizes) / typical).clip(0, 1)
+        gain = _gain_in_fit(first, second)
+        needed -= gain.clip(0, MOST_FOR_ROUNDNESS) + FOR_WHOLENESS * gain.clip(max=0)
+        if usual is not None:
+            needed[np.minimum(first.sizes, second.sizes) < LOBE ** len(land.spacing) * usual.median] = np.inf
+            needed += FOR_SMALLNESS * (USUAL_PAIR - (first.sizes + second.sizes) / usual.typical).clip(0, 1)
         # Where there is no neck at all, as along a smooth ring, no gain can make one.
         joins = np.flatnonzero(np.log((1 + land.peaks[lower]) / (1 + passes)) < np.maximum(needed, 1e-3))
         if not len(joins):

@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchmarks import accuracy, kernels, markdown, peers, report, scenes
+import gpuseg
+from benchmarks import accuracy, kernels, labelled, markdown, objects, peers, report, scenes
 from benchmarks.cases import Case
 from benchmarks.devices import GPU, HOST
 from benchmarks.folders import Folder, loosen
@@ -140,3 +141,18 @@ def test_a_missing_mask_is_named_before_any_work(folder, capsys):
     with pytest.raises(SystemExit):
         accuracy.main([str(folder)])
     assert "masks has nothing for the image tom" in capsys.readouterr().err
+
+
+def test_objects_match_by_more_than_half_of_their_union():
+    truth, found = np.array([[1, 1, 1, 2, 2, 0, 0], [4, 4, 0, 9, 0, 0, 7]])
+    assert objects.f1(found, truth) == pytest.approx(2 * 1 / (3 + 2))
+
+
+def test_labelled_sets_get_a_row_for_each_task(tmp_path, capsys):
+    for layer, pixels in zip(("images", "masks"), gpuseg.datasets.grains((96, 96), phases=3), strict=True):
+        (tmp_path / layer).mkdir()
+        np.save(tmp_path / layer / "one.npy", pixels)
+    labelled.main(["--tissues", str(tmp_path)])
+    scores = re.findall(r"Dice \| 1 \| ([\d.]+) \| ([\d.]+)", capsys.readouterr().out)
+    assert len(scores) == 2
+    assert np.min(np.array(scores, float)) > 0.9

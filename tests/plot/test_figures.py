@@ -86,3 +86,16 @@ def test_the_evolution_has_a_frame_for_each_iteration_and_the_result(tmp_path, s
     animation.save(tmp_path / "run.gif", writer="pillow", dpi=40)
     with PIL.Image.open(tmp_path / "run.gif") as gif:
         assert gif.n_frames == len(states) + 1 > 1
+
+
+def test_each_object_and_each_region_is_drawn():
+    image, truth = gpuseg.datasets.nuclei((78, 78))
+    (outlines,) = gpuseg.plot.outline(image[..., 0], gpuseg.segment(image[..., 0]).objects()).collections
+    assert len(outlines.get_paths()) == truth.max()
+
+    image, _ = gpuseg.datasets.grains((96, 96), phases=3)
+    peaks = [
+        line.get_xdata()[line.get_ydata().argmax()]
+        for line in gpuseg.plot.densities(image, gpuseg.partition(image, 3)).lines
+    ]
+    np.testing.assert_allclose(peaks, [1, 2, 3], atol=0.25)

@@ -94,3 +94,17 @@ def test_a_lazy_mask_is_not_computed_to_be_shown():
 
     lazy = pytest.importorskip("dask.array").from_array(MASK).map_blocks(fail, meta=MASK[:0, :0])
     assert "(32, 64)" in replace(gpuseg.segment(MASK), mask=lazy)._repr_html_()
+
+
+def test_a_line_parts_objects_that_touch():
+    labels = np.zeros((64, 64), int)
+    labels[16:48, 8:32], labels[16:48, 32:56] = 1, 2
+    for layer, lines in (labels, 3), (labels > 0, 2):
+        across = (gpuseg.plot.overlay(np.zeros((64, 64)), layer)[256] == (255, 32, 176)).all(-1)
+        assert np.count_nonzero(np.diff(across * 1) == 1) == lines
+
+
+def test_each_region_has_its_own_colour():
+    layers = np.tile(np.repeat([0, 2, 1], 20), (60, 1))
+    picture = gpuseg.plot.overlay(np.zeros((60, 60)), gpuseg.partition(layers, 3))
+    assert len(np.unique(picture[256, [80, 256, 430]], axis=0)) == 3

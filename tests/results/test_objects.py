@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from scipy import ndimage
-from skimage import draw, measure
+from skimage import data, draw, measure
 
 import gpuseg
 from tests.support import ball, crowd, matched, photographed, with_noise
@@ -188,3 +188,7 @@ def test_a_mask_with_no_outside(shape):
 def test_bad_arguments(options):
     with pytest.raises((ValueError, TypeError), match=next(iter(options))):
         gpuseg.segment(np.zeros((9, 9))).objects(**options)
+
+
+def test_coins_are_counted_whatever_is_stamped_on_them():
+    assert len(gpuseg.segment(data.coins()).objects()) == 24
