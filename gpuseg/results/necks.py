@@ -14,9 +14,11 @@ FOR_LENGTH, ROUND_LENGTH = 0.2, 1.25
 """Times how far apart summits or centres lie beyond this many summed depths: a long object's width varies."""
 FOR_SMALLNESS, USUAL_PAIR = 0.3, 1.2
 """Times what the two lack of this many typical objects: they are more likely one that has a dent."""
-MOST_FOR_ROUNDNESS, FOR_WHOLENESS = 0.1, 30
-"""Taken off, by as much as two ellipses fit the parts better than one fits the whole; or times the reverse."""
-LOBE = 0.35
+MOST_FOR_ROUNDNESS = 0.1
+"""Taken off, by as much as two ellipses fit the parts better than one fits the whole."""
+HOLLOW = 1.3
+"""In a clump that is this much wider than deep, holes may have made the necks, and not its outline."""
+LOBE = 0.4
 """Of the median object's diameter. A part that is smaller joins its neighbour, whatever the neck."""
 
 DUST = 0.3
@@ -39,9 +41,10 @@ class _Usual(NamedTuple):
 
 
 def owners_of(basins: Bodies, land: Landscape) -> HostArray:
-    """For each basin, the one that holds its object's summit."""
+    """For each basin, one that stands for its object."""
     owners = _merged(basins, land, np.arange(len(land.peaks)), None)
-    return _merged(basins, land, owners, _Usual.among(basins.joined(owners).sizes))
+    owners = _merged(basins, land, owners, _Usual.among(basins.joined(owners).sizes))
+    return _without_cuts_between_holes(basins, land, owners)
 
 
 def dust_size(sizes: HostArray, shape: tuple[int, ...], spacing: tuple[float, ...]) -> float:
@@ -70,8 +73,7 @@ def _merged(basins: Bodies, land: Landscape, owners: HostArray, usual: _Usual | 
         distances = np.linalg.norm(offsets, axis=2).max(0)
         lengths = distances / (land.depths[lower] + land.depths[higher] + 1)
         needed = LEAST_NECK + FOR_LENGTH * (lengths - ROUND_LENGTH).clip(0)
-        gain = _gain_in_fit(first, second)
-        needed -= gain.clip(0, MOST_FOR_ROUNDNESS) + FOR_WHOLENESS * gain.clip(max=0)
+        needed -= np.minimum(_gain_in_fit(first, second), MOST_FOR_ROUNDNESS)
         if usual is not None:
             needed[np.minimum(first.sizes, second.sizes) < LOBE ** len(land.spacing) * usual.median] = np.inf
             needed += FOR_SMALLNESS * (USUAL_PAIR - (first.sizes + second.sizes) / usual.typical).clip(0, 1)
@@ -88,14 +90,30 @@ def _merged(basins: Bodies, land: Landscape, owners: HostArray, usual: _Usual | 
         owners, bodies, heads = parents[owners], bodies.joined(parents[heads]), np.unique(parents[heads])
 
 
+def _without_cuts_between_holes(basins: Bodies, land: Landscape, owners: HostArray) -> HostArray:
+    """A hollow clump is one object, such as a stamped coin, if one ellipse fits it better than several do."""
+    from scipy import sparse
+
+    links = sparse.coo_array((np.ones(len(land.passes)), land.neighbours), shape=(len(owners),) * 2)
+    clumps = sparse.csgraph.connected_components(links, directed=False)[1]
+    wholes, parts, heads = basins.joined(clumps), basins.joined(owners), np.unique(owners)
+    depths, first_heads = np.zeros(len(wholes.sizes)), heads[np.unique(clumps[heads], return_index=True)[1]]
+    np.maximum.at(depths, clumps, land.depths)
+    covariances = wholes.scatters * np.outer(land.spacing, land.spacing) / wholes.sizes[:, None, None]
+    is_hollow = (len(land.spacing) + 2) * np.linalg.eigvalsh(covariances)[:, 0] > (HOLLOW * depths) ** 2
+    of_parts = np.bincount(clumps[heads], _ellipses(parts.sizes, parts.scatters))
+    is_one = is_hollow & (_ellipses(wholes.sizes, wholes.scatters) < of_parts)
+    return np.where(is_one[clumps], first_heads[clumps], owners)
+
+
 def _gain_in_fit(first: Bodies, second: Bodies) -> HostArray:
     """The log of the size of the pair's ellipse over the sum of their own."""
     sizes = first.sizes + second.sizes
     between = outer_products(first.centres - second.centres, first.sizes * second.sizes / sizes)
-    whole = _ellipse(sizes, first.scatters + second.scatters + between)
-    return np.log(whole / (_ellipse(first.sizes, first.scatters) + _ellipse(second.sizes, second.scatters)))
+    whole = _ellipses(sizes, first.scatters + second.scatters + between)
+    return np.log(whole / (_ellipses(first.sizes, first.scatters) + _ellipses(second.sizes, second.scatters)))
 
 
-def _ellipse(sizes: HostArray, scatters: HostArray) -> HostArray:
+def _ellipses(sizes: HostArray, scatters: HostArray) -> HostArray:
     """In proportion to the size of the ellipse with these moments, where each pixel is a unit square."""
     return np.sqrt(np.linalg.det(scatters / sizes[:, None, None] + np.eye(scatters.shape[1]) / 12))
