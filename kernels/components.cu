@@ -1,8 +1,7 @@
 // Connected components by lock-free union-find. A pixel's parent always comes before it, so a component's
 // root ends up as its first pixel in whatever order the threads run.
 #include "components.cuh"
-#include "shape.cuh"
-#include "threads.cuh"
+#include "stretches.cuh"
 
 // Halves the path on the way. Volatile loads see other threads' links, and atomicMin never undoes one.
 __device__ inline Index find_root(Index* parents, Index pixel) {
@@ -27,26 +26,42 @@ __device__ inline void unite(Index* parents, Index a, Index b) {
     }
 }
 
-__global__ void plant_roots(const bool* mask, Index* parents, Index size) {
+// Each pixel starts under the first of its run, as far as a thread's stretch of the line shows that.
+__global__ void plant_roots(const bool* mask, Index* parents, Index size, Index width) {
     select_image(size, mask, parents);
-    for (Index i : grid_share(size)) parents[i] = mask[i] ? i : NO_COMPONENT;
+    for_each_stretch(size, width, [&](Index first, Index stop) {
+        Index root = NO_COMPONENT;
+        for (Index i = first; i < stop; ++i)
+            parents[i] = root = !mask[i] ? NO_COMPONENT : root == NO_COMPONENT ? i : root;
+    });
 }
 
+// Two runs in neighbouring lines need one link, which is made where the later of them begins.
 template <int D>
 __global__ void unite_neighbours(const bool* mask, Index* parents, Shape<D> shape) {
     select_image(shape.size(), mask, parents);
-    for (Index i : grid_share(shape.size())) {
-        if (!mask[i]) continue;
-        Pixel<D>(shape, i).template for_each_around<true>([&](Index neighbour, Point<D>) {
-            if (mask[neighbour]) unite(parents, i, neighbour);
-        });
-    }
+    for_each_stretch(shape.size(), shape[D - 1], [&](Index first, Index stop) {
+        Point<D> point = shape.point(first);
+        for (Index i = first; i < stop; ++i, ++point[D - 1]) {
+            if (!mask[i]) continue;
+            const Index x = point[D - 1];
+            const bool begins = i == first || !mask[i - 1];
+            Pixel<D>(shape, i, point).template for_each_around<true>([&](Index other, Point<D> offset) {
+                if (!mask[other]) return;
+                const bool other_begins = x + offset[D - 1] == 0 || !mask[other - 1];
+                if (offset[D - 1] < 0 ? begins : other_begins && (begins || offset[D - 1] > 0))
+                    unite(parents, i, other);
+            });
+        }
+    });
 }
 
+// No other thread's atomicMin can go below the root, so a plain store will do.
 __global__ void point_at_roots(const bool* mask, Index* parents, Index size) {
     select_image(size, mask, parents);
+    volatile Index* current = parents;
     for (Index i : grid_share(size)) {
-        if (mask[i]) atomicMin(&parents[i], find_root(parents, i));
+        if (mask[i]) current[i] = find_root(parents, current[i]);
     }
 }
 

@@ -104,5 +104,20 @@ __global__ void correlate(const float* stack, const float* taps, float* filtered
                           int tap_count) {
     select_image(lines.size(), stack, filtered);
     select_image(tap_count, taps);
-    for (Index i : grid_share(lines.size())) filtered[i] = correlated(stack, lines, i, taps, tap_count);
+    const Index size = lines.size(), plane = lines.length * lines.inner, reach = tap_count / 2 * lines.inner;
+    for (Index group : grid_share(ceiling_quotient(size, ABREAST))) {
+        // First as if the lines had no ends, which vectorises.
+        const Index first = group * ABREAST;
+        const bool is_clear = first >= reach && first + ABREAST + reach <= size;
+        float sums[ABREAST] = {};
+        for (int tap = 0; is_clear && tap < tap_count; ++tap) {
+            const float* values = stack + first - reach + tap * lines.inner;
+            INDEPENDENT for (int k = 0; k < ABREAST; ++k) sums[k] += taps[tap] * values[k];
+        }
+        Index within = first - quotient(first, plane) * plane;
+        for (int k = 0; k < ABREAST && first + k < size; ++k, within = within + 1 == plane ? 0 : within + 1) {
+            const bool is_right = is_clear && within >= reach && within + reach < plane;
+            filtered[first + k] = is_right ? sums[k] : correlated(stack, lines, first + k, taps, tap_count);
+        }
+    }
 }

@@ -38,23 +38,28 @@ template <int D>
 __global__ void measure_front(const float* phi, float* distance, bool* front, Shape<D> shape,
                               PerAxis<D> spacing, float limit) {
     select_image(shape.size(), phi, distance, front);
-    for_each_stencil(shape, [&](Pixel<D> pixel) {
-        const Index i = pixel.index;
-        const FrontDistance found = front_distance(pixel, phi, spacing);
-        const float magnitude = found.is_at_front ? lesser(found.distance, limit) : limit;
+    const auto set = [=](Index i, float magnitude, bool is_front) {
         distance[i] = phi[i] < 0 ? -magnitude : magnitude;
-        front[i] = found.is_at_front;
-    });
+        front[i] = is_front;
+    };
+    sift_stencils(
+        shape, [=](Pixel<D> pixel) { return is_at_front(pixel, phi); },
+        [=](Pixel<D> pixel) { set(pixel.index, limit, false); },
+        [=](Pixel<D> pixel) { set(pixel.index, lesser(front_distance(pixel, phi, spacing), limit), true); });
 }
 
 template <int D>
 __global__ void sweep_from_front(const float* distance, const bool* front, float* swept, Shape<D> shape,
                                  PerAxis<D> spacing) {
     select_image(shape.size(), distance, front, swept);
-    for_each_stencil(shape, [&](Pixel<D> pixel) {
-        const Index i = pixel.index;
-        swept[i] = front[i] ? distance[i] : copysignf(upwind_distance(pixel, distance, spacing), distance[i]);
-    });
+    sift_stencils(
+        shape, [=](Pixel<D> pixel) { return has_nearer_neighbour(pixel, distance); },
+        [=](Pixel<D> pixel) { swept[pixel.index] = distance[pixel.index]; },
+        [=](Pixel<D> pixel) {
+            const Index i = pixel.index;
+            swept[i] =
+                front[i] ? distance[i] : copysignf(upwind_distance(pixel, distance, spacing), distance[i]);
+        });
 }
 
 constexpr int SCANNED = ABREAST > 1 ? 256 : 1;

@@ -67,17 +67,27 @@ PORTABLE float flowed(Pixel<D> pixel, const float* phi, float force, const float
     return label == OBJECT ? lesser(moved, -BOUND_DEPTH) : greater(moved, BOUND_DEPTH);
 }
 
-struct FrontDistance {
-    bool is_at_front;
-    float distance;  // Holds only at the front.
-};
+template <int D>
+PORTABLE bool is_at_front(Pixel<D> pixel, const float* phi) {
+    float least = phi[pixel.index], greatest = least;
+    UNROLLED for (int k = 0; k < 2 * D; ++k) {
+        least = lesser(least, phi[pixel.neighbour(k)]);
+        greatest = greater(greatest, phi[pixel.neighbour(k)]);
+    }
+    return (least < 0) & (greatest >= 0);
+}
 
 template <int D>
-PORTABLE FrontDistance front_distance(Pixel<D> pixel, const float* phi, PerAxis<D> spacing) {
+PORTABLE bool has_nearer_neighbour(Pixel<D> pixel, const float* phi) {
+    float nearest = infinity();
+    UNROLLED for (int k = 0; k < 2 * D; ++k) nearest = lesser(nearest, fabsf(phi[pixel.neighbour(k)]));
+    return nearest < fabsf(phi[pixel.index]);
+}
+
+// For a pixel at the front.
+template <int D>
+PORTABLE float front_distance(Pixel<D> pixel, const float* phi, PerAxis<D> spacing) {
     const float here = phi[pixel.index];
-    bool is_at_front = false;
-    UNROLLED for (int k = 0; k < 2 * D; ++k) is_at_front |= (phi[pixel.neighbour(k)] < 0) != (here < 0);
-    if (!is_at_front) return {false, 0};  // As most pixels are.
     float squared_slope = FLAT;
     UNROLLED for (int axis = 0; axis < D; ++axis) {
         float rise = fabsf(phi[pixel.next(axis)] - phi[pixel.previous(axis)]) / 2;
@@ -89,7 +99,7 @@ PORTABLE FrontDistance front_distance(Pixel<D> pixel, const float* phi, PerAxis<
         }
         squared_slope += square(rise / spacing[axis]);
     }
-    return {is_at_front, fabsf(here) / sqrtf(squared_slope)};
+    return fabsf(here) / sqrtf(squared_slope);
 }
 
 // Godunov's solution of |gradient| = 1 from the nearer neighbour along each axis. It ignores phi's sign.
@@ -98,13 +108,10 @@ PORTABLE float upwind_distance(Pixel<D> pixel, const float* phi, PerAxis<D> spac
     const float here = fabsf(phi[pixel.index]);
     PerAxis<D> nearest;
     float solution = infinity();
-    bool has_nearer = false;
     UNROLLED for (int axis = 0; axis < D; ++axis) {
         nearest[axis] = lesser(here, lesser(fabsf(phi[pixel.previous(axis)]), fabsf(phi[pixel.next(axis)])));
         solution = lesser(solution, nearest[axis] + spacing[axis]);
-        has_nearer |= nearest[axis] < here;
     }
-    if (!has_nearer) return here;
     // Only axes whose neighbour is nearer than the solution take part, and each pass can drop one.
     for (int pass = 1; pass < D; ++pass) {
         PerAxis<D> weights;

@@ -3,31 +3,31 @@
 #include "components.cuh"
 #include "objects.cuh"
 #include "streams.cuh"
+#include "stretches.cuh"
 
-constexpr int STRETCH = 32;  // The pixels of a line that one thread adds up before it needs an atomic.
 constexpr int MOST_PROBES = 128;
 
 // Calls visit(object, first, length) for each run of one number in this thread's stretches of the lines.
 template <class Visit>
 __device__ void for_each_run(const int* numbers, Index size, Index width, Index count, Visit visit) {
-    const Index per_line = ceiling_quotient(width, STRETCH);
-    for (Index stretch : grid_share(size / width * per_line)) {
-        const Index line = quotient(stretch, per_line), x = (stretch - line * per_line) * STRETCH;
-        const Index stop = line * width + lesser(x + STRETCH, width);
-        for (Index first = line * width + x, end = first; first < stop; first = end) {
+    for_each_stretch(size, width, [&](Index first, Index stop) {
+        for (Index end = first; first < stop; first = end) {
             const int number = numbers[first];
             while (end < stop && numbers[end] == number) ++end;
             if (number > 0 && number <= count) visit(Index(number - 1), first, end - first);
         }
-    }
+    });
 }
 
 template <int D>
 __global__ void step_uphill(const float* relief, const bool* mask, Index* parents, Shape<D> shape,
                             PerAxis<D> spacing) {
     select_image(shape.size(), relief, mask, parents);
-    for (Index i : grid_share(shape.size()))
-        parents[i] = mask[i] ? steepest_neighbour(Pixel<D>(shape, i), relief, mask, spacing) : NO_COMPONENT;
+    const StepLengths<D> lengths(spacing);
+    for_each_stencil(shape, [&](Pixel<D> pixel) {
+        parents[pixel.index] =
+            mask[pixel.index] ? steepest_neighbour(pixel, relief, mask, lengths) : NO_COMPONENT;
+    });
 }
 
 // Any value that a thread reads lies on the way to the summit, and it stores only the summit itself.

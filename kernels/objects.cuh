@@ -3,19 +3,38 @@
 
 #include "shape.cuh"
 
+// Of the steps to the pixels of a box, by the axes that they move along. The step to itself counts as one.
+template <int D>
+struct StepLengths {
+    float inverses[1 << D];
+
+    PORTABLE explicit StepLengths(PerAxis<D> spacing) {
+        for (int moves = 0; moves < 1 << D; ++moves) {
+            float squared = 0;
+            for (int axis = 0; axis < D; ++axis) squared += moves >> axis & 1 ? square(spacing[axis]) : 0.0f;
+            inverses[moves] = moves ? 1 / sqrtf(squared) : 1.0f;
+        }
+    }
+
+    PORTABLE float inverse_of(Point<D> offset) const {
+        int moves = 0;
+        for (int axis = 0; axis < D; ++axis) moves |= (offset[axis] != 0) << axis;
+        return inverses[moves];
+    }
+};
+
 // The pixel itself if it is a summit.
 template <int D>
-PORTABLE Index steepest_neighbour(Pixel<D> pixel, const float* relief, const bool* mask, PerAxis<D> spacing) {
+PORTABLE Index steepest_neighbour(Pixel<D> pixel, const float* relief, const bool* mask,
+                                  const StepLengths<D>& lengths) {
     const float here = relief[pixel.index];
     Index best = pixel.index;
     float steepest = -infinity();
     pixel.for_each_around([&](Index neighbour, Point<D> offset) {
-        float squared = 0;
-        for (int axis = 0; axis < D; ++axis) squared += offset[axis] ? square(spacing[axis]) : 0.0f;
-        const float slope = (relief[neighbour] - here) / (squared > 0 ? sqrtf(squared) : 1.0f);
-        const bool is_steeper = mask[neighbour] & (slope > steepest);
-        best = is_steeper ? neighbour : best;
-        steepest = is_steeper ? slope : steepest;
+        const float slope =
+            mask[neighbour] ? (relief[neighbour] - here) * lengths.inverse_of(offset) : -infinity();
+        best = slope > steepest ? neighbour : best;
+        steepest = greater(steepest, slope);
     });
     return best;
 }

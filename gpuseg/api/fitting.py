@@ -63,7 +63,9 @@ def fit(
     else:
         inputs = check_inputs(image, settings.backend, **hints, **described)
         with settings.backend.device_of(image):
-            found = find_answer(load(inputs, settings.backend), settings, bounded=True).frozen()
+            problem = load(inputs, settings.backend)
+            with problem.picture:
+                found = find_answer(problem, settings, bounded=True).frozen()
     if found is None:
         raise ValueError("image shows no object, so there is nothing to fit; use one that does")
     return found

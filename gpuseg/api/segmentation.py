@@ -124,18 +124,19 @@ def solve(inputs: Inputs, settings: Settings, *observers: Observer) -> Result:
     """Segment checked inputs."""
     with settings.backend.device_of(inputs.original):
         problem = load(inputs, settings.backend, settings.intensities)
-        answer, frame = find_answer(problem, settings, observers), problem.picture.frame
-        return Result(
-            mask=frame.give_back(frame.whole(answer.mask)),
-            model=answer.model.model if isinstance(answer.model, Custom) else answer.model,
-            backend=settings.backend.name,
-            history=answer.history,
-            reason=answer.reason,
-            confidence=answer.confidence,
-            spacing=frame.spacing,
-            _backend=handle(settings.backend),
-            _source=Source.copied_from(inputs, frame.window),
-        )
+        with problem.picture:
+            answer, frame = find_answer(problem, settings, observers), problem.picture.frame
+            return Result(
+                mask=frame.give_back(frame.whole(answer.mask)),
+                model=answer.model.model if isinstance(answer.model, Custom) else answer.model,
+                backend=settings.backend.name,
+                history=answer.history,
+                reason=answer.reason,
+                confidence=answer.confidence,
+                spacing=frame.spacing,
+                _backend=handle(settings.backend),
+                _source=Source.copied_from(inputs, frame.window),
+            )
 
 
 @contextmanager

@@ -65,4 +65,5 @@ class _BlockSolver:
         if self.light is not None:
             origin = [start + side.start for start, side in zip(corner, frame.window, strict=True)]
             settings = replace(settings, model=self.fit.lit_by(self.light.seen_from(origin)))
-        return settings.backend.to_host(frame.whole(find_answer(problem, settings).mask))
+        with problem.picture:
+            return settings.backend.to_host(frame.whole(find_answer(problem, settings).mask))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import numpy as np
 
@@ -49,6 +49,13 @@ class Picture(Pixels):
     intensities: Intensities
     image_sample: Sample
     measurements: dict[Any, Any] = field(default_factory=dict)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Measurements refer back to the picture, which would hold its memory until the collector came."""
+        self.measurements.clear()
 
     @lazy
     def image(self) -> Array:

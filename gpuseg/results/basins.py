@@ -14,8 +14,8 @@ LIFT, BRIGHTEST = 2.0, 1.5
 
 So a dark seam shows a neck that is too fine for the grid, and no texture can part a large object.
 """
-DENT_RADIUS, RARE_DENT, LEAST_DENT = 2, 6, 0.15
-"""A gap is 6 times as deep as the mean dent, so that texture makes none, and a share of the contrast."""
+RARE_DENT, LEAST_DENT = 7, 0.1
+"""A gap is 7 times as deep as the mean dent, so that texture makes none, and a share of the contrast."""
 ROOM_FOR_A_BASIN = {2: 8, 3: 16}
 
 
@@ -81,8 +81,8 @@ def _lift(picture: Picture, mask: Array) -> Array:
 
 def _without_gaps(picture: Picture, mask: Array, lift: Array) -> Array:
     """Three objects that touch leave a gap that is too small for the mask, and shows only as a dark dent."""
-    backend, radii = picture.backend, [round(DENT_RADIUS / step) for step in picture.spacing]
-    dents = backend.box_filter(lift[None], radii, 1)[0] - blurred(picture, lift)
+    backend, fine = picture.backend, blurred(picture, lift)
+    dents = blurred(picture, blurred(picture, fine)) - fine
     is_dent = mask & (dents > 0)
     usual = (dents * is_dent).sum(dtype="float64") / max(int(backend.xp.count_nonzero(is_dent)), 1)
     return mask & (dents <= max(RARE_DENT * float(usual), LEAST_DENT * LIFT))

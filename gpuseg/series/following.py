@@ -38,9 +38,8 @@ class Follower:
         if (problem := self._load(inputs)) is None:
             window = working_window(self.backend, inputs.shape, inputs.box, inputs.roi)
             return Sighting(self.backend.xp.zeros(inputs.shape, bool), "no object", 1.0), window
-        seen = self._open(problem, inputs) if self.appearance is None else self._follow(problem, inputs)
-        # They refer back to the picture, so that many frames would wait for the garbage collector.
-        problem.picture.measurements.clear()
+        with problem.picture:
+            seen = self._open(problem, inputs) if self.appearance is None else self._follow(problem, inputs)
         frame = problem.picture.frame
         return seen._replace(mask=frame.whole(seen.mask)), frame.window
 

@@ -125,6 +125,22 @@ void for_each_stencil(Shape<D> shape, Visit visit) {
     for_each_row(shape, [&](Row<D> row) { row.for_each([&](Pixel<D> pixel, Index) { visit(pixel); }); });
 }
 
+// The usual work is done for all pixels, in a loop that vectorises, and the rare work then overwrites it.
+template <int D, class Test, class Usually, class Rarely>
+void sift_stencils(Shape<D> shape, Test is_rare, Usually usually, Rarely rarely) {
+    const Buffer<int> room(shape[D - 1]);
+    int* const flags = room;
+    for_each_row(shape, [&](Row<D> row) {
+        row.for_each([&](Pixel<D> pixel, Index x) { flags[x] = is_rare(pixel); });
+        row.for_each([&](Pixel<D> pixel, Index) { usually(pixel); });
+        int any = 0;
+        for (Index x = 0; x < row.width(); ++x) any |= flags[x];
+        for (Index x = 0; any && x < row.width(); ++x) {
+            if (flags[x]) rarely(row.at(x));
+        }
+    });
+}
+
 // The sum of term(k) for k below `length`, added in an order that suits vectors of any width.
 template <class Term>
 double sum_in_lanes(int length, Term term) {

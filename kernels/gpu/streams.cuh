@@ -93,3 +93,9 @@ template <int D, class Visit>
 __device__ void for_each_stencil(Shape<D> shape, Visit visit) {
     for (Index i : grid_share(shape.size())) visit(Pixel<D>(shape, i));
 }
+
+// Calls rarely(pixel) where it is_rare, and usually(pixel) elsewhere.
+template <int D, class Test, class Usually, class Rarely>
+__device__ void sift_stencils(Shape<D> shape, Test is_rare, Usually usually, Rarely rarely) {
+    for_each_stencil(shape, [&](Pixel<D> pixel) { is_rare(pixel) ? rarely(pixel) : usually(pixel); });
+}

@@ -227,6 +227,7 @@ CASES = {
     "signed_distance-inside": lambda s: (s.mask, s.spacing, False),
     "signed_distance-sparse": lambda s: (s.speckle(0.01), (1.0,) * len(s.shape)),
     "keep_touched": lambda s: (s.speckle(0.35 if len(s.shape) == 2 else 0.1), s.speckle(0.05)),
+    "components-long runs": lambda s: (s.mask ^ s.speckle(0.02),),
     "components": lambda s: (s.speckle(0.35 if len(s.shape) == 2 else 0.1),),
     "climb": lambda s: (s.phi, s.speckle(0.8), s.spacing),
     "climb-plateaus": lambda s: (s.phi.round(), s.speckle(0.9), s.ones),

@@ -1,3 +1,4 @@
+import gc
 import pickle
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import numpy as np
 import pytest
 
 import gpuseg
+from gpuseg.image.picture import Picture
 from tests.support import ball, distance_from, with_noise
 
 SHAPE, CENTRE, RADIUS = (90, 100), (41.3, 55.6), 25
@@ -74,3 +76,15 @@ def test_importing_loads_no_optional_package():
     heavy = {"cupy", "torch", "dask", "zarr", "matplotlib", "skimage", "scipy", "tqdm", "click"}
     check = f"import sys, gpuseg; print(sorted({heavy} & sys.modules.keys()))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "[]"
+
+
+def test_a_call_leaves_no_array_for_the_garbage_collector():
+    gpuseg.segment(IMAGE)
+    gc.collect()
+    gc.disable()
+    earlier = sum(type(each) is Picture for each in gc.get_objects())
+    try:
+        gpuseg.segment(IMAGE)
+        assert sum(type(each) is Picture for each in gc.get_objects()) == earlier
+    finally:
+        gc.enable()

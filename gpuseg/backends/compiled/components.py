@@ -21,7 +21,7 @@ class ComponentKernels(Family):
 
     def _component_roots(self, mask: Array) -> Array:
         """The flat index of the first pixel of each pixel's component, and -1 outside `mask`."""
-        parents = self._map("plant_roots", (mask,), mask.shape, np.int64, mask.size)
+        parents = self._map("plant_roots", (mask,), mask.shape, np.int64, mask.size, mask.shape[-1])
         self.launch("unite_neighbours", mask, parents, mask.shape, threads=mask.size)
         self.launch("point_at_roots", mask, parents, mask.size, threads=mask.size)
         return parents

@@ -26,9 +26,9 @@ class Recycler:
         size = math.prod(shape) * np.dtype(dtype).itemsize
         if not LEAST_RECYCLED_BYTES <= size <= MOST_IDLE_BYTES:
             return np.empty(shape, dtype)
-        block = self._take(size)
+        block = self._take(_rounded_up(size))
         # NumPy does not look through a memoryview for an owner, so every view keeps the lease alive.
-        lease = np.frombuffer(block.data, dtype)
+        lease = np.frombuffer(block.data, dtype, math.prod(shape))
         weakref.finalize(lease, self._give_back, block)
         return lease.reshape(shape)
 
@@ -45,3 +45,9 @@ class Recycler:
             kept += block.size
             if kept > MOST_IDLE_BYTES:
                 self._idle.pop(key, None)
+
+
+def _rounded_up(size: int) -> int:
+    """By at most a sixteenth, so that arrays of nearly one size share their blocks."""
+    step = 1 << (size.bit_length() - 5)
+    return -(-size // step) * step

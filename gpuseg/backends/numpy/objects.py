@@ -34,7 +34,7 @@ def climb(relief: HostArray, mask: HostArray, spacing: Sequence[float]) -> tuple
     here, steepest, parents = relief.take(positions), np.full(len(positions), -np.inf, np.float32), positions
     for offset, there in zip(offsets, heights, strict=True):
         length = np.sqrt(np.square(np.multiply(offset, spacing, dtype=np.float32)).sum())
-        slope = (there - here) / (length or 1)
+        slope = (there - here) * (1 / (length or 1))
         parents = np.where(slope > steepest, positions + _strides(mask.shape) @ offset, parents)
         steepest = np.maximum(steepest, slope)
 
