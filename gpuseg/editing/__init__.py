@@ -1,0 +1,1 @@
+"""Correcting a mask by marks: which structure a mark means, and the way back."""
