@@ -1,19 +1,20 @@
 """What no block can see by itself: what is not the picture, and the light."""
 
-import math
+import itertools
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import dask.array as da
 import numpy as np
 from dask.base import compute
+from dask.delayed import delayed
 
 from ..backends.protocol import HostArray, Label
 from ..image.arrays import exact_float
 from ..image.blemishes import Blemishes, find_blemishes, is_drawing
 from ..image.loading import spacing_ratios
-from ..image.overlays import find_scale_bar
+from ..image.overlays import Overlay, find_overlay
 from ..models import Fit
 from ..statistics.contrast import despiked
 from ..statistics.light import Light, Patches
@@ -22,9 +23,6 @@ from .inputs import HOST, ChunkedInputs
 from .layers import Layers
 from .picking import picked
 from .survey import Survey, take_survey
-
-MOST_PIXELS_WITH_BAR = 1 << 26
-"""Finding a scale bar takes a mask of the whole image."""
 
 
 def surveyed(inputs: ChunkedInputs) -> tuple[ChunkedInputs, Survey]:
@@ -44,10 +42,10 @@ def _cleaned(inputs: ChunkedInputs, views: list[HostArray]) -> ChunkedInputs:
     if found := find_blemishes(views, inputs.may_have_alpha):
         image = found.mended(image, da).rechunk(given.chunks).rechunk({0: -1}).astype(views[0].dtype)
         image = image.map_blocks(partial(_set_aside, found), meta=da.utils.meta_from_array(image))
-    if image.ndim == 3 and math.prod(image.shape[1:]) <= MOST_PIXELS_WITH_BAR:
-        bar = find_scale_bar(views[1], lambda value: (image == value).all(axis=0).compute())
-        if bar is not None:
-            image = da.where(da.from_array(bar, image.chunks[1:]), np.float32("nan"), image)
+    if image.ndim == 3:
+        exact = image.rechunk({0: -1}).astype(views[0].dtype)
+        if overlay := find_overlay(views, _Canvas(exact)):
+            image = exact.map_blocks(partial(_uncovered, overlay), meta=da.utils.meta_from_array(exact))
     if image is given or (seeds is not None and ((seeds == Label.OBJECT) & (image != given)).any().compute()):
         return inputs
     return replace(inputs, layers=inputs.layers._replace(image=image))
@@ -56,6 +54,29 @@ def _cleaned(inputs: ChunkedInputs, views: list[HostArray]) -> ChunkedInputs:
 def _set_aside(found: Blemishes, stack: HostArray, block_info: Any) -> HostArray:
     corner = [start for start, _ in block_info[0]["array-location"][1:]]
     return np.where(found.outside(HOST, stack, corner), np.nan, stack)
+
+
+class _Canvas(NamedTuple):
+    stack: da.Array
+
+    def holding(self, value: HostArray) -> HostArray:
+        blocks = (self.stack == value[..., None]).all(axis=0).to_delayed().ravel()
+        corners = itertools.product(*(np.cumsum((0, *sides[:-1])) for sides in self.stack.chunks[1:]))
+        found = compute(*map(delayed(np.argwhere), blocks))
+        indices = np.vstack([each + corner for each, corner in zip(found, corners, strict=True)])
+        return np.sort(np.ravel_multi_index(tuple(indices.T), self.stack.shape[1:]))
+
+    def at(self, places: HostArray) -> HostArray:
+        return np.asarray(self.stack.vindex[:, *np.divmod(places, self.stack.shape[2])].compute().T)
+
+
+def _uncovered(overlay: Overlay, stack: HostArray, block_info: Any) -> HostArray:
+    _, (top, bottom), (left, right) = block_info[0]["array-location"]
+    rows, columns = np.divmod(overlay.places, block_info[0]["shape"][2])
+    within = (top <= rows) & (rows < bottom) & (left <= columns) & (columns < right)
+    stack = stack.copy()
+    stack[:, rows[within] - top, columns[within] - left] = overlay.beneath[:, within]
+    return stack
 
 
 def light_of(inputs: ChunkedInputs, fit: Fit) -> Light | None:

@@ -1,4 +1,4 @@
-"""What is not the picture: frames, padding, dead and stuck lines, and transparent pixels.
+"""What is not the picture: frames, padding, dead and stuck lines, overlays, and transparent pixels.
 
 Each holds exactly one value. So do a clipped background, a saturated object and a cut-out, which are the
 picture. Their shape tells them apart, and a few lines of pixels are enough to see it.
@@ -13,16 +13,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
-from .overlays import find_scale_bar
+from .overlays import STANDS_OUT, WIDEST_LINE, find_overlay, spread_of
 
 PROBES = {2: 33, 3: 6}
 """Along each axis of a line or plane. If a noisy image has one value at them all, it has it between."""
 OVERVIEW = {2: 65, 3: 17}
 DRAWING_LEVELS = 8
 """An image of no more values is a drawing, in which anything may be flat."""
-WIDEST_LINE = 3
-STANDS_OUT = 0.05
-"""Of the image's range. A flat line that is more like its neighbours does no harm."""
 STRAYS = 0.1
 """The share of a blemish that may break its rule."""
 OPAQUE = (1, 255, 65535)
@@ -71,11 +68,24 @@ class Blemishes:
         return outside if self.opaque is None else outside | (stack[-1] < self.opaque)
 
 
+class _Canvas(NamedTuple):
+    backend: Backend
+    stack: Array
+
+    def holding(self, value: HostArray) -> HostArray:
+        holds = (self.stack == self.backend.asarray(value[..., None])).all(axis=0)
+        return self.backend.to_host(self.backend.xp.flatnonzero(holds))
+
+    def at(self, places: HostArray) -> HostArray:
+        return self.backend.to_host(
+            self.stack.reshape(len(self.stack), -1).take(self.backend.asarray(places), 1)
+        )
+
+
 def without_blemishes(backend: Backend, raw: Array, may_have_alpha: bool, spared: Array | None) -> Array:
     """The stack with NaN for what is not the picture, unless that holds a pixel of the mask `spared`."""
     xp, positions = backend.xp, _probe_positions(raw.shape[1:])
-    wanted = backend.asarray(np.concatenate([part.ravel() for part in positions]))
-    taken = backend.to_host(raw.reshape(len(raw), -1).take(wanted, 1))
+    taken = _Canvas(backend, raw).at(np.concatenate([part.ravel() for part in positions]))
     parts = np.split(taken, np.cumsum([part.size for part in positions[:-1]]), axis=1)
     views = [part.reshape(-1, *where.shape) for part, where in zip(parts, positions, strict=True)]
     if is_drawing(views[0]):
@@ -85,12 +95,9 @@ def without_blemishes(backend: Backend, raw: Array, may_have_alpha: bool, spared
     if found:
         cleaned = found.mended(raw, xp)
         cleaned = xp.where(found.outside(backend, cleaned, [0] * (raw.ndim - 1)), math.nan, cleaned)
-    if raw.ndim == 3:
-        bar = find_scale_bar(
-            views[1], lambda value: backend.to_host((cleaned == backend.asarray(value)).all(axis=0))
-        )
-        if bar is not None:
-            cleaned = xp.where(backend.asarray(bar), math.nan, cleaned)
+    if raw.ndim == 3 and (overlay := find_overlay(views, _Canvas(backend, cleaned))):
+        cleaned = cleaned.copy()
+        cleaned.reshape(len(raw), -1)[:, backend.asarray(overlay.places)] = backend.asarray(overlay.beneath)
     if cleaned is raw or (spared is not None and (spared & ((cleaned != raw) & (raw == raw))).any()):
         return raw
     return xp.ascontiguousarray(cleaned, raw.dtype)
@@ -116,7 +123,7 @@ def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool) -> Blemishe
     """From the pixels at `probe_grids` of a stack that is no drawing."""
     overview, *across = views
     lines = [np.moveaxis(view, axis, 1) for axis, view in enumerate(across, 1)]
-    spread = float(np.ptp(overview[np.isfinite(overview)].astype(float)))
+    spread = spread_of(overview)
     sources = [_line_sources(view.reshape(*view.shape[:2], -1), spread) for view in lines]
     if math.prod((each >= 0).mean() for each in sources) < 0.5:
         sources = [np.where(each < 0, np.arange(len(each)), each) for each in sources]
@@ -132,7 +139,8 @@ def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool) -> Blemishe
 
 
 def is_drawing(view: HostArray) -> bool:
-    return all(len(np.unique(channel)) <= DRAWING_LEVELS for channel in view)
+    # One line is mostly enough to say no.
+    return all(len(np.unique(channel)) <= DRAWING_LEVELS for channel in (view[0, len(view[0]) // 2], *view))
 
 
 def _line_sources(lines: HostArray, spread: float) -> HostArray:

@@ -1,46 +1,230 @@
-"""A scale bar that has been burnt into a picture, and its caption."""
+"""What was burnt into a picture: bars, arrows, text and parts of stuck lines.
 
-from collections.abc import Callable
+They are strokes of exactly one value, in a picture that is otherwise noisy, and no lens has blurred their
+edges. A few lines of pixels suggest the value, and only then is the whole picture searched for it.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ..backends.protocol import HostArray
+from ..caching import lazy
+from .pixels import SAMPLE_SIZE
 
+WIDEST_LINE = 3
+STANDS_OUT = 0.05
+"""Of the image's range. A flat line that is more like its neighbours does no harm."""
+ABRUPT = 4
+"""A sharp edge's step is so many times the next one, and the picture's mean step."""
+SMOOTH_TURNS = 8
+"""A row of a drawing on a shaded ground turns from rising to falling, or back, no more often."""
 LEAST_ASPECT = 4
-MARGIN = 0.25
-"""A bar lies within this share of the top or the bottom."""
-MOST_SHARE = 0.02
-"""If more of the picture is as white or as black, it is saturated, and the bar looks like one more object."""
+FADING_FACES = 6
+"""Noise, or the edge of an object beneath, may give a drawn stroke a few."""
+MOST_SHARE, MOST_OUTLINE = 0.05, 2
+"""Of the picture's area, and of its outline. More strokes than that are the picture."""
+MOST_VALUES, MOST_PIXELS = 3, 1 << 21
+"""These bound the search."""
+SIDES = (1, 0), (-1, 0), (0, 1), (0, -1)
 
 
-def find_scale_bar(rows: HostArray, holding: Callable[[HostArray], HostArray]) -> HostArray | None:
-    """Its mask, if a solid bar holds the image's greatest or least values.
+class Canvas(Protocol):
+    """A 2D stack, wherever it is kept. Places are flat positions."""
 
-    `rows` is a stack of a few points of each row, and `holding` gives the mask of the pixels of one value.
-    """
-    rows = np.where(np.isfinite(rows), rows, np.nan)
-    near_end = abs(np.linspace(-1, 1, rows.shape[1])) > 1 - 2 * MARGIN
-    for extreme in np.fmax, np.fmin:
-        value = extreme.reduce(rows[..., 1:-1] if rows.shape[2] > 2 else rows, axis=(1, 2), keepdims=True)
-        hits = (rows == value).all(0)
-        pairs = hits[1:, 1:] & hits[1:, :-1] & hits[:-1, 1:] & hits[:-1, :-1]
-        is_suspect = pairs[near_end[1:]].any() and hits.mean() < MOST_SHARE
-        if is_suspect and (bar := _bar_with_caption(holding(value), near_end)) is not None:
-            return bar
-    return None
+    def holding(self, value: HostArray) -> HostArray:
+        """The places of the pixels of one value, in order."""
+
+    def at(self, places: HostArray) -> HostArray:
+        """``(channels, places)``."""
 
 
-def _bar_with_caption(flat: HostArray, near_end: HostArray) -> HostArray | None:
-    from scipy import ndimage
+class Overlay(NamedTuple):
+    places: HostArray
+    beneath: HostArray
+    """What to show there: the nearest sound pixel if a gap would cut an object in two, and else NaN."""
 
-    pieces, _ = ndimage.label(flat)
-    for number, (rows, columns) in enumerate(ndimage.find_objects(pieces), 1):
-        height, length = rows.stop - rows.start, columns.stop - columns.start
-        is_bar = height > 1 and LEAST_ASPECT * height <= length < flat.shape[1] and near_end[rows].all()
-        if is_bar and (pieces[rows, columns] == number).all():
-            near = tuple(slice(max(s.start - length // 2, 0), s.stop + length // 2) for s in (rows, columns))
-            overlay = np.zeros_like(flat)
-            overlay[near] = flat[near]
-            # Letters are smoothed at their rims.
-            return ndimage.maximum_filter(overlay, 3)
-    return None
+
+def find_overlay(views: Sequence[HostArray], canvas: Canvas) -> Overlay | None:
+    """`views` are the pixels at the `probe_grids`."""
+    shape = views[1].shape[1], views[2].shape[2]
+    if min(shape) <= 2 * WIDEST_LINE:
+        return None
+    # All lines are read as one, since a few false steps where they meet do no harm.
+    probes = np.hstack([each.reshape(len(each), -1) for each in (views[1].swapaxes(1, 2), views[2])])
+    with np.errstate(invalid="ignore", over="ignore"):
+        suspects, least = _suspects(probes, spread_of(views[0]))
+        suspects = [value for value in suspects if _is_rare_amid_noise(views[2], value, math.prod(shape))]
+        found = [_Flats(canvas, shape, value, least).drawn() for value in suspects]
+    if not any(map(len, found)):
+        return None
+    places = np.unique(np.concatenate(found))
+    return Overlay(places, _beneath(canvas, _Places(places, shape)))
+
+
+def spread_of(overview: HostArray) -> float:
+    finite = overview[np.isfinite(overview)]
+    return float(finite.max()) - float(finite.min()) if len(finite) else 0.0
+
+
+def _apart(first: HostArray, second: HostArray) -> HostArray:
+    return reduce(np.maximum, np.abs(first - second))
+
+
+def _suspects(probes: HostArray, spread: float) -> tuple[list[HostArray], float]:
+    """The values of flat runs between sharp edges, and the least step that is an edge."""
+    steps = _apart(probes[:, 1:], probes[:, :-1])
+    some = steps[:: len(steps) // SAMPLE_SIZE + 1]
+    some = some[np.isfinite(some)]
+    if not some.any():
+        return [], 0.0
+    least = float(max(STANDS_OUT * spread, ABRUPT * some.mean(), 1.5 * some[some > 0].min()))
+
+    jumps = np.flatnonzero(steps > least)
+    before, after = jumps[:-1], jumps[1:]
+    is_run = (probes[:, before + 1] == probes[:, after]).all(0)
+    for end, beyond in (before, before - 1), (after, after + 1):
+        is_run &= ABRUPT * steps.take(beyond, mode="clip") < steps[end]
+    if not is_run.any():
+        return [], least
+    moves = np.cumsum(steps != 0)
+    is_run &= moves[after] - moves[before] == 1
+    values, lengths = probes[:, after[is_run]], (after - before)[is_run]
+    keys = np.exp(np.arange(len(values))) @ values  # No two colours share one.
+    _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
+    weights = np.bincount(kind, lengths)
+
+    suspects = []
+    for chosen in np.argsort(-weights, kind="stable")[:MOST_VALUES]:
+        value = values[:, [first[chosen]]]
+        # Thin objects with noise on them make runs too, of many near values.
+        near = lengths[_apart(values, value) < least].sum()
+        if weights[chosen] >= max(LEAST_ASPECT, near / 2):
+            suspects.append(value)
+    return suspects, least
+
+
+def _is_rare_amid_noise(rows: HostArray, value: HostArray, size: int) -> bool:
+    holds = (rows == value[..., None]).all(0)
+    slopes = np.sign(np.diff(np.where(holds, np.nan, rows.sum(0))))
+    turns = np.count_nonzero(np.diff(slopes[abs(slopes) > 0]))
+    return bool(holds.mean() * size < MOST_PIXELS and turns > SMOOTH_TURNS * len(slopes))
+
+
+@dataclass(frozen=True, eq=False)
+class _Places:
+    """A mask that is too sparse to write out."""
+
+    flat: HostArray
+    shape: tuple[int, int]
+
+    @lazy
+    def indices(self) -> HostArray:
+        return np.array(np.divmod(self.flat, self.shape[1]))
+
+    def moved(self, rows: int, columns: int) -> HostArray:
+        """They stop at the border."""
+        return np.asarray(
+            np.ravel_multi_index(tuple(np.add(self.indices, [[rows], [columns]])), self.shape, "clip")
+        )
+
+    def number(self, places: HostArray) -> HostArray:
+        """Where each is among these, or -1."""
+        found = np.searchsorted(self.flat, places).clip(max=len(self.flat) - 1)
+        return np.where(self.flat[found] == places, found, -1)
+
+    def groups(self, *ways: tuple[int, int]) -> HostArray:
+        """A number for each, which it shares with those that steps in these ways lead to."""
+        from scipy.sparse import coo_array, csgraph
+
+        to = np.concatenate([self.number(self.moved(*way)) for way in ways])
+        own = np.tile(np.arange(len(self.flat)), len(ways))
+        links = coo_array(((to >= 0)[to >= 0], (own[to >= 0], to[to >= 0])), (len(self.flat),) * 2)
+        return np.asarray(csgraph.connected_components(links, directed=False)[1])
+
+
+class _Flats:
+    """The pieces of the picture that hold one value, and the faces that bound them."""
+
+    def __init__(self, canvas: Canvas, shape: tuple[int, int], value: HostArray, least: float) -> None:
+        self.canvas, self.value, self.least = canvas, value, least
+        self.places = places = _Places(canvas.holding(value), shape)
+        self.piece = places.groups((1, 0), (0, 1), (1, 1), (1, -1))
+        self.rims = [np.flatnonzero(places.number(places.moved(*side)) < 0) for side in SIDES]
+        self.piece_of_face, self.area = self.piece[np.concatenate(self.rims)], np.bincount(self.piece)
+
+    def drawn(self) -> HostArray:
+        """The places of those that are overlays."""
+        places, area, outline = self.places, self.area, self._count(None)
+        is_large = area >= 2 * LEAST_ASPECT
+        is_long = is_large & (outline**2 * LEAST_ASPECT >= area * (2 + 2 * LEAST_ASPECT) ** 2)
+        if not is_long.any():
+            return places.flat[:0]
+
+        first, second = self._beyond_faces()
+        step, farther = _apart(first, self.value), _apart(second, self.value)
+        is_sharp = (step > self.least) & (ABRUPT * _apart(first, second) < step)
+        half = self._count(farther > 0) / 2  # A narrow gap between strokes shows nothing.
+        is_crisp = self._count(is_sharp) > half
+        is_stroke = is_long & is_crisp
+        # Where round things are as flat and as sharp, that is how the picture's own objects look.
+        if (
+            2 * area[is_stroke].sum() <= area[is_large & is_crisp].sum()
+            or area[is_stroke].sum() > MOST_SHARE * math.prod(places.shape)
+            or outline[is_stroke].sum() > MOST_OUTLINE * 2 * sum(places.shape)
+        ):
+            return places.flat[:0]
+
+        # A piece that fades into the picture anywhere is saturated, though a stuck line may run through it.
+        is_whole = is_stroke & (self._count(2 * step < np.maximum(farther, self.least)) < FADING_FACES)
+        is_drawn = is_whole[self.piece] | (is_stroke[self.piece] & self._on_lines())
+        # The letters of a caption may be smoothed, but over one pixel only.
+        ground = np.median(step[is_sharp & is_stroke[self.piece_of_face]])
+        is_letter = ~is_stroke & (self._count(ABRUPT * (ground - farther) < ground) > half)
+        letters = _Places(places.flat[is_letter[self.piece] & self._near(is_whole)], places.shape)
+        rimmed = (letters.moved(rows, columns) for rows in (-1, 0, 1) for columns in (-1, 0, 1))
+        return np.concatenate([places.flat[is_drawn], *rimmed])
+
+    def _count(self, faces: HostArray | None) -> HostArray:
+        return np.bincount(self.piece_of_face, faces, len(self.area))
+
+    def _beyond_faces(self) -> list[HostArray]:
+        """The first pixel beyond each, and the second."""
+        outward = [
+            self.places.moved(reach * rows, reach * columns)[rim]
+            for reach in (1, 2)
+            for (rows, columns), rim in zip(SIDES, self.rims, strict=True)
+        ]
+        return np.split(self.canvas.at(np.concatenate(outward)), 2, axis=1)
+
+    def _on_lines(self) -> HostArray:
+        """Whether each place is part of a thin row or column."""
+        runs = (self.places.groups(way) for way in SIDES[::2])
+        width, length = np.sort([np.bincount(run)[run] for run in runs], axis=0)
+        return np.asarray((width <= WIDEST_LINE) & (length >= LEAST_ASPECT * WIDEST_LINE))
+
+    def _near(self, chosen: HostArray) -> HostArray:
+        """Whether each place lies within a chosen piece's length of it."""
+        indices, near = self.places.indices, np.zeros(len(self.piece), bool)
+        for number in np.flatnonzero(chosen):
+            own = indices[:, self.piece == number]
+            low, high = own.min(1, keepdims=True), own.max(1, keepdims=True)
+            reach = (high - low).max()
+            near |= ((indices >= low - reach) & (indices <= high + reach)).all(0)
+        return near
+
+
+def _beneath(canvas: Canvas, places: _Places) -> HostArray:
+    reached = np.array(
+        [[places.moved(*np.multiply(side, k + 1)) for k in range(WIDEST_LINE)] for side in SIDES]
+    )
+    is_sound = places.number(reached) < 0
+    depth = np.where(is_sound.any(1), is_sound.argmax(1), WIDEST_LINE)
+    is_thin = (depth[::2] + depth[1::2] < WIDEST_LINE).any(0)
+    side, each = depth.argmin(0), np.arange(len(places.flat))
+    nearest = reached[side, depth[side, each].clip(max=WIDEST_LINE - 1), each]
+    return np.where(is_thin, canvas.at(nearest), np.nan)
