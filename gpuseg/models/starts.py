@@ -8,7 +8,7 @@ from ..image.problem import Problem
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
 from ..statistics.contrast import best_view
 from ..statistics.measures import farthest_end, grain
-from ..statistics.sides import oriented, start_from_cells
+from ..statistics.sides import oriented, start_from_blocks
 
 BLOCK_IN_GRAINS = 4
 COARSENING = {"intensity": 1, "texture": 6}
@@ -26,7 +26,7 @@ def block_start(problem: Problem, features: str = "intensity") -> Array | None:
             problem, backend.sign_step(backend.mix(picture.image, *speck)[0], None, picture.labels)
         )
     if problem.hints.promise_object or shows_pattern(picture, features) or best_view(picture):
-        return start_from_cells(problem, blocks.split, blocks.factors)
+        return start_from_blocks(problem, blocks)
     return None
 
 

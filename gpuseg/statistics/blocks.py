@@ -81,7 +81,7 @@ class Blocks:
 
     def __init__(self, picture: Picture, bins: Array, factors: tuple[int, ...]) -> None:
         self.backend = backend = picture.backend
-        self.factors, self.grid = factors, picture.pooled(factors)
+        self.bins, self.factors, self.grid = bins, factors, picture.pooled(factors)
         self.counts = counts = backend.block_histograms(bins, picture.labels, factors, BINS)
         self.blurred = backend.box_filter(counts, [1] * len(factors), BLUR_PASSES)
         moments = (backend.moments(stack, None, self.grid.labels) for stack in (counts, self.blurred))
@@ -133,6 +133,11 @@ class Blocks:
         """Each block's own place along that axis."""
         weights = self.surplus.score_weights(self.axis)
         return self.backend.mix(self.counts, weights, np.zeros(1))[0]
+
+    @property
+    def pixel_scores(self) -> Array:
+        """What each pixel adds to its block's score."""
+        return self.backend.asarray(self.surplus.score_weights(self.axis)[0].astype(np.float32))[self.bins]
 
     @lazy
     def split(self) -> Array:

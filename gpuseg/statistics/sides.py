@@ -6,6 +6,8 @@ import numpy as np
 
 from ..backends.protocol import Array
 from ..image.problem import Problem
+from .blocks import Blocks
+from .measures import BEYOND_CHANCE
 from .moments import mean_difference
 
 ELLIPSE_IN_BOX = 0.9
@@ -18,9 +20,29 @@ def obeying(problem: Problem, mask: Array) -> Array:
     return problem.backend.expand(mask, problem.labels, (1,) * mask.ndim)
 
 
-def start_from_cells(problem: Problem, cells: Array, factors: tuple[int, ...]) -> Array:
-    """Whichever side of a split of cells is the object, as a mask of pixels."""
-    return oriented(problem, problem.backend.expand(cells, problem.picture.labels, factors))
+def start_from_blocks(problem: Problem, blocks: Blocks) -> Array:
+    """Whichever side of the blocks' split is the object, as a mask of pixels."""
+    split = problem.backend.expand(blocks.split, problem.picture.labels, blocks.factors)
+    # A marked structure may be too small for the split to hold, so its own pixels come first.
+    if marked := _leading_marks(problem):
+        marks, of_object = marked
+        if (is_inside := _resembled_side(problem, blocks.pixel_scores, split, marks)) is not None:
+            return obeying(problem, split if is_inside == of_object else ~split)
+    return oriented(problem, split)
+
+
+def _resembled_side(problem: Problem, scores: Array, split: Array, marks: Array) -> bool | None:
+    """Whether the marked pixels score as the inside of `split` does. None if they are too few to tell."""
+    backend, labels = problem.backend, problem.picture.labels
+    sides, marked = problem.download(
+        *(backend.moments(scores[None], each, labels) for each in (split, marks))
+    )
+    counts = np.maximum(sides[:, 0, 0], 1)
+    means, variances = sides[:, 0, 1] / counts, sides[:, 1, 1] / counts
+    gaps = np.abs(marked[0, 0, 1] / marked[0, 0, 0] - means)
+    other = gaps.argmax()
+    is_clear = gaps[other] ** 2 * marked[0, 0, 0] > BEYOND_CHANCE**2 * variances[other]
+    return bool(other == 1) if is_clear else None
 
 
 def oriented(problem: Problem, mask: Array) -> Array:
@@ -36,11 +58,17 @@ def oriented(problem: Problem, mask: Array) -> Array:
 
 def marks_against(problem: Problem, mask: Callable[[], Array]) -> bool | None:
     """Whether seeds or `init` point at the other side of a mask. None, and no call of `mask`, without any."""
+    if (marked := _leading_marks(problem)) is None:
+        return None
+    marks, of_object = marked
+    return has_higher_mean(problem, marks.astype("float32")[None], mask()) != of_object
+
+
+def _leading_marks(problem: Problem) -> tuple[Array, bool] | None:
+    """The marks that say which side is the object, and whether they mark that side."""
     hints = problem.hints
-    for marks, of_object in (hints.object_seeds, True), (hints.init, True), (hints.background_seeds, False):
-        if marks is not None:
-            return has_higher_mean(problem, marks.astype("float32")[None], mask()) != of_object
-    return None
+    ranked = (hints.object_seeds, True), (hints.init, True), (hints.background_seeds, False)
+    return next((marked for marked in ranked if marked[0] is not None), None)
 
 
 def has_higher_mean(problem: Problem, values: Array, mask: Array) -> bool:
