@@ -12,7 +12,7 @@ from ..image.problem import Problem
 from ..models import Fit, Model
 from ..models.fit import freeze
 from ..statistics.sides import hinted_start
-from .attempts import best_attempt
+from .attempts import best_attempt, earlier_trial
 from .confidence import confidence_in, confidence_in_nothing
 from .proposals import choose_model
 
@@ -60,5 +60,7 @@ def find_answer(
     if settings.connected and not problem.hints.locate_object:
         raise ValueError("connected=True needs init, box or object seeds to say which structure to keep")
     model = settings.model or choose_model(problem, settings, bounded)
+    if not observers and (tried := earlier_trial(problem, model, settings)):
+        return Answer(problem, model, tried.candidate, tuple(tried.log.history))
     log = Log(settings.max_iter, [*observers, *filter(None, [settings.callback])])
     return Answer(problem, model, best_attempt(problem, model, settings, log), tuple(log.history))

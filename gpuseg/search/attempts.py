@@ -1,6 +1,8 @@
 """One model's candidates, in the order in which they are preferred. The first that holds an object wins."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 from ..backends.protocol import Array
 from ..engine.descent import Candidate, Descent, Limits
@@ -8,7 +10,11 @@ from ..engine.progress import Log
 from ..engine.settings import Settings
 from ..image.problem import Problem
 from ..models import Model
+from ..models.energy import Energy
+from ..solvers import Convex
+from ..statistics.measures import measure_figure
 from ..statistics.sides import anchor, hinted_start, nearest_box_centre, oriented
+from .confidence import DOUBTFUL, confidence_in_force
 
 DWINDLING = Limits(on_one_grid=0.5, overall=0.01)
 """Statistics of what is left would only fit the noise."""
@@ -17,16 +23,37 @@ RELAXATIONS = (0.5, 0.25)
 """When the boundary's price erases an object that is known to be there, these shares of it are tried."""
 
 
+class Trial(NamedTuple):
+    settings: Settings
+    candidate: Candidate | None
+    log: Log
+
+
 def best_attempt(problem: Problem, model: Model, settings: Settings, log: Log) -> Candidate | None:
     """None if the model finds no object."""
     coarse = None
     for candidate in _attempts(problem, model, settings, log):
         if candidate.reason != "no object":
             return candidate._replace(mask=_finished(problem, model, settings, candidate.mask))
+        if seeded := _seeds_alone(problem, candidate.energy):
+            return seeded
         # An object that a coarse grid holds may be too faint to pay for a fine boundary.
         if candidate.was_refining and not _may_shrink(problem, settings):
             coarse = candidate
     return coarse and coarse._replace(mask=_finished(problem, model, settings, coarse.mask), reason="rested")
+
+
+def trial(problem: Problem, model: Model, settings: Settings) -> Candidate | None:
+    """A rival's attempt, which no one watches. It is kept, so that the winner need not be solved twice."""
+    plain, log = replace(settings, solver=Convex(), max_iter=None, callback=None), Log()
+    problem.measurements[Trial, model] = tried = Trial(plain, best_attempt(problem, model, plain, log), log)
+    return tried.candidate
+
+
+def earlier_trial(problem: Problem, model: Model, settings: Settings) -> Trial | None:
+    """If it was made with just these settings."""
+    tried = None if settings.model else problem.measurements.get((Trial, model))
+    return tried if tried and tried.settings == settings else None
 
 
 def _attempts(problem: Problem, model: Model, settings: Settings, log: Log) -> Iterator[Candidate]:
@@ -58,6 +85,18 @@ def _starts(problem: Problem, model: Model, settings: Settings) -> Iterator[tupl
         yield start, is_own, 1.0
     if settings.smoothness > 0:
         yield from ((start, is_own, share) for share in RELAXATIONS)
+
+
+def _seeds_alone(problem: Problem, energy: Energy) -> Candidate | None:
+    """A descent adds nothing to seeds that cover their object. They are the answer if its edges say so."""
+    picture, seeds = problem.picture, problem.hints.object_seeds
+    if seeds is None or not (picture.counted & ~seeds).any():
+        return None
+    evidence = energy.criterion(picture, seeds).evidence(picture, seeds)
+    candidate = Candidate(
+        seeds, "rested", energy, evidence, measure_figure(picture, seeds).thickness, is_part=True
+    )
+    return candidate if confidence_in_force(picture, candidate) > DOUBTFUL else None
 
 
 def _may_shrink(problem: Problem, settings: Settings) -> bool:

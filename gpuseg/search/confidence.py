@@ -1,9 +1,12 @@
 """How far an answer can be trusted, from 0 to 1."""
 
 import math
+from dataclasses import replace
 
+from ..backends.protocol import Array, Label
 from ..engine.descent import Candidate
 from ..image.picture import Picture
+from ..image.pixels import Pixels
 from ..image.problem import Problem
 from ..models import LocalContrast, Model
 from ..models.contrast_fitting import ContrastFit
@@ -20,14 +23,19 @@ PLAIN_GROUND = 1 / 15
 SIGNIFICANCE = 2.2
 AGREEMENT_WITH_FORCE, CLARITY_OF_FORCE = 0.5, 1.0
 STEEPNESS = 4
+DOUBTFUL = 0.5
 
 
 def confidence_in(problem: Problem, model: Model, candidate: Candidate) -> float:
     if isinstance(model, LocalContrast) and (found := contrast_for(problem)):
         return confidence_in_contrast(found)
-    if candidate.evidence is None:
+    return confidence_in_force(problem.picture, candidate)
+
+
+def confidence_in_force(picture: Picture, candidate: Candidate) -> float:
+    if candidate.evidence is None or not candidate.thickness:
         return 0.0
-    agreement, clarity = _verdict_of_force(problem.picture, candidate)
+    agreement, clarity = verdict_of_force(picture, candidate)
     return _from_odds(min(agreement / AGREEMENT_WITH_FORCE, clarity / CLARITY_OF_FORCE))
 
 
@@ -53,7 +61,7 @@ def _from_odds(ratio: float) -> float:
     return round(1 - 1 / (1 + max(float(ratio), 0) ** STEEPNESS), 2)
 
 
-def _verdict_of_force(picture: Picture, candidate: Candidate) -> Verdict:
+def verdict_of_force(picture: Picture, candidate: Candidate) -> Verdict:
     """The mask against the edges of its own force, at the scale of its own thickness."""
     backend, labels = picture.backend, picture.labels
     assert candidate.evidence is not None
@@ -61,4 +69,20 @@ def _verdict_of_force(picture: Picture, candidate: Candidate) -> Verdict:
     factors, grid = picture.factors(cell), cells_of(picture, cell)
     pull = backend.pool(candidate.evidence.force, labels, factors, -1.0)
     inside = backend.pool_mask(candidate.mask, labels, factors, 0.5)
+    if candidate.is_part:
+        grid = _without_look_alikes(grid, pull, inside)
     return judge_in(grid, pull / backend.xp.maximum(pull.std(), 1e-30), inside)
+
+
+def _without_look_alikes(grid: Pixels, pull: Array, inside: Array) -> Pixels:
+    """With what pulls like the object, and its rim, ignored, unless it lies beside the object."""
+    backend = grid.backend
+
+    def around(mask: Array) -> Array:
+        return backend.box_filter(mask.astype("float32")[None], [1] * mask.ndim, 1)[0] > 0.01
+
+    moments = backend.moments(pull[None], inside, grid.labels)
+    midway = (moments[:, 0, 1] / backend.xp.maximum(moments[:, 0, 0], 1)).mean()
+    own = around(inside)
+    others = around((pull > midway) & ~own) & ~own
+    return replace(grid, labels=grid.labels | others.astype("uint8") * Label.IGNORED, complete=False)

@@ -2,25 +2,21 @@
 
 from dataclasses import replace
 
-from ..engine.progress import Log
 from ..engine.settings import Settings
 from ..image.picture import Picture
 from ..image.problem import Problem
-from ..models import AmbiguousRegions, Bhattacharyya, Guided, LocalContrast, Model
+from ..models import Bhattacharyya, Guided, LocalContrast, Model
 from ..models.contrast_fitting import ContrastFit
 from ..models.local_contrast import contrast_for
 from ..models.starts import shows_pattern
-from ..solvers import Convex
 from ..statistics.agreement import judge_in
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
-from ..statistics.contrast import CONVINCING, best_view, view_of
+from ..statistics.contrast import CONVINCING, view_of
 from ..statistics.measures import WHITE_GRAIN, grain
-from .attempts import best_attempt
 from .confidence import confidence_in_contrast
 from .obedience import dice, is_obeyed
+from .outlines import SAME_OBJECT, best_for_outline, outlines_a_part
 
-SAME_OBJECT, SAME_MASK = 0.6, 0.99
-"""In Dice. A hasty outline of thin strokes scores about 0.7."""
 SURE = 0.65
 """The confidence of an answer that stands as it is, if it obeys the hints."""
 MOST_CLUTTER = 0.1
@@ -39,10 +35,10 @@ def choose_model(problem: Problem, settings: Settings, bounded: bool = False) ->
     if found is not None:
         draft = found.criterion.start(picture, 1)
         if not hints.promise_object and dice(hints.init, draft) > SAME_OBJECT:
-            return LocalContrast() if bounded else _best_for_outline(problem, settings)
+            return LocalContrast() if bounded else best_for_outline(problem, settings)
         is_sure = confidence_in_contrast(found) > SURE and found.clutter < MOST_CLUTTER
         if is_sure and is_obeyed(problem, draft):
-            return LocalContrast()
+            return Guided() if not bounded and outlines_a_part(problem, settings, draft) else LocalContrast()
     return Guided() if grain(picture) < WHITE_GRAIN and not bounded else Bhattacharyya()
 
 
@@ -72,17 +68,3 @@ def _pattern_agreement(picture: Picture) -> float:
     blocks = measure_blocks(picture, "intensity")
     grid = replace(blocks.grid, spacing=(1.0,) * len(picture.shape))
     return judge_in(grid, blocks.scores, blocks.split).agreement
-
-
-def _best_for_outline(problem: Problem, settings: Settings) -> Model:
-    """Ambiguous regions can use an outline where the light has washed an edge out. The score decides."""
-    view, scores = best_view(problem.picture), {}
-    assert view is not None
-    for model in LocalContrast(), AmbiguousRegions():
-        if candidate := best_attempt(problem, model, replace(settings, solver=Convex()), Log()):
-            if (overlap := dice(candidate.mask, problem.hints.init)) > SAME_MASK:
-                return model
-            scores[model] = overlap * abs(
-                view.edges.judge(view.excerpt.of(candidate.mask.astype("float32"))).agreement
-            )
-    return max(scores, key=scores.__getitem__, default=LocalContrast())

@@ -13,7 +13,7 @@ from ..models import Guided
 from ..models.energy import Criterion, Energy, Statistics
 from ..models.priors import INIT_STRENGTH
 from ..search.answers import Answer
-from ..search.confidence import _verdict_of_force
+from ..search.confidence import verdict_of_force
 from .appearances import LIFETIME, Appearance
 from .exposure import Reference
 from .motion import moved_onto
@@ -84,12 +84,12 @@ def pared(answer: Answer, wider: Picture, settings: Settings) -> Answer:
         energy = _reweighed(model.energy_from(statistics, problem), LEAST_TRUST, bias)
         return Descent(problem, energy, replace(settings, connected=False), Log(), None).run(start)
 
-    needed = HANDICAP * _verdict_of_force(wider, descend(whole, 0)).agreement
+    needed = HANDICAP * verdict_of_force(wider, descend(whole, 0)).agreement
     for bias in PARINGS:
         core = descend(whole, bias).mask & whole
         if core.any() and (part := descend(core, 0)).thickness > 0:
             mask = answer.mask & cropped(answer.problem.picture, wider.frame.whole(part.mask))
-            if (agreement := _verdict_of_force(wider, part).agreement) > needed and mask.any():
+            if (agreement := verdict_of_force(wider, part).agreement) > needed and mask.any():
                 winner, needed = winner._replace(mask=mask), agreement
     return replace(answer, winner=winner)
 

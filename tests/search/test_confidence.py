@@ -8,7 +8,7 @@ from skimage import data
 import gpuseg
 from benchmarks import assorted
 from gpuseg import datasets
-from tests.support import UNGUIDED_MODELS, dice, with_noise
+from tests.support import UNGUIDED_MODELS, ball, dice, with_noise
 
 NOISE = with_noise(np.zeros((128, 128)), 1)
 
@@ -63,3 +63,35 @@ def test_a_hint_that_a_sure_answer_obeys_changes_nothing(name, hint):
     seeds.flat[ndimage.distance_transform_edt(side).argmax()] = 2 if hint == "background seed" else 1
     options = {"init": plain} if hint == "init" else {"seeds": seeds}
     np.testing.assert_array_equal(gpuseg.segment(image, **options).mask, plain)
+
+
+SPOT = ball((96, 128), (78, 108), 6)
+TWINS = ball(SPOT.shape, (40, 40), 24) | ball(SPOT.shape, (24, 96), 14) | SPOT
+TWIN_IMAGE = with_noise(TWINS, 0.1)
+
+
+@pytest.mark.parametrize("model", ["chan_vese", "bhattacharyya", "guided"])
+@pytest.mark.parametrize("solver", ["convex", "level_set"])
+def test_structures_that_connected_leaves_out_cast_no_doubt(model, solver):
+    result = gpuseg.segment(
+        TWIN_IMAGE, model, init=ball(SPOT.shape, (78, 108), 5), connected=True, solver=solver
+    )
+    assert dice(result.mask, SPOT) > 0.9
+    assert result.confidence > 0.5
+
+
+@pytest.mark.parametrize("model", ["auto", "chan_vese", "bhattacharyya", "guided"])
+def test_seeds_that_cover_their_object_are_judged_like_any_mask(model):
+    for seeds in TWINS, 2 - TWINS:
+        result = gpuseg.segment(TWIN_IMAGE, model, seeds=seeds)
+        np.testing.assert_array_equal(result.mask, TWINS)
+        assert (result.reason, result.confidence > 0.5) == ("rested", True)
+
+
+@pytest.mark.parametrize("model", ["auto", "chan_vese", "bhattacharyya", "guided"])
+@pytest.mark.parametrize("radius", [1, 4, 20])
+def test_seeds_on_noise_are_not_borne_out(model, radius):
+    assert (
+        gpuseg.segment(NOISE, model, seeds=ball(NOISE.shape, (60, 70), radius), connected=True).confidence
+        < 0.5
+    )
