@@ -94,7 +94,11 @@ def find_levels(picture: Picture, count: int | None, places: Sequence[HostArray]
         shading, found = refined(cells, max(first[1:], key=lambda each: each.separation))
         if len(found.centres) != count:
             shading, found = refined(cells, those_apart(found.cells, count))
-        if len(found.centres) > 1 and _merit(found) > _merit(best.clusters, UNEVEN_GAIN):
+        if (
+            len(found.centres) > 1
+            and shading.could_be_light(cells)
+            and _merit(found) > _merit(best.clusters, UNEVEN_GAIN)
+        ):
             best = Finding(found, shading)
     return best._replace(clusters=completed(best.clusters, count))
 
@@ -105,10 +109,8 @@ def light_for(picture: Picture, levels: Levels, places: Sequence[HostArray]) -> 
     cells, fits = level_cells(picture, levels.whitening, side, places), []
     if len(cells.values) < CELLS_FOR_LIGHT:
         return None
-    for start in (
-        cells,
-        *(guess.off_cells(cells) for guess in _guesses(picture, levels.whitening, side, places)),
-    ):
+    guesses = _guesses(picture, levels.whitening, side, places)
+    for start in cells, *(guess.off_cells(cells) for guess in guesses):
         # A guess leaves the light's mean open. The commonest group may be any of the levels.
         own = groupings(start, len(levels))[-1]
         shifts = sorted(levels.means - own.centres[np.bincount(own.owners).argmax()], key=np.linalg.norm)

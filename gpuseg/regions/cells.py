@@ -14,8 +14,11 @@ from ..image.picture import Picture
 from ..image.pixels import SCATTERING_PRIME
 
 DEGREE = {2: 4, 3: 3}
+"""Of the polynomials that light is made of."""
 FULL_ENOUGH = 0.6
+"""A cell that the border cuts shorter is noisier, and would stand out from the rest."""
 END_SHARE = 6
+"""The darkest and the brightest of so many parts show the noise at those levels."""
 FLAT_IN_STEPS = 3.0
 """A cell is flat if no neighbour is farther off than this many of the lower quartile of such distances."""
 
@@ -30,7 +33,9 @@ class Cells:
     """``(1 + axes, n, terms)``: `terms_at` the cells and their neighbours."""
     factors: tuple[int, ...]
     """A cell's pixels along each axis."""
+    is_full: HostArray
     has_rough_regions: bool = False
+    """If so, every cell counts as flat."""
 
     @classmethod
     def sampled(
@@ -38,7 +43,8 @@ class Cells:
     ) -> Self:
         """From a stack on the grid of cells. `places` are those of the pixels along each axis."""
         backend, grid = picture.backend, picture.pooled(factors)
-        counted = backend.xp.flatnonzero(_fullest(picture, factors))
+        sizes = backend.block_histograms(backend.xp.zeros(picture.shape, "uint8"), picture.labels, factors, 1)
+        counted = backend.xp.flatnonzero(sizes)
         chosen = np.sort(np.arange(min(most, len(counted))) * SCATTERING_PRIME % len(counted))
         positions = counted[backend.asarray(chosen)]
         found = backend.to_host(backend.gather(stack, grid.labels, positions)).transpose(0, 2, 1)
@@ -49,7 +55,10 @@ class Cells:
             along[np.minimum((index + step[:, None]) * factor + factor // 2, len(along) - 1)]
             for along, index, step, factor in zip(places, indices, steps.T, factors, strict=True)
         ]
-        return cls(found[0], found[1:], terms_at(np.stack(centres, -1)), factors)
+        sizes = backend.to_host(sizes.take(positions))
+        return cls(
+            found[0], found[1:], terms_at(np.stack(centres, -1)), factors, sizes >= FULL_ENOUGH * sizes.max()
+        )
 
     def mapped(self, both: HostArray) -> Self:
         """With other values for the cells and then their neighbours."""
@@ -72,14 +81,8 @@ class Cells:
         usual = np.interp(
             levels, [levels[end].mean() for end in ends], [np.quantile(steps[end], 0.25) for end in ends]
         )
-        return steps <= FLAT_IN_STEPS * usual + 1e-4 * np.ptp(self.values)
-
-
-def _fullest(picture: Picture, factors: tuple[int, ...]) -> Array:
-    """A cell that the border cuts short is noisier, and would stand out from the rest."""
-    backend = picture.backend
-    counts = backend.block_histograms(backend.xp.zeros(picture.shape, "uint8"), picture.labels, factors, 1)[0]
-    return counts >= FULL_ENOUGH * counts.max()
+        is_flat = self.is_full & (steps <= FLAT_IN_STEPS * usual + 1e-4 * np.ptp(self.values))
+        return is_flat if is_flat.any() else self.is_full
 
 
 def places_in(shape: Sequence[int]) -> list[HostArray]:

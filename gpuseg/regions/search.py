@@ -23,16 +23,18 @@ from .clusters import (
     squared_distances,
     those_apart,
 )
-from .criteria import bhattacharyya_forces
+from .criteria import Levels, bhattacharyya_forces
 from .fit import RegionFit
 from .shading import Shading
 
 Features: TypeAlias = Literal["auto", "intensity", "texture"]
 
-ALIKE = 0.5
+ALIKE = 0.25
 """In deviations of their pixels: two regions whose means are nearer are told apart by something else."""
 PURE = 0.25
 """Of the least gap between levels. Blocks that ripple by more hold an edge, and are no region."""
+BLOCKS_APART = 1.3 * APART
+"""Histograms of nearby levels hardly overlap, so the bands of a ramp lie farther apart than their means."""
 WIDE = 0.6
 """A coherence. The blocks along an edge make a group of their own, but a thin one."""
 TOLERATED_ERROR = 0.1
@@ -61,10 +63,11 @@ def propose(picture: Picture, count: int | None, features: Features, places: Seq
         # Plain noise is surely one region. What hangs together may be several that were not told apart.
         coherence = groupings(found.cells, 2)[1].coherences.min()
         return Proposal(best.fit, None, _from_odds(COHERENT / max(coherence, 1e-3)))
-    shares = np.sort(np.bincount(found.owners, minlength=len(best.fit))) / len(found.owners)
-    return Proposal(
-        best.fit, best.shading, _from_odds(found.separation / APART), 0 if found.are_apart else shares[0]
+    confidence = _from_odds(
+        found.separation / (APART if isinstance(best.fit.criterion, Levels) else BLOCKS_APART)
     )
+    shares = np.sort(np.bincount(found.owners, minlength=len(best.fit))) / len(found.owners)
+    return Proposal(best.fit, best.shading, confidence, 0 if found.are_apart else shares[0])
 
 
 def not_borne_out(count: int | None, shown: int) -> ValueError:
@@ -126,7 +129,7 @@ def _adds_to_brightness(blocks: Blocks, found: Clusters, least_gap: float) -> bo
     means, deviations, ripples = blocks.levels(found.owners, len(found.centres))
     alike = squared_distances(means, means) <= ALIKE**2 * np.add.outer(deviations**2, deviations**2)
     are_wide = found.coherences.min() > WIDE and ripples.max() < PURE * least_gap
-    return bool(found.are_apart and are_wide and alike.sum() > len(means))
+    return bool(found.are_apart and found.separation > BLOCKS_APART and are_wide and alike.sum() > len(means))
 
 
 def _by_density(picture: Picture, blocks: Blocks, found: Clusters) -> _Candidate:

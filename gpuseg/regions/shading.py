@@ -6,11 +6,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
+from ..statistics.quantisers import UNTHREADED_PRODUCTS
 from .cells import Cells, terms_at
 from .clusters import Clusters
 
 LATTICE = 33
-LEAST_GAIN = 0.1
+LEAST_GAIN, MOST_GAIN_RATIO = 0.1, 8
 ROUNDS = 4
 BIWEIGHT = 6
 """In median misfits: the usual width of Tukey's biweight."""
@@ -26,7 +27,13 @@ class Shading(NamedTuple):
 
     def fields(self, terms: HostArray) -> tuple[HostArray, HostArray]:
         """The offset, and one plus the gain, where the polynomials' `terms` are these."""
-        return terms @ self.offset, np.maximum(1 + terms @ self.gain, LEAST_GAIN)
+        gain = 1 + np.einsum("...t,t->...", terms, self.gain)
+        return np.einsum("...t,tc->...c", terms, self.offset), np.maximum(gain, LEAST_GAIN)
+
+    def could_be_light(self, cells: Cells) -> bool:
+        """A gain that nears zero blows small things up into groups that lie far apart."""
+        least, most = np.quantile(self.fields(cells.terms[0])[1], [0.02, 0.98])
+        return bool(most < MOST_GAIN_RATIO * least)
 
     def off_cells(self, cells: Cells) -> Cells:
         offset, gain = self.fields(cells.terms)
@@ -34,10 +41,8 @@ class Shading(NamedTuple):
 
     def off_image(self, backend: Backend, image: Array, places: Sequence[HostArray]) -> Array:
         lattice = np.stack(np.meshgrid(*[np.linspace(-1, 1, LATTICE)] * len(places), indexing="ij"), -1)
-        (offset, gain), indices = (
-            self.fields(terms_at(lattice)),
-            [(along + 1) * (LATTICE - 1) / 2 for along in places],
-        )
+        offset, gain = self.fields(terms_at(lattice))
+        indices = [(along + 1) * (LATTICE - 1) / 2 for along in places]
         evened = [backend.flatten(channel, 1, offset[..., at], indices) for at, channel in enumerate(image)]
         return backend.xp.stack(evened) / backend.flatten(image[0], 0, -gain, indices)
 
@@ -49,17 +54,25 @@ class Shading(NamedTuple):
             misfits = np.linalg.norm(rests - fitted, axis=1)
             weights = np.square(1 - np.square(misfits / (BIWEIGHT * np.median(misfits) + 1e-9)).clip(0, 1))
             weighted = terms * weights[:, None]
-            plain = weighted.T @ terms
-            crossed = [(weighted.T * level) @ terms for level in levels.T]
-            squared = (weighted.T * np.square(levels).sum(1)) @ terms
+            plain = _products(weighted, terms)
+            crossed = [_products(weighted * level[:, None], terms) for level in levels.T]
+            squared = _products(weighted * np.square(levels).sum(1)[:, None], terms)
             normal = np.block(
                 [[np.kron(np.eye(len(crossed)), plain), np.vstack(crossed)], [*crossed, squared]]
             )
-            sums = np.vstack([rests.T, (levels * rests).sum(1)]) @ weighted
+            sums = _products(np.column_stack([rests, (levels * rests).sum(1)]), weighted)
             normal += (RIDGE * np.trace(plain) / count + 1e-12) * np.eye(len(normal))
             *offset, gain = np.linalg.solve(normal, sums.ravel()).reshape(-1, count)
-            fitted = terms @ np.transpose(offset) + (terms @ gain)[:, None] * levels
+            fitted = (
+                np.einsum("nt,ct->nc", terms, offset) + np.einsum("nt,t->n", terms, gain)[:, None] * levels
+            )
         return cls(np.transpose(offset), gain)
+
+
+def _products(first: HostArray, second: HostArray) -> HostArray:
+    """``first.T @ second``, in pieces that leave the cores to the kernels."""
+    rows = UNTHREADED_PRODUCTS // (first.shape[1] * second.shape[1])
+    return np.sum([first[at : at + rows].T @ second[at : at + rows] for at in range(0, len(first), rows)], 0)
 
 
 def first_guesses(cells: Cells) -> Iterator[Shading]:
