@@ -5,6 +5,7 @@ from types import ModuleType
 
 from . import datasets, ops
 from .api.batches import Results, segment_many
+from .api.editor import Editor
 from .api.fitting import fit
 from .api.partitioning import partition
 from .api.segmentation import segment
@@ -34,6 +35,7 @@ __all__ = [
     "Bhattacharyya",
     "ChanVese",
     "Convex",
+    "Editor",
     "Fit",
     "Guided",
     "LevelSet",

@@ -111,8 +111,10 @@ def _best_candidate(
         for blocks in blocks_of(picture, kind, places):
             found = completed(those_apart(blocks.cells, count), count)
             blocks = replace(blocks, cells=found.cells)
-            if len(found.centres) > 1 and (
-                features == "texture" or _adds_to_brightness(blocks, found, least_gap)
+            if (
+                len(found.centres) > 1
+                and (count or found.separation > BLOCKS_APART)
+                and (features == "texture" or _adds_to_brightness(blocks, found, least_gap))
             ):
                 candidates.append(_by_density(picture, blocks, found))
     return max(
@@ -129,7 +131,7 @@ def _adds_to_brightness(blocks: Blocks, found: Clusters, least_gap: float) -> bo
     means, deviations, ripples = blocks.levels(found.owners, len(found.centres))
     alike = squared_distances(means, means) <= ALIKE**2 * np.add.outer(deviations**2, deviations**2)
     are_wide = found.coherences.min() > WIDE and ripples.max() < PURE * least_gap
-    return bool(found.are_apart and found.separation > BLOCKS_APART and are_wide and alike.sum() > len(means))
+    return bool(found.are_apart and are_wide and alike.sum() > len(means))
 
 
 def _by_density(picture: Picture, blocks: Blocks, found: Clusters) -> _Candidate:
