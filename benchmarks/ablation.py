@@ -17,7 +17,7 @@ from .folders import Folder
 from .markdown import table
 
 MODULES = [
-    *(f"statistics.{name}" for name in ("agreement", "contrast", "excerpts", "light")),
+    *(f"statistics.{name}" for name in ("agreement", "banding", "contrast", "excerpts", "light", "storage")),
     *(
         f"models.{name}"
         for name in ("contrast_criterion", "contrast_fitting", "contrast_prices", "local_contrast")

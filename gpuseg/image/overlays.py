@@ -20,7 +20,7 @@ WIDEST_LINE = 3
 STANDS_OUT = 0.05
 """Of the image's range. A flat line that is more like its neighbours does no harm."""
 ABRUPT = 4
-"""A sharp edge's step is so many times the next one, and the picture's mean step."""
+"""A sharp edge's step is so many times the next one, the picture's mean step, and one grey level."""
 SMOOTH_TURNS = 8
 """A row of a drawing on a shaded ground turns from rising to falling, or back, no more often."""
 LEAST_ASPECT = 4
@@ -82,7 +82,7 @@ def _suspects(probes: HostArray, spread: float) -> tuple[list[HostArray], float]
     some = some[np.isfinite(some)]
     if not some.any():
         return [], 0.0
-    least = float(max(STANDS_OUT * spread, ABRUPT * some.mean(), 1.5 * some[some > 0].min()))
+    least = float(max(STANDS_OUT * spread, ABRUPT * some.mean(), ABRUPT * some[some > 0].min()))
 
     jumps = np.flatnonzero(steps > least)
     before, after = jumps[:-1], jumps[1:]

@@ -58,6 +58,8 @@ class ContrastFit:
     clutter: float
     """How far the ground departs from the light beyond its noise, as a share of the contrast."""
     is_speckled: bool
+    is_evenly_lit: bool
+    """But for patches, which may be the objects' own speckle."""
 
 
 @measured_once
@@ -106,7 +108,8 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         scores[winner],
         view.significance(sign if is_named else None),
         _clutter(view, criterion, noise) / typical_contrast(profile, criterion),
-        view.is_speckled(sign, cut.base + cut.height),
+        view.is_speckled(sign, cut.base + cut.height, cut.thickness),
+        is_evenly_lit=usual.criterion.lighting == "even",
     )
 
 

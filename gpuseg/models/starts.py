@@ -5,12 +5,15 @@ import numpy as np
 from ..backends.protocol import Array
 from ..image.picture import Picture
 from ..image.problem import Problem
+from ..statistics.banding import without_banding
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
 from ..statistics.contrast import best_view
 from ..statistics.measures import farthest_end, grain
 from ..statistics.sides import oriented, start_from_blocks
 
-BLOCK_IN_GRAINS = 4
+BLOCK_IN_GRAINS = np.array([3, 4])
+ENOUGH_BLOCKS = 10
+"""Along a side. Fewer can hardly agree beyond chance, so a small image gets narrower ones."""
 COARSENING = {"intensity": 1, "texture": 6}
 """By how much the features' filters coarsen the image's grain."""
 SPILL = 0.75
@@ -34,9 +37,12 @@ def shows_pattern(picture: Picture, features: str = "intensity") -> bool:
     """Whether regions differ by more than noise, white or correlated, and not just in brightness."""
     # Blocks much wider than the grain are all but independent, unless an object ties them together.
     fineness = np.clip(grain(picture), 1e-6, 1) / COARSENING[features]
-    blocks = measure_blocks(picture, features, BLOCK_IN_GRAINS / np.sqrt(fineness))
+    side = np.clip(picture.mean_side / ENOUGH_BLOCKS, *(BLOCK_IN_GRAINS / np.sqrt(fineness)))
+    blocks = measure_blocks(picture, features, side)
     needed = 1 + SPILL * (1 - fineness)
     if blocks.surplus.agreement <= needed and blocks.prominence <= needed:
+        return False
+    if (plain := without_banding(picture)) and not shows_pattern(plain, features):
         return False
     brightness = blocks_of_mixture(picture, picture.intensities.brightness)
     return features == "texture" or not (brightness.dependence > 1 and brightness.are_ordered)

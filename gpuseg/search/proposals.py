@@ -58,7 +58,7 @@ def _brightness_candidate(problem: Problem) -> ContrastFit | None:
     if of_pattern > CONVINCING and len(picture.image) == 1:
         return None
     found = contrast_for(problem)
-    if found is None or (found.is_speckled and found.criterion.lighting == "even"):
+    if found is None or (found.is_speckled and found.is_evenly_lit):
         return None
     is_ordered = blocks_of_mixture(picture, found.criterion.mixture).are_ordered
     return found if is_ordered or of_pattern < min(found.agreement, CONVINCING) else None

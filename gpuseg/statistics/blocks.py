@@ -1,6 +1,7 @@
 """How histograms differ from block to block: the evidence for an object that has no edges."""
 
 import math
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -82,11 +83,33 @@ class Blocks:
     def __init__(self, picture: Picture, bins: Array, factors: tuple[int, ...]) -> None:
         self.backend = backend = picture.backend
         self.bins, self.factors, self.grid = bins, factors, picture.pooled(factors)
-        self.counts = counts = backend.block_histograms(bins, picture.labels, factors, BINS)
-        self.blurred = backend.box_filter(counts, [1] * len(factors), BLUR_PASSES)
+        self._measure(backend.block_histograms(bins, picture.labels, factors, BINS))
+
+    def _measure(self, counts: Array) -> None:
+        backend, self.counts = self.backend, counts
+        self.blurred = backend.box_filter(counts, [1] * len(self.factors), BLUR_PASSES)
         moments = (backend.moments(stack, None, self.grid.labels) for stack in (counts, self.blurred))
-        alone, blurred = picture.download(*moments)
+        alone, blurred = self.grid.download(*moments)
         self.surplus = _fit_surplus(alone, blurred, self.grid.shape)
+
+    def without_trend(self) -> "Blocks":
+        """Less the change in their histograms that light could have made: a parabola along each axis."""
+        backend, axes = self.backend, range(len(self.factors))
+        pixels, scores = backend.to_host(self.counts.sum(axis=0)), backend.to_host(self.scores)
+        light = np.zeros_like(scores)
+        for axis in axes:
+            others = tuple(other for other in axes if other != axis)
+            weights, rest = (each.sum(others, keepdims=True) for each in (pixels, scores - light))
+            terms = np.vander(np.linspace(-1, 1, weights.size), 3)
+            fit = np.linalg.lstsq(terms * weights.reshape(-1, 1), rest.ravel(), rcond=None)[0]
+            light += pixels * (terms @ fit).reshape(weights.shape)
+        along = backend.asarray(light / (np.linalg.norm(light) + np.float32(1e-30)))
+        each = (self.counts * along).sum(axis=tuple(axis + 1 for axis in axes), keepdims=True)
+        flat = copy(self)
+        for stale in "peak", "split":
+            vars(flat).pop(stale, None)
+        flat._measure(self.counts - each * along)
+        return flat
 
     @lazy
     def peak(self) -> HostArray:

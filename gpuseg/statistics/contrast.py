@@ -10,14 +10,16 @@ from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, HostArray
 from ..caching import lazy
 from ..image.intensities import clearest_mixture, of_unit_variance
 from ..image.picture import Picture, measured_once, mixed
-from ..image.pixels import principal_axes, scattered
+from ..image.pixels import principal_axes
 from ..image.summaries import Sample, middle
 from .agreement import CHANCE_PIXELS, LEAST_NOISE, Edges, Profile, Verdict, gradient_noise, smooth_and_sample
+from .banding import without_banding
 from .blocks import blocks_of_mixture
 from .excerpts import Excerpt, blurred, excerpt_of
 from .light import WIDE, Light, Patches, border_level, local_mean, trend
 from .measures import farthest_end, grain, measure_steps, neighbours_agree
 from .quantisers import FAINT_VARIANCE
+from .storage import still_step
 
 CLEAR = 4.0
 """Edges of this clarity are clear enough. A coarser scale could only blur them."""
@@ -39,7 +41,8 @@ LONG_TAILS = 1.8
 """The mean squared step over the squared mean step: pi / 2 in Gaussian noise, and 2 in exponential."""
 MOSTLY_NOISE = 0.7
 """Of `grain`."""
-JPEG_BLOCK = 8
+OVERLAPPING = 2.0
+"""In Bhattacharyya distance. A threshold would leave holes in an object whose mean is nearer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +79,7 @@ class View:
         of_edges = math.prod(self.verdict(sign)) * math.sqrt(boundary) / BY_CHANCE[self.edges.grid.dimensions]
         return of_edges if of_edges > 1 or sign else math.hypot(of_edges, max(self.crowding, 0) / CROWDED)
 
-    def is_speckled(self, sign: int, threshold: float) -> bool:
+    def is_speckled(self, sign: int, threshold: float, thickness: float) -> bool:
         """Whether the sides overlap, and owe over a third of their Bhattacharyya distance to their noise."""
         plain, smooth = self.sample.neighbourhoods.swapaxes(0, 1)
         steps, inside = np.abs(plain[1:] - plain[0]), sign * smooth > threshold
@@ -90,7 +93,9 @@ class View:
         gap = np.nanmean(plain[0, inside[0]]) - np.nanmean(plain[0, ~inside[0]])
         of_means = gap**2 / (4 * (first**2 + second**2)) / math.prod(self.excerpt.factors)
         of_spreads = math.log((first**2 + second**2) / (2 * first * second)) / 2
-        return bool(of_means < min(2 * of_spreads, 1) and max(first, second) > 2 * min(first, second))
+        # Densities erase hairlines, so those keep their threshold for longer.
+        most = OVERLAPPING * min(max(thickness, 1), 2) / 2
+        return bool(of_means < min(2 * of_spreads, most) and max(first, second) > 2 * min(first, second))
 
     @lazy
     def crowding(self) -> float:
@@ -109,6 +114,8 @@ class View:
 @measured_once
 def best_view(picture: Picture, sign: int | None = None) -> View | None:
     """None if no brightness marks out an object. With a `sign`, only what lies on that side of the ground."""
+    if (plain := without_banding(picture)) and best_view(plain, sign) is None:
+        return None
     best, best_merit = None, -np.inf
     for mixture in _mixtures(picture):
         # A lesser mixture has to win at the leader's scale, since all look simpler from afar.
@@ -169,7 +176,11 @@ def _needed_significance(picture: Picture, mixture: tuple[float, ...]) -> float:
         return 1
     steps = measure_steps(picture)
     has_long_tails = steps.mean_square > LONG_TAILS * steps.mean**2 and grain(picture) > MOSTLY_NOISE
-    if blocks_of_mixture(picture, mixture).dependence > 1 or neighbours_agree(picture, mixture):
+    blocks = blocks_of_mixture(picture, mixture)
+    if has_long_tails and blocks.dependence > 1:
+        # Uneven light ties pixels together too, and would let the noise's own edges pass.
+        return 5 if blocks.without_trend().dependence > 1 else math.inf
+    if blocks.dependence > 1 or neighbours_agree(picture, mixture):
         return 5 if has_long_tails else 1
     # The pixels seem independent, but a few small objects escape those tests.
     return math.inf if has_long_tails else 2
@@ -183,7 +194,7 @@ def view_of(picture: Picture, mixture: tuple[float, ...], cell: int) -> View:
     slopes += border_level(lattice.levels - slopes)
     flat = lattice.at(slopes).subtract(picture.backend, values, 1, excerpt.places)
     smooth, sample = smooth_and_sample(grid, flat)
-    still = max(_still_step(picture, mixture), lattice.at(slopes).steepest * cell * TREND_ERROR)
+    still = max(still_step(picture, mixture, cell), lattice.at(slopes).steepest * cell * TREND_ERROR)
     edges = Edges.of(grid, smooth, gradient_noise(grid, sample, still))
     return View(
         mixture, cell, excerpt, values, lattice, slopes, sample, still, edges, *edges.profiles((smooth, None))
@@ -199,20 +210,3 @@ def despiked(picture: Picture, mixture: tuple[float, ...]) -> Array:
 def measure_lattice(picture: Picture, mixture: tuple[float, ...], cell: int) -> Light:
     patches = Patches.across(picture.shape, picture.spacing, cell)
     return patches.measure(picture, despiked(picture, mixture))
-
-
-@measured_once
-def _still_step(picture: Picture, mixture: tuple[float, ...]) -> float:
-    """The step that storage has left in smooth parts: one grey level, or the seam between JPEG's blocks."""
-    values = picture.image_sample.mixed(mixture)
-    steps, span = np.abs(values[1:] - values[0]), np.nanmax(values) - np.nanmin(values)
-    if (steps == 0).sum() <= (steps > 0).sum() or not (steps > 0).any():
-        return 0.0
-    least = steps[steps > 0].min()
-    has_seams = False
-    if picture.complete:
-        places = np.unravel_index(scattered(math.prod(picture.shape)), picture.shape)
-        at_phase = np.bincount(np.array(places)[steps > 0] % JPEG_BLOCK)
-        has_seams = bool(at_phase.max() > 2 * at_phase.sum() / JPEG_BLOCK)
-    # In a drawing of a few levels, one level is all the contrast there is.
-    return 1.5 * float(least) if span > (2.5 if has_seams else FEWEST_CELLS) * least else 0.0

@@ -78,11 +78,68 @@ def test_tiny_and_thin_images_show_their_object(shape):
     np.testing.assert_array_equal(gpuseg.segment(with_noise(truth, 0.02)).mask, truth)
 
 
+def as_jpeg(image, quality):
+    file = io.BytesIO()
+    Image.fromarray(image.astype("u1")).save(file, "jpeg", quality=quality)
+    return np.array(Image.open(file))
+
+
+BLANKS = {
+    "banded rows": lambda rng: rng.normal(size=(128, 128)) + rng.normal(0, 3, (128, 1)),
+    "banded columns": lambda rng: rng.normal(size=(200, 260)) + rng.normal(0, 1, 260),
+    "banded slices": lambda rng: rng.normal(size=(48, 32, 32)) + rng.normal(0, 1, (48, 1, 1)),
+    "rare photons under a ramp": lambda rng: rng.poisson(np.linspace(0.004, 0.036, 300), (256, 300)),
+    "photons under a ramp": lambda rng: rng.poisson(np.linspace(0.02, 0.18, 300), (256, 300)),
+    "small JPEG": lambda rng: as_jpeg(rng.normal(30, 1, (64, 64)), 75),
+    "noisier JPEG": lambda rng: as_jpeg(rng.normal(30, 2, (128, 128)), 75),
+}
+
+
+@pytest.mark.parametrize("name", BLANKS)
+def test_a_blank_field_is_empty(name):
+    assert not any(gpuseg.segment(BLANKS[name](np.random.default_rng(seed))).mask.any() for seed in range(8))
+
+
+def test_every_backend_sees_through_banding_and_sparse_photons(backend):
+    rng = np.random.default_rng(1)
+    banded = rng.normal(size=(64, 64)) + rng.normal(0, 2, (64, 1))
+    for image in banded, rng.poisson(np.linspace(0.0, 0.3, 96), (96, 96)):
+        assert not gpuseg.segment(image, backend=backend).mask.any()
+
+
+DOTS = np.hypot(*(np.indices((192, 192)) % 64 - 31)) < 8
+DISC = ball(DOTS.shape, (90, 100), 45)
+SQUARES = np.kron(np.random.default_rng(0).random((24, 24)) < 0.3, np.ones((8, 8))) > 0
+NEARLY_BLANKS = {
+    "disc in banding": (with_noise(DISC * 1.5, 1) + with_noise(np.zeros((192, 1)), 1, seed=1), DISC),
+    "band in banding": (
+        with_noise(6 * DISC.any(1, keepdims=True), 1) + with_noise(0 * DISC, 1),
+        DISC.any(1)[:, None] | DISC,
+    ),
+    "disc of photons": (np.random.default_rng(0).poisson((0.1 + DISC) * np.linspace(0.5, 1.5, 192)), DISC),
+    "dots in a JPEG": (as_jpeg(with_noise(60 + 6 * DOTS, 2), 75), DOTS),
+    "squares on JPEG's grid": (SQUARES * np.uint8(255), SQUARES),
+    "one level on a high ground": (DISC + 1000, DISC),
+}
+
+
+@pytest.mark.parametrize("name", NEARLY_BLANKS)
+def test_what_excuses_a_blank_field_hides_no_object(name):
+    image, truth = NEARLY_BLANKS[name]
+    assert dice(gpuseg.segment(image).mask, truth) > 0.93
+
+
+@pytest.mark.parametrize("radius", [20, 28])
+def test_a_small_image_has_blocks_enough_to_show_a_texture(radius):
+    truth, (rows, columns) = ball((96, 96), (48, 48), radius), np.indices((96, 96))
+    image = with_noise(np.sin(1.6 * np.where(truth, rows, columns)), 0.2)
+    assert dice(gpuseg.segment(image, gpuseg.Bhattacharyya(features="texture")).mask, truth) > 0.9
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_the_marks_of_a_sensor_or_of_jpeg_are_no_object(seed):
-    rng, file = np.random.default_rng(seed), io.BytesIO()
+    rng = np.random.default_rng(seed)
     noise = rng.standard_normal((300, 400))
-    Image.fromarray((30 + noise).astype("u1")).save(file, "jpeg", quality=75)
     steps = np.round(np.add.outer(np.linspace(0, 40, 300), np.linspace(0, 9, 400)))
-    for image in np.array(Image.open(file)), noise + rng.normal(0, 0.3, (300, 1)), steps:
+    for image in as_jpeg(30 + noise, 75), noise + rng.normal(0, 0.3, (300, 1)), steps:
         assert not gpuseg.segment(image).mask.any()

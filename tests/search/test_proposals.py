@@ -73,6 +73,14 @@ def test_a_box_around_a_few_lines_of_a_page_gives_their_ink():
     assert dice(boxed[within], gpuseg.segment(data.page()).mask[within]) > 0.95
 
 
+@pytest.mark.parametrize(("looks", "contrast"), [(1, 4), (1, 9), (2, 30)])
+@pytest.mark.parametrize("shape", ["disc", "band"])
+def test_speckle_leaves_no_holes_in_a_bright_object(looks, contrast, shape):
+    truth = ball((256, 256), (120, 130), 60) if shape == "disc" else abs(np.indices((256, 256))[0] - 110) < 10
+    image = np.random.default_rng(0).gamma(looks, 1 + contrast * truth)
+    assert dice(gpuseg.segment(image).mask, truth) > 0.97
+
+
 def test_guided_needs_a_hint():
     with pytest.raises(ValueError, match="needs a hint"):
         gpuseg.segment(with_noise(TRUTH, 0.1), "guided")

@@ -1,0 +1,52 @@
+"""A sensor's banding: an offset for each line, which ties the line's pixels together as an object would."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, HostArray
+from ..image.picture import Picture, measured_once
+from ..image.summaries import FAR_OUT, middle
+from .measures import BEYOND_CHANCE
+
+LEAST_BANDING = 0.1
+"""Of the mean squared step along the lines. A sample could not show less."""
+FEWEST_LINES = 32
+LAGS = 4
+"""Offsets that agree with any of so many next ones are the picture's own."""
+
+
+@measured_once
+def without_banding(picture: Picture) -> Picture | None:
+    """With each line's mean taken off. None unless those means are noise, and more than the pixels' own."""
+    neighbourhoods = picture.image_sample.neighbourhoods
+    squares = np.square(neighbourhoods[1:] - neighbourhoods[0]).sum(1)
+    known = (~np.isnan(squares)).sum(1)
+    squares = np.nansum(squares, 1) / np.maximum(known, 1)
+    axis, along = int(squares.argmax()), squares[known > 0].min(initial=np.inf)
+    if squares[axis] <= (1 + LEAST_BANDING) * along or picture.shape[axis] < FEWEST_LINES:
+        return None
+
+    backend, others = picture.backend, tuple(other for other in range(len(picture.shape)) if other != axis)
+    line = tuple(1 if other == axis else size for other, size in enumerate(picture.shape))
+    is_counted = picture.counted.any(axis=others)
+    offsets = backend.to_host(backend.pool(picture.brightness, picture.labels, line).ravel()[is_counted])
+    if len(offsets) < FEWEST_LINES or not _is_noise(offsets, LEAST_BANDING * along):
+        return None
+    means = backend.pool(picture.image, picture.labels, line)
+    image = (picture.image - means) * picture.counted
+    plain = replace(picture, image_sample=picture.sample(image), measurements={})
+    vars(plain)["image"] = image  # No search reads the raw values.
+    return plain
+
+
+def _is_noise(offsets: HostArray, least: float) -> bool:
+    """Whether they are white and about Gaussian, beside any ramp, with a mean squared step over `least`."""
+    lines = np.linspace(-1, 1, len(offsets))
+    rest = offsets - np.polyval(np.polyfit(lines, offsets, 2), lines)
+    deviation = middle(np.abs(np.diff(rest))) / MEDIAN_NORMAL_DIFFERENCE
+    if 2 * deviation**2 <= least or np.abs(rest).max() > FAR_OUT * deviation:
+        return False
+    likeness = max(abs(rest[lag:] @ rest[:-lag]) for lag in range(1, LAGS + 1)) / (rest @ rest)
+    return bool(likeness * math.sqrt(len(rest)) < BEYOND_CHANCE)

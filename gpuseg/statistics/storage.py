@@ -1,0 +1,58 @@
+"""The steps that storage leaves in smooth parts: one grey level, and the seams between JPEG's blocks."""
+
+import math
+
+import numpy as np
+
+from ..backends.protocol import HostArray
+from ..image.picture import Picture, measured_once
+from ..image.pixels import scattered
+from ..image.summaries import FAR_OUT, middle
+
+JPEG_BLOCK = 8
+DRAWING_LEVELS = 16
+"""In an image of fewer, one level may be all the contrast there is."""
+HIGHEST_SEAM = 2.5
+"""In median steps, of those that are not zero."""
+FAINT_SEAM = 0.25
+SEAM_EXCESS = 1.6
+"""The mean step on seams, over that midway between them."""
+
+
+def still_step(picture: Picture, mixture: tuple[float, ...], cell: int) -> float:
+    """The highest, on cells of that side. Those that hold several blocks average the seams away."""
+    level, seam = _steps_of_storage(picture, mixture)
+    return max(1.5 * level, seam * min(JPEG_BLOCK / cell, 1))
+
+
+@measured_once
+def _steps_of_storage(picture: Picture, mixture: tuple[float, ...]) -> tuple[float, float]:
+    values = picture.image_sample.mixed(mixture)
+    steps, span = np.abs(values[1:] - values[0]), np.nanmax(values) - np.nanmin(values)
+    ties, moves = (steps == 0).sum(), steps[steps > 0]
+    if not len(moves) or JPEG_BLOCK * ties < len(moves):
+        return 0.0, 0.0
+    least, seam = float(moves.min()), HIGHEST_SEAM * middle(moves)
+    level = least if ties > len(moves) and span > DRAWING_LEVELS * least else 0.0
+    scale = picture.intensities
+    whole_span = max(np.ptp(np.dot(mixture, scale.ends)), span)
+    if whole_span > DRAWING_LEVELS * seam:
+        return level, 0.0  # Beside edges so much higher, seams mislead no one.
+    # A drawing's squares may lie on the same grid, but their steps are a large share of its white.
+    is_faint = seam / whole_span * (scale.high - scale.low).max() < FAINT_SEAM * scale.high.max()
+    may_be_jpeg = is_faint or seam < span <= DRAWING_LEVELS * least
+    return level, seam if may_be_jpeg and _has_seams(picture, np.fmin(steps, seam) * (steps > 0)) else 0.0
+
+
+def _has_seams(picture: Picture, steps: HostArray) -> bool:
+    """Whether a sample's steps gather on every eighth line, and on more of them than a few shapes would."""
+    shape, on_seams, midway, lines = picture.shape, 0.0, 0.0, 0
+    sampled = scattered(math.prod(shape)) if picture.complete else picture.backend.to_host(picture.sampled)
+    for places, along in zip(np.unravel_index(sampled, shape), steps, strict=True):
+        at_phase = np.bincount(places % JPEG_BLOCK, along, JPEG_BLOCK)
+        phase = at_phase.argmax()
+        # An enlarged image has as many steps midway between those lines.
+        on_seams, midway = on_seams + at_phase[phase], midway + at_phase[phase - JPEG_BLOCK // 2]
+        lines += len(np.unique(places[(along > 0) & (places % JPEG_BLOCK == phase)]))
+    by_chance = FAR_OUT * math.sqrt(2 * np.square(steps).sum() / JPEG_BLOCK)
+    return bool(on_seams > max(SEAM_EXCESS * midway, midway + by_chance) and lines >= JPEG_BLOCK)
