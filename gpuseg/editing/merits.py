@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, Faces, Label, Tally
 from ..image.picture import Picture, measured_once
-from ..statistics.measures import measure_steps
+from ..statistics.measures import WHITE_GRAIN, grain, measure_steps
 from ..statistics.moments import mean_difference
 from ..statistics.weights import contrast_weights
 from .patches import Patch
@@ -67,7 +67,9 @@ def is_arbitrary(proposal: Proposal, traits: Traits) -> bool:
     patch, cells = proposal.patch, proposal.cells
     if traits.bare_cut <= LONG_CUT:
         return False
-    return bare_cut(patch, cells) > LEVEL * _cut(patch, cells, None) or _significance(patch, cells) < CHANCE
+    if grain(patch.picture) > WHITE_GRAIN and _significance(patch, cells) < CHANCE:
+        return True
+    return bare_cut(patch, cells) > LEVEL * new_boundary(patch, cells)
 
 
 def _significance(patch: Patch, cells: Array) -> float:
@@ -80,11 +82,10 @@ def _significance(patch: Patch, cells: Array) -> float:
 
 
 def bare_cut(patch: Patch, cells: Array) -> float:
-    return _cut(patch, cells, _blurred_weights(patch.picture))
+    return new_boundary(patch, cells, _blurred_weights(patch.picture))
 
 
-def _cut(patch: Patch, cells: Array, weights: Array | None) -> float:
-    """The boundary that would be new."""
+def new_boundary(patch: Patch, cells: Array, weights: Array | None = None) -> float:
     settled = ~patch.disputed
     own, after, before = (_length(patch.picture, side, weights) for side in (cells, cells | settled, settled))
     # What the outline shares with the present boundary is in the first term and the last, and cancels.

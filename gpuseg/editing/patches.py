@@ -25,7 +25,7 @@ from .canvas import Canvas
 from .marks import Region
 
 STEPS, BINS = 50, 32
-CELLS = {2: 64, 3: 24}
+CELLS = {2: 64, 3: 20}
 """Across a click's patch, at most."""
 CELLS_FOR_STROKES = {2: 256, 3: 48}
 

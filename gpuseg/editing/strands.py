@@ -5,14 +5,15 @@ import math
 from ..backends.protocol import Array
 from ..image.hints import bounds
 from .marks import Region
-from .merits import bare_cut, outline
+from .merits import bare_cut, new_boundary, outline
 from .patches import Patch
 from .refining import on_pixels
 
 BARE_PIECE, BARE_STRAND = 0.5, 0.2
 """The greatest share of the outline that is a bare cut: for a piece of a strand, and for the strand."""
-THINNEST, THICKEST, SHORTEST = 0.6, 1.5, 8
+THINNEST, THICKEST, SHORTEST = 0.6, 1.25, 8
 """A strand's radius and length, in radii of the first piece."""
+RIM = 0.25
 LEAST_GROWTH = 1.1
 
 
@@ -42,8 +43,12 @@ def _is_strand(patch: Patch, cells: Array, radius: float) -> bool:
     backend, depth = patch.canvas.backend, 0.5 - patch.distance_to(cells)
     # Objects that only touch are joined by necks, which part their cores.
     core = backend.keep_touched(depth > THINNEST * radius, patch.marked)
-    if not core.any() or depth.max() > THICKEST * radius + patch.cell:
+    if not core.any() or depth.max() > THICKEST * radius + 1:
         return False
     sides = zip(bounds(backend, core), patch.grid.spacing, strict=True)
     length = math.hypot(*((side.stop - side.start) * step for side, step in sides))
-    return length > SHORTEST * radius and bare_cut(patch, cells) < BARE_STRAND * outline(patch.picture, cells)
+    around = outline(patch.picture, cells)
+    # A rim has the present boundary on one side and a new one on the other. A strand has one kind only.
+    new = new_boundary(patch, cells) / around
+    is_rim = RIM < new < 1 - RIM
+    return length > SHORTEST * radius and not is_rim and bare_cut(patch, cells) < BARE_STRAND * around

@@ -1,0 +1,1 @@
+"""The napari plug-in, which napari finds through ``napari.yaml``. Nothing else imports it."""
