@@ -40,7 +40,7 @@ class Operands:
         self.numbers, self.relief = put(truth + np.roll(truth, 1, 0).astype(np.int32)), abs(self.phi)
         self.faces = backend.face_weights(self.labels, UNIT)
         self.edges = backend.edges(self.values, self.labels, UNIT, UNIT, None)
-        self.peaks = backend.peak_sums(self.values, self.values, self.labels, CELL)
+        self.peaks = backend.peak_sums(self.values, self.values, self.labels, CELL, 0.5)
         self.places = [np.linspace(0, BINS - 1, size) for size in shape]
 
     def windows(self, order: int) -> tuple[Any, ...]:
@@ -69,8 +69,8 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
         "despike": lambda o: (o.values, o.labels),
         "blur": lambda o: (o.values, o.labels, (0.25, 0.25)),
         "flatten": lambda o: (o.values, 1.0, np.eye(BINS), o.places),
-        "peak_sums": lambda o: (o.values, o.force, o.labels, CELL),
-        "peak_threshold": lambda o: (o.peaks, o.values, o.values.shape, CELL, 0.5, 0.1),
+        "peak_sums": lambda o: (o.values, o.force, o.labels, CELL, 0.5),
+        "peak_threshold": lambda o: (o.peaks, o.values, o.values.shape, CELL, 0.5, 0.1, 0.5),
         "edges": lambda o: (o.values, o.labels, UNIT, UNIT, None),
         "edge_profile": lambda o: (o.values, None, o.edges, o.labels, UNIT),
     },

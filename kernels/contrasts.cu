@@ -34,37 +34,38 @@ __global__ void flatten(const float* values, const float* lattice, const float* 
     });
 }
 
+// As in protocol/contrasts.py.
+constexpr float LEAST_PEAK_WEIGHT = 1e-9f, LEAST_GROUND = 0.17f, CREST_FADE = 0.4f;
+
 template <int D>
 __global__ void peak_sums(const float* values, const float* smooth, const Byte* labels, float* sums,
-                          Shape<D> shape, Shape<D> factors) {
+                          Shape<D> shape, Shape<D> factors, float usual) {
     const Tiling<D> tiling(shape, factors);
     const Index cells = tiling.cells.size();
     select_image(shape.size(), values, smooth, labels);
-    select_image(2 * cells, sums);
+    select_image(3 * cells, sums);
     const auto terms_at = [&](Index i) {
         const float height = square(greater(smooth[i], ZERO)), weight = labels[i] == IGNORED ? 0.0f : height;
-        return Vector<float, 2>{weight, weight * values[i]};
+        const float vote = smooth[i] < usual ? 1 - LEAST_GROUND : -LEAST_GROUND;
+        return Vector<float, 3>{weight, weight * values[i], labels[i] == IGNORED ? 0.0f : vote};
     };
     for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& group) {
-        group.sum(terms_at, [&](Index cell, Vector<float, 2> totals) {
-            sums[cell] = totals[0];
-            sums[cells + cell] = totals[1];
+        group.sum(terms_at, [&](Index cell, Vector<float, 3> totals) {
+            for (int k = 0; k < 3; ++k) sums[k * cells + cell] = totals[k];
         });
     });
 }
 
-constexpr float LEAST_PEAK_WEIGHT = 1e-9f, CREST_FADE = 0.4f;  // As in protocol/contrasts.py.
-
 template <int D>
 __global__ void peak_threshold(const float* sums, const float* values, float* result, Shape<D> shape,
-                               Shape<D> factors, float share, float floor) {
+                               Shape<D> factors, float share, float floor, float usual) {
     const Tiling<D> tiling(shape, factors);
     const Index cells = tiling.cells.size();
-    select_image(2 * cells, sums);
+    select_image(3 * cells, sums);
     select_image(shape.size(), values, result);
     const auto threshold_of = [&](Index cell) {
-        return Vector<float, 1>{
-            greater(floor, share * sums[cells + cell] / greater(sums[cell], LEAST_PEAK_WEIGHT))};
+        const float own = share * sums[cells + cell] / greater(sums[cell], LEAST_PEAK_WEIGHT);
+        return Vector<float, 1>{greater(floor, sums[2 * cells + cell] < 0 ? lesser(own, usual) : own)};
     };
     if (!values)
         return map_pixels_in_cells(tiling, result, threshold_of,

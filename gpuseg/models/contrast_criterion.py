@@ -1,5 +1,6 @@
 """The force of `LocalContrast`: a threshold that follows the light below and the nearest object above."""
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -25,19 +26,22 @@ class Peaks(NamedTuple):
     smooth: Array
     sums: Array
     factors: tuple[int, ...]
+    usual: float
 
     @classmethod
-    def of(cls, grid: Pixels, flat: Array) -> "Peaks":
+    def of(cls, grid: Pixels, flat: Array, usual: float = math.inf) -> "Peaks":
         smooth, factors = blurred(grid, flat), grid.factors(PEAK_CELL)
         radii = [
             round(PEAK_CELL / (step * factor)) for step, factor in zip(grid.spacing, factors, strict=True)
         ]
-        sums = grid.backend.peak_sums(flat, smooth, grid.labels, factors)
-        return cls(grid, smooth, grid.backend.box_filter(sums, radii, 2), factors)
+        sums = grid.backend.peak_sums(flat, smooth, grid.labels, factors, usual)
+        return cls(grid, smooth, grid.backend.box_filter(sums, radii, 2), factors, usual)
 
     def thresholds(self, share: float, floor: float = 0.0, less: Array | None = None) -> Array:
         grid = self.grid
-        return grid.backend.peak_threshold(self.sums, less, grid.shape, self.factors, share, floor)
+        return grid.backend.peak_threshold(
+            self.sums, less, grid.shape, self.factors, share, floor, self.usual
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +59,8 @@ class ContrastCriterion(Criterion):
     """Of an object's height, at its edge."""
     floor: float
     """What lies no higher above the light is never object."""
+    usual: float = math.inf
+    """The median object's threshold. None is higher away from the ground, so bright spots dig no moats."""
     inverted: bool = False
     """Whether the caller wants the ground."""
     light: Light | None = field(default=None, metadata={"stored": False})
@@ -68,7 +74,9 @@ class ContrastCriterion(Criterion):
     def cores(self) -> Self:
         """Without the objects' rims, which are mixtures, and would mislead a model that starts from them."""
         factor = 1 if self.inverted else CORE_SHARE / self.edge_share
-        return replace(self, edge_share=factor * self.edge_share, floor=factor * self.floor)
+        return replace(
+            self, edge_share=factor * self.edge_share, floor=factor * self.floor, usual=factor * self.usual
+        )
 
     def light_on(self, lattice: Light) -> Light:
         """From an image's lattice, as it was measured."""
@@ -104,10 +112,10 @@ def _applied(picture: Picture, criterion: ContrastCriterion) -> tuple[Array, Arr
     places = [np.arange(size) for size in picture.shape]
     flat = light.subtract(backend, despiked(picture, criterion.mixture), criterion.sign, places)
 
-    peaks = Peaks.of(cells_of(picture, cell), pooled(picture, flat, factors))
+    peaks = Peaks.of(cells_of(picture, cell), pooled(picture, flat, factors), criterion.usual)
     spans = np.multiply(factors, peaks.factors).tolist()
     force = backend.peak_threshold(
-        peaks.sums, flat, picture.shape, spans, criterion.edge_share, criterion.floor
+        peaks.sums, flat, picture.shape, spans, criterion.edge_share, criterion.floor, criterion.usual
     )
     draft = peaks.thresholds(criterion.edge_share, criterion.floor, less=peaks.smooth)
     if criterion.inverted:

@@ -102,6 +102,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
             return _fit_side(picture, coarser, sign, is_named)
 
     criterion, noise = replace(drafts[winner].criterion, floor=floor), white_noise(view, edges.noise)
+    criterion = replace(criterion, usual=criterion.edge_share * typical_contrast(profile, criterion, 0.5))
     return ContrastFit(
         criterion,
         boundary_prices(view, profile, criterion, noise),

@@ -31,11 +31,11 @@ def white_noise(view: View, noise: HostArray) -> float:
     return min(white, MOST_CORRELATED * steps.mean) * math.sqrt(math.prod(view.excerpt.factors))
 
 
-def typical_contrast(profile: Profile, criterion: ContrastCriterion) -> float:
-    """The upper quartile of the objects' heights, since their rims are lower."""
+def typical_contrast(profile: Profile, criterion: ContrastCriterion, quantile: float = 0.75) -> float:
+    """Of the objects' heights. By default it is above the median, since their rims are lower."""
     below = (profile.values.counts * (criterion.floor < BIN_CENTRES)).cumsum()
     return float(
-        max(BIN_CENTRES[(4 * below >= 3 * below[-1]).argmax()], criterion.floor / criterion.edge_share)
+        max(BIN_CENTRES[(below >= quantile * below[-1]).argmax()], criterion.floor / criterion.edge_share)
     )
 
 

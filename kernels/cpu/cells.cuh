@@ -21,7 +21,7 @@ struct Columns {
     }
 };
 
-constexpr int BYTES_FOR_A_COLUMN = 8;
+constexpr int BYTES_FOR_A_COLUMN = 12;
 
 // The cells that a thread takes at a time: a row of them, from `first` on.
 template <int D>

@@ -117,7 +117,7 @@ class Scene:
         return image, reference.box_filter(sums, (1,) * len(self.shape), 1), self.moments(image), self.factors
 
     def peak_sums(self):
-        return reference.peak_sums(self.force, self.phi, self.labels, self.factors)
+        return reference.peak_sums(self.force, self.phi, self.labels, self.factors, -0.5)
 
     def sources(self):
         return np.where(self.speckle(0.02), np.float32(0), np.float32(np.inf))
@@ -166,9 +166,9 @@ CASES = {
         Host(s.rng.normal(size=s.factors)),
         [s.rng.uniform(-1, n, size) for n, size in zip(s.factors, s.shape, strict=True)],
     ),
-    "peak_sums": lambda s: (s.force, s.phi, s.labels, s.factors),
-    "peak_threshold": lambda s: (s.peak_sums(), s.force, s.shape, s.factors, 0.4, 0.1),
-    "peak_threshold-alone": lambda s: (s.peak_sums(), None, s.shape, s.factors, 0.4, -1.0),
+    "peak_sums": lambda s: (s.force, s.phi, s.labels, s.factors, 0.3),
+    "peak_threshold": lambda s: (s.peak_sums(), s.force, s.shape, s.factors, 0.4, 0.1, 0.15),
+    "peak_threshold-alone": lambda s: (s.peak_sums(), None, s.shape, s.factors, 0.4, -1.0, 0.0),
     "edges": lambda s: (s.phi, s.labels, s.spacing, (0.3, 0.5, 0.7)[: len(s.shape)], None),
     "edges-evened": lambda s: (s.phi, s.labels, s.spacing, s.spacing, Evenness(s.uniform(), 0.5, 2.0, 3.0)),
     # Round numbers add up exactly.

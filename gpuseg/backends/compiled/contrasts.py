@@ -20,9 +20,13 @@ class ContrastKernels(Family):
         inputs = values, self._upload(values, lattice), self._upload(values, np.concatenate(places))
         return self._map("flatten", inputs, values.shape, np.float32, values.shape, lattice.shape, gain)
 
-    def peak_sums(self, values: Array, smooth: Array, labels: Array, factors: Sequence[int]) -> Array:
-        sums = self._empty(values, (2, *cell_shape(values.shape, factors)))
-        self.launch("peak_sums", values, smooth, labels, sums, values.shape, factors, threads=sums.size // 2)
+    def peak_sums(
+        self, values: Array, smooth: Array, labels: Array, factors: Sequence[int], usual: float
+    ) -> Array:
+        sums = self._empty(values, (3, *cell_shape(values.shape, factors)))
+        self.launch(
+            "peak_sums", values, smooth, labels, sums, values.shape, factors, usual, threads=sums.size // 3
+        )
         return sums
 
     def peak_threshold(
@@ -33,8 +37,11 @@ class ContrastKernels(Family):
         factors: Sequence[int],
         share: float,
         floor: float,
+        usual: float,
     ) -> Array:
-        return self._stream("peak_threshold", (sums, values), shape, np.float32, shape, factors, share, floor)
+        return self._stream(
+            "peak_threshold", (sums, values), shape, np.float32, shape, factors, share, floor, usual
+        )
 
     def edges(
         self,

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..protocol import (
     CREST_FADE,
+    LEAST_GROUND,
     LEAST_PEAK_WEIGHT,
     MOST_TERM,
     OCTAVE_BINS,
@@ -77,10 +78,14 @@ def flatten(values: HostArray, gain: float, lattice: HostArray, places: Sequence
     return np.subtract(np.float32(gain) * values, light, out=light)
 
 
-def peak_sums(values: HostArray, smooth: HostArray, labels: HostArray, factors: Sequence[int]) -> HostArray:
+def peak_sums(
+    values: HostArray, smooth: HostArray, labels: HostArray, factors: Sequence[int], usual: float
+) -> HostArray:
+    counted = labels != Label.IGNORED
+    votes = cell_sums(counted * ((smooth < np.float32(usual)) - np.float32(LEAST_GROUND)), factors)
     weight = np.square(np.maximum(smooth, 0))
-    weight *= labels != Label.IGNORED
-    return np.stack([cell_sums(weight, factors), cell_sums(weight * values, factors)])
+    weight *= counted
+    return np.stack([cell_sums(weight, factors), cell_sums(weight * values, factors), votes])
 
 
 def peak_threshold(
@@ -90,10 +95,11 @@ def peak_threshold(
     factors: Sequence[int],
     share: float,
     floor: float,
+    usual: float,
 ) -> HostArray:
-    cells = np.maximum(
-        np.float32(share) * sums[1] / np.maximum(sums[0], LEAST_PEAK_WEIGHT), np.float32(floor)
-    )
+    cells = np.float32(share) * sums[1] / np.maximum(sums[0], LEAST_PEAK_WEIGHT)
+    np.minimum(cells, np.float32(usual), out=cells, where=sums[2] < 0)
+    np.maximum(cells, np.float32(floor), out=cells)
     thresholds = np.ascontiguousarray(repeat_cells(cells, factors, shape))
     return thresholds if values is None else np.subtract(thresholds, values, out=thresholds)
 

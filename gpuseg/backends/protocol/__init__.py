@@ -19,7 +19,15 @@ from typing import Any, Protocol
 
 from .arrays import Array, Force, HostArray, Label, Lookup
 from .components import ComponentOperations
-from .contrasts import CREST_FADE, LEAST_PEAK_WEIGHT, MOST_TERM, PROFILE_UNIT, ContrastOperations, Evenness
+from .contrasts import (
+    CREST_FADE,
+    LEAST_GROUND,
+    LEAST_PEAK_WEIGHT,
+    MOST_TERM,
+    PROFILE_UNIT,
+    ContrastOperations,
+    Evenness,
+)
 from .densities import Counted, DensityOperations, Smoothing, SpeedForm, SpeedRule, Speeds
 from .forces import MEDIAN_NORMAL_DIFFERENCE, ForceOperations
 from .gaussians import GaussianOperations
@@ -36,6 +44,7 @@ from .windows import WindowOperations
 
 __all__ = [
     "CREST_FADE",
+    "LEAST_GROUND",
     "LEAST_OCTAVE",
     "LEAST_PEAK_WEIGHT",
     "MEDIAN_NORMAL_DIFFERENCE",

@@ -6,6 +6,8 @@ from typing import NamedTuple, Protocol
 from .arrays import Array, HostArray
 
 LEAST_PEAK_WEIGHT = 1e-9
+LEAST_GROUND = 0.17
+"""Of a neighbourhood. Where less of it lies under the usual threshold, no object ends."""
 CREST_FADE = 0.4
 PROFILE_UNIT, MOST_TERM = 1 << 24, 1 << 14
 """`Backend.edge_profile` counts in parts of one, and clips what a single pixel adds."""
@@ -38,8 +40,14 @@ class ContrastOperations(Protocol):
     def flatten(self, values: Array, gain: float, lattice: HostArray, places: Sequence[HostArray]) -> Array:
         """``gain * values``, less the `lattice`, continued linearly to each axis's fractional indices."""
 
-    def peak_sums(self, values: Array, smooth: Array, labels: Array, factors: Sequence[int]) -> Array:
-        """Two sums for each cell: of the weight ``max(smooth, 0) ** 2``, and of it times `values`."""
+    def peak_sums(
+        self, values: Array, smooth: Array, labels: Array, factors: Sequence[int], usual: float
+    ) -> Array:
+        """Three sums for each cell.
+
+        They are of the weight ``max(smooth, 0) ** 2``, of it times `values`, and of
+        ``(smooth < usual) - LEAST_GROUND``.
+        """
 
     def peak_threshold(
         self,
@@ -49,8 +57,12 @@ class ContrastOperations(Protocol):
         factors: Sequence[int],
         share: float,
         floor: float,
+        usual: float,
     ) -> Array:
-        """`share` of the ratio of each pixel's `peak_sums`, but at least `floor`; less `values`."""
+        """`share` of the ratio of each pixel's `peak_sums`, less `values`.
+
+        That share is at most `usual` where the third sum is negative, and always at least `floor`.
+        """
 
     def edges(
         self,

@@ -1,0 +1,37 @@
+"""Each object is cut at its own edge, and not at that of what is brighter within it."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+import gpuseg
+from tests.support import ball, dice, with_noise
+
+
+def nuclei(ndim):
+    """Four or eight balls, and a spot in each."""
+    tile = (48,) * ndim
+    return (
+        np.tile(part, (2,) * ndim) for part in (ball(tile, (24,) * ndim, 16), ball(tile, (21,) * ndim, 3))
+    )
+
+
+@pytest.mark.parametrize("ndim", [2, 3])
+@pytest.mark.parametrize("gain", [4, 8])
+def test_a_bright_spot_digs_no_moat_in_its_object(ndim, gain):
+    bodies, spots = nuclei(ndim)
+    result = gpuseg.segment(with_noise(ndimage.gaussian_filter(1.0 * bodies + gain * spots, 1), 0.08))
+
+    assert result.mask[ndimage.binary_erosion(bodies, iterations=2)].all()
+    assert dice(result.mask, bodies) > 0.97
+    assert len(result.objects()) == 2**ndim
+
+
+def test_a_rare_bright_object_does_not_swell():
+    discs = np.tile(ball((32, 32), (16, 16), 9), (4, 4))
+    levels = 1.0 * discs
+    levels[:32, :32] *= 8
+    mask = gpuseg.segment(with_noise(ndimage.gaussian_filter(levels, 1.2), 0.08)).mask
+
+    assert dice(mask, discs) > 0.95
+    assert mask[:32, :32].sum() == pytest.approx(discs[:32, :32].sum(), rel=0.1)
