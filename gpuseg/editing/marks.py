@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ..backends.protocol import Array, Backend, HostArray
 from ..image.arrays import readable
@@ -56,6 +55,8 @@ def check_where(where: Any, shape: tuple[int, ...], backend: Backend) -> HostArr
 
 def pieces(points: HostArray, backend: Backend) -> list[Region]:
     """The groups of pixels that touch."""
+    from scipy import ndimage
+
     if not len(points):
         return []
     # Gaps shrink to one pixel, so that far-flung clicks cost no more than close ones.

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ..backends.protocol import Array
-from ..models.priors import _sources
+from ..models.priors import path_sources
 from .canvas import Canvas
 from .marks import Region
 from .patches import CELLS, Patch
@@ -78,7 +78,7 @@ def _walks(patch: Patch) -> Array:
     """The distance from the mark without leaving the disputed side, so that a neighbour is far away."""
     grid, walls = patch.grid, patch.disputed.astype("float32")[None] * WALL
     return grid.backend.geodesic_sweeps(
-        _sources(patch.marked), walls, patch.picture.labels, grid.spacing, 0, 1, 1
+        path_sources(patch.marked), walls, patch.picture.labels, grid.spacing, 0, 1, 1
     )
 
 
@@ -87,5 +87,5 @@ def _path_lengths(patch: Patch, sources: Array) -> Array:
     steps = picture.image_sample.steps
     toll = TOLL * max(steps.mean, 1e-6)
     return picture.backend.geodesic_sweeps(
-        _sources(sources), picture.image, picture.labels, picture.spacing, steps.upper_quartile, toll, 1
+        path_sources(sources), picture.image, picture.labels, picture.spacing, steps.upper_quartile, toll, 1
     )

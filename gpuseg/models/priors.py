@@ -62,7 +62,7 @@ def _box_prior(problem: Problem) -> Prior:
     size = mean_side(tuple(side.stop - side.start for side in box), problem.spacing)
     paths = _Paths(problem, size)
     outside = paths.grid.labels == Label.BACKGROUND
-    depth = paths.distance(_sources(outside if outside.any() else _border(paths.grid)), BOX_TOLL)
+    depth = paths.distance(path_sources(outside if outside.any() else _border(paths.grid)), BOX_TOLL)
     free = paths.grid.labels == Label.FREE
     depth = depth / xp.maximum((depth * free).sum() / xp.maximum(free.sum(dtype="float32"), 1), 1e-20)
     deepest = GREY_DEPTH if len(problem.picture.image) == 1 else 1
@@ -74,11 +74,11 @@ def _seeds_prior(problem: Problem) -> Prior:
     """Pixels lean to the kind of seed that is nearer. The image's border is a weak background seed."""
     xp, hints = problem.backend.xp, problem.hints
     paths = _Paths(problem, problem.mean_side)
-    to_object = paths.distance(_sources(paths.touched_by(hints.object_seeds)), SEEDS_TOLL)
+    to_object = paths.distance(path_sources(paths.touched_by(hints.object_seeds)), SEEDS_TOLL)
     border = _border(paths.grid)
     on_border = paths.grid.sample(xp.where(border, to_object, -1)[None]).pixels
     handicap = BORDER_HANDICAP * float(np.median(on_border[on_border >= 0])) if on_border.max() >= 0 else 0
-    sources = _sources(border) + handicap
+    sources = path_sources(border) + handicap
     if hints.background_seeds is not None:
         sources = sources * ~paths.touched_by(hints.background_seeds)
     to_background = paths.distance(sources, SEEDS_TOLL)
@@ -117,7 +117,7 @@ class _Paths:
         )
 
 
-def _sources(mask: Array) -> Array:
+def path_sources(mask: Array) -> Array:
     return (~mask).astype("float32") * FAR
 
 
