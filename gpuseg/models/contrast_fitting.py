@@ -75,10 +75,12 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
     if plain is None or plain.criterion.sign == sign:
         return plain
     # Either a third phase on the ground's other side is meant, or the ground itself.
-    view = best_view(picture, sign)
-    other = view and _fit_side(picture, view, sign, is_named=True)
-    if other and other.agreement > OTHER_SIDE * plain.agreement:
-        return other
+    if (view := best_view(picture, sign)) and (leader := best_view(picture)):
+        other = _fit_side(picture, view, sign, is_named=True)
+        # Few objects agree poorly where the other side's many edges count, however clear their own are.
+        is_clearer = math.prod(view.verdict(sign)) > math.prod(leader.verdict(-sign))
+        if is_clearer or other.agreement > OTHER_SIDE * plain.agreement:
+            return other
     return replace(plain, criterion=replace(plain.criterion, inverted=True))
 
 

@@ -13,7 +13,7 @@ from ..models.contrast_fitting import ContrastFit
 from ..models.local_contrast import contrast_for
 from ..statistics.agreement import Verdict, judge_in
 from ..statistics.blocks import measure_blocks
-from ..statistics.contrast import FEWEST_CELLS
+from ..statistics.contrast import CLEAR, FEWEST_CELLS
 from ..statistics.excerpts import cells_of
 
 # At each of these the confidence is a half.
@@ -36,6 +36,10 @@ def confidence_in_force(picture: Picture, candidate: Candidate) -> float:
     if candidate.evidence is None or not candidate.thickness:
         return 0.0
     agreement, clarity = verdict_of_force(picture, candidate)
+    if clarity < CLEAR and candidate.thickness > picture.mean_side / (2 * FEWEST_CELLS):
+        # An object with no edge of its own may need all the averaging that a small image allows.
+        coarser = verdict_of_force(picture, candidate, FEWEST_CELLS)
+        agreement, clarity = max((agreement, clarity), coarser, key=math.prod)
     return _from_odds(min(agreement / AGREEMENT_WITH_FORCE, clarity / CLARITY_OF_FORCE))
 
 
@@ -61,11 +65,11 @@ def _from_odds(ratio: float) -> float:
     return round(1 - 1 / (1 + max(float(ratio), 0) ** STEEPNESS), 2)
 
 
-def verdict_of_force(picture: Picture, candidate: Candidate) -> Verdict:
+def verdict_of_force(picture: Picture, candidate: Candidate, fewest_cells: int = 2 * FEWEST_CELLS) -> Verdict:
     """The mask against the edges of its own force, at the scale of its own thickness."""
     backend, labels = picture.backend, picture.labels
     assert candidate.evidence is not None
-    cell = 1 << int(math.log2(max(min(candidate.thickness, picture.mean_side / (2 * FEWEST_CELLS)), 1)))
+    cell = 1 << int(math.log2(max(min(candidate.thickness, picture.mean_side / fewest_cells), 1)))
     factors, grid = picture.factors(cell), cells_of(picture, cell)
     pull = backend.pool(candidate.evidence.force, labels, factors, -1.0)
     inside = backend.pool_mask(candidate.mask, labels, factors, 0.5)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..engine.settings import Settings
-from ..image.picture import Picture
+from ..image.picture import Picture, measured_once
 from ..image.problem import Problem
 from ..models import Bhattacharyya, Guided, LocalContrast, Model
 from ..models.contrast_fitting import ContrastFit
@@ -13,7 +13,8 @@ from ..statistics.agreement import judge_in
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
 from ..statistics.contrast import CONVINCING, view_of
 from ..statistics.measures import WHITE_GRAIN, grain
-from .confidence import confidence_in_contrast
+from .attempts import trial
+from .confidence import DOUBTFUL, confidence_in_contrast, confidence_in_force
 from .obedience import dice, is_obeyed
 from .outlines import SAME_OBJECT, best_for_outline, outlines_a_part
 
@@ -39,7 +40,26 @@ def choose_model(problem: Problem, settings: Settings, bounded: bool = False) ->
         is_sure = confidence_in_contrast(found) > SURE and found.clutter < MOST_CLUTTER
         if is_sure and is_obeyed(problem, draft):
             return Guided() if not bounded and outlines_a_part(problem, settings, draft) else LocalContrast()
-    return Guided() if grain(picture) < WHITE_GRAIN and not bounded else Bhattacharyya()
+    if bounded or grain(picture) >= WHITE_GRAIN or (found is None and _marks_a_pattern(problem, settings)):
+        return Bhattacharyya()
+    return Guided()
+
+
+def _marks_a_pattern(problem: Problem, settings: Settings) -> bool:
+    """Whether a stroke lies in a region that densities are sure of, and `Guided` finds no edge around it."""
+    picture = problem.picture
+    if (
+        problem.hints.box is not None
+        or not shows_pattern(picture)
+        or _pattern_agreement(picture) < CONVINCING
+    ):
+        return False
+    # Densities will part any photograph with confidence, so they come second.
+    guided = trial(problem, Guided(), settings)
+    if guided and confidence_in_force(picture, guided) > DOUBTFUL:
+        return False
+    region = trial(problem, Bhattacharyya(), settings)
+    return bool(region and confidence_in_force(picture, region) > SURE and is_obeyed(problem, region.mask))
 
 
 def _is_cluttered_box(problem: Problem) -> bool:
@@ -64,6 +84,7 @@ def _brightness_candidate(problem: Problem) -> ContrastFit | None:
     return found if is_ordered or of_pattern < min(found.agreement, CONVINCING) else None
 
 
+@measured_once
 def _pattern_agreement(picture: Picture) -> float:
     blocks = measure_blocks(picture, "intensity")
     grid = replace(blocks.grid, spacing=(1.0,) * len(picture.shape))

@@ -24,6 +24,15 @@ def test_it_is_sure_of_an_object_that_has_no_edge():
     assert gpuseg.segment(datasets.invisible_object()[0]).confidence > 0.5
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_and_of_a_small_one_whose_noise_only_leans_the_other_way(seed):
+    truth = ball((160, 160), (80, 70), 26)
+    noise = np.random.default_rng(seed).rayleigh(1, truth.shape) - np.sqrt(np.pi / 2)
+    result = gpuseg.segment(np.where(truth, noise, -noise))
+    assert dice(result.mask, truth) > 0.9
+    assert result.confidence > 0.5
+
+
 def test_masks_that_noise_has_ruined_say_so():
     rows = []
     for seed in range(80):

@@ -32,6 +32,14 @@ def test_an_outline_picks_an_organ_from_its_body_and_a_mark_picks_the_body():
     assert dice(gpuseg.segment(image, init=ball(SHAPE, (85, 60), 8)).mask, body) > 0.97
 
 
+@pytest.mark.parametrize("hint", ["init", "seeds"])
+def test_a_mark_in_a_smooth_gap_between_textured_cells_picks_the_gap(hint):
+    gap = abs(np.indices(SHAPE)[1] - 90) < 50
+    cells = ndimage.gaussian_filter(with_noise(np.zeros(SHAPE), 0.5), 1)
+    image = with_noise(cells * ~gap, 0.01, seed=1)
+    assert dice(gpuseg.segment(image, **{hint: ball(SHAPE, (60, 85), 4)}).mask, gap) > 0.97
+
+
 def test_watching_changes_nothing():
     image, seen = photographed((HEAD, (0.45, 0.25, 0.3)), (BODY, (0.9, 0.9, 0.9))), []
     plain = gpuseg.segment(image, init=BODY | HEAD)

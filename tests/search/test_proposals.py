@@ -81,6 +81,18 @@ def test_speckle_leaves_no_holes_in_a_bright_object(looks, contrast, shape):
     assert dice(gpuseg.segment(image).mask, truth) > 0.97
 
 
+def test_few_clear_objects_on_the_named_side_are_not_lost_among_many_on_the_other():
+    shape = 200, 200
+    rows, columns = np.indices(shape)
+    spots, pores = (
+        ball(shape, (50, 50), 6) | ball(shape, (150, 100), 6),
+        np.hypot(rows % 50 - 25, columns % 50 - 25) < 7,
+    )
+    light = 1 - ((rows - 100) ** 2 + (columns - 100) ** 2) / 200**2
+    image = with_noise(light * np.select([spots, pores], [1.5, 0], 0.5), 0.01)
+    assert dice(gpuseg.segment(image, foreground="bright").mask, spots) > 0.9
+
+
 def test_guided_needs_a_hint():
     with pytest.raises(ValueError, match="needs a hint"):
         gpuseg.segment(with_noise(TRUTH, 0.1), "guided")
