@@ -24,8 +24,8 @@ MARGIN = 0.5
 """Added to the bound on the agreement of independent blocks. White noise then lies five deviations below."""
 FALSE_PEAKS = 1e-3
 """A bound on the chance that Gaussian blocks show an outstanding one."""
-ORDERED, ORDERED_PEAK = 0.4, 0.85
-"""Stripes on an even ground give under 0.1, and nuclei or ink over 0.8. A single block is noisier."""
+ORDERED, ORDERED_PEAK = 0.6, 0.85
+"""Stripes give under 0.1, skewed noise up to 0.5, and nuclei, ink or light over 0.8. One block is noisier."""
 WIDESPREAD = 3
 """Under this agreement, one block that stands out says more than the covariance, which is mostly chance."""
 
