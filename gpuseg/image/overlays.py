@@ -94,7 +94,7 @@ def _suspects(probes: HostArray, spread: float) -> tuple[list[HostArray], float]
     moves = np.cumsum(steps != 0)
     is_run &= moves[after] - moves[before] == 1
     values, lengths = probes[:, after[is_run]], (after - before)[is_run]
-    keys = np.exp(np.arange(len(values))) @ values  # No two colours share one.
+    keys = np.cos(np.arange(len(values))) @ values  # No two colours share one.
     _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
     weights = np.bincount(kind, lengths)
 
