@@ -60,3 +60,33 @@ __global__ void box_passes(const float* stack, float* means, Lines lines, Index 
         for_each_item(held(passes), [&](double value, Index i) { means[i] = float(value); });
     }
 }
+
+constexpr Index STRIP = 64;
+
+// The same for radius 1, where adding three floats is quicker than sliding a sum of doubles. A strip of lines
+// lies between two rows of zeros, so that one flat loop makes a pass along any axis.
+__global__ void narrow_box_passes(const float* stack, float* means, Lines lines, int passes) {
+    select_image(lines.size(), stack, means);
+    const Index strips = ceiling_quotient(lines.inner, STRIP), width = lesser(lines.inner, STRIP);
+    const Index size = lines.length * width, padded = size + 2 * width;
+    const Buffer<float> room(2 * padded);
+    memset(room, 0, 2 * padded * sizeof(float));
+    const auto held = [&](int pass) { return room + pass % 2 * padded + width; };
+
+    for (Index strip : grid_share(lines.outer * strips)) {
+        const Index column = strip % strips * STRIP,
+                    start = lines.start(strip / strips * lines.inner + column);
+        const Index rows = strips > 1 ? lines.length : 1;
+        const Index bytes = (strips > 1 ? lesser(width, lines.inner - column) : size) * sizeof(float);
+        for (Index at = 0; at < rows; ++at)
+            memcpy(held(0) + at * width, stack + start + at * lines.inner, bytes);
+        for (int pass = 0; pass < passes; ++pass) {
+            const float* from = held(pass);
+            float* to = held(pass + 1);
+            INDEPENDENT for (Index i = 0; i < size; ++i) to[i] =
+                (from[i - width] + from[i] + from[i + width]) / 3;
+        }
+        for (Index at = 0; at < rows; ++at)
+            memcpy(means + start + at * lines.inner, held(passes) + at * width, bytes);
+    }
+}

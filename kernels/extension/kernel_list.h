@@ -37,7 +37,7 @@ PLAIN(float_histogram), PLAIN(longest_pixel), FOR_AXES(border_lead), PLAIN(away_
 // windows.cu
 FOR_AXES(side_sums), FOR_AXES(local_mean_force), PLAIN(fit_windows), FOR_AXES(local_log_ratio),
 // cpu/boxes.cu
-PLAIN(box_passes),
+PLAIN(box_passes), PLAIN(narrow_box_passes),
 // cpu/relaxation.cu
 FOR_AXES(primal_dual),
 // cpu/sums.cu

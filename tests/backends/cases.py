@@ -146,6 +146,7 @@ CASES = {
     "correlate-second axis": lambda s: (s.noise(2), Host(s.rng.normal(size=5)), 1),
     "correlate-last axis": lambda s: (s.noise(1), Host(s.rng.normal(size=3)), len(s.shape) - 1),
     "box_filter-narrow": lambda s: (s.noise(2), (1, 0, 2)[-len(s.shape) :], 3),
+    "box_filter-three": lambda s: (s.noise(2), (1,) * len(s.shape), 2),
     "box_filter-wide": lambda s: (s.noise(1) + 100, (40, 5, 20)[-len(s.shape) :], 1),
     "pool": lambda s: (s.raw(np.float32), s.labels, s.factors),
     "pool-force": lambda s: (s.force, s.labels, s.factors, 3.0, s.rng.random(1, np.float32) + 1),

@@ -16,9 +16,8 @@ class CpuKernels(Family):
         for axis, radius in enumerate(radii):
             if radius:
                 lines = Lines.along(stack.shape, 1 + axis)
-                self.launch(
-                    "box_passes", stack, means, lines, radius, passes, threads=reducing_threads(stack.size)
-                )
+                kernel, *width = ("narrow_box_passes",) if radius == 1 else ("box_passes", radius)
+                self.launch(kernel, stack, means, lines, *width, passes, threads=reducing_threads(stack.size))
                 stack = means
         return stack
 
