@@ -103,7 +103,7 @@ class Editor:
         ----------
         where : array
             A boolean mask of the image's spatial shape, one point, or ``(n, axes)`` points, in pixels
-            and in array order. Pixels that touch are one stroke, and each stroke means one structure.
+            and in array order. A stroke means every structure that it crosses.
         exact : bool
             Change only those pixels, as a plain brush does.
 

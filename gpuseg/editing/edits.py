@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..backends.protocol import Array, Label
 from .canvas import Canvas
-from .marks import Region
+from .marks import Region, pieces
 from .structures import structure_at
 
 
@@ -49,13 +49,22 @@ class Edit:
         self._set(
             canvas, canvas.labels, Region(window, pixels), Label.OBJECT if self.adds else Label.BACKGROUND
         )
-        wrong = Region(window, pixels & (canvas.mask[window] != self.adds))
-        if wrong.pixels.any():
-            meant = wrong if self.exact else structure_at(canvas, wrong.trimmed(canvas.backend), self.adds)
-            self._set(canvas, canvas.mask, meant, self.adds)
+        wrong = _wrong_part(canvas, Region(window, pixels), self.adds)
+        if self.exact:
+            self._set(canvas, canvas.mask, wrong, self.adds)
+            return
+        # A stroke that crosses several mistakes means each, and the first may take in the next.
+        for piece in pieces(wrong.points(canvas.backend), canvas.backend):
+            if (rest := _wrong_part(canvas, piece, self.adds)).pixels.any():
+                meant = structure_at(canvas, rest.trimmed(canvas.backend), self.adds)
+                self._set(canvas, canvas.mask, meant, self.adds)
 
     def _set(self, canvas: Canvas, array: Array, region: Region, value: int) -> None:
         within = canvas.backend.xp.nonzero(region.pixels)
         places = tuple(offsets + side.start for offsets, side in zip(within, region.window, strict=True))
         self._changes.append(_Change(array, places, array[places], value))
         array[places] = value
+
+
+def _wrong_part(canvas: Canvas, mark: Region, adds: bool) -> Region:
+    return Region(mark.window, mark.pixels & (canvas.mask[mark.window] != adds))

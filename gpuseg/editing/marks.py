@@ -21,6 +21,12 @@ class Region(NamedTuple):
         mask[shifted(self.window, window, -1)] = self.pixels
         return mask
 
+    def points(self, backend: Backend) -> HostArray:
+        """The ``(n, axes)`` indices of its pixels in the image."""
+        return backend.to_host(backend.xp.argwhere(self.pixels)) + np.array(
+            [side.start for side in self.window]
+        )
+
     def trimmed(self, backend: Backend) -> "Region":
         """In the least window. It must not be empty."""
         least = bounds(backend, self.pixels)

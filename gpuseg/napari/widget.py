@@ -73,16 +73,18 @@ class SegmentWidget(Panel):
         return next(reversed(self._corrections.values()), None)
 
     def _segment(self) -> None:
-        scene = self.source.scene()
+        scene, shapes = self.source.scene(), self.box.layer
         options = {
             "model": self.model.currentData(),
             "foreground": self.foreground.currentData(),
-            "box": box_in(self.box.layer, scene),
+            "box": box_in(shapes, scene),
             "smoothness": self._smoothness,
             "callback": self.jobs.checkpoint,
         }
         make = partial(SeriesDraft if scene.is_series else Draft, scene, self.jobs.report, **options)
         self.jobs.submit("Segmenting", make, self._show_draft)
+        if shapes is not None and shapes.nshapes:
+            shapes.visible = False  # napari fills a rectangle, which would veil the object.
 
     def _show_draft(self, draft: Draft) -> None:
         layer = self._outputs.show(draft.scene, "mask", draft.labels.astype("uint8"), **MASK_LOOK)

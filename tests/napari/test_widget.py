@@ -140,6 +140,7 @@ def test_a_drawn_rectangle_is_the_box(user):
     user.drag((15, 60), (58, 104))
     user.press("segment")
     assert dice(user.viewer.layers["cells mask"].data > 0, RIGHT) > 0.97
+    assert not user.widget.box.layer.visible
 
 
 def test_objects_are_measured_in_the_layers_units_and_saved(user, tmp_path):
