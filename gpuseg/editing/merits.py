@@ -16,8 +16,9 @@ MOST_MISMATCH = 4
 SPECK = 5
 """In pixels. To be narrower is no merit, since any pixel may lie between edges by chance."""
 EDGE_BLUR = 1.0
-LONG_CUT, LEVEL = 0.3, 0.75
-"""A cut that is longer, and a greater share of which is bare, follows nothing."""
+LONG_CUT = 0.3
+LEVEL = 0.75
+"""A cut of which a greater share is bare runs over level ground."""
 CHANCE = 5
 """In standard errors. A search finds that much in plain noise."""
 
@@ -63,13 +64,17 @@ def traits_of(proposal: Proposal) -> Traits:
 
 
 def is_arbitrary(proposal: Proposal, traits: Traits) -> bool:
-    """Whether it is cut out of level ground or of noise, where nothing says how much was meant."""
+    """Whether it has a long bare cut, and nothing else says that so much was meant."""
     patch, cells = proposal.patch, proposal.cells
     if traits.bare_cut <= LONG_CUT:
         return False
-    if grain(patch.picture) > WHITE_GRAIN and _significance(patch, cells) < CHANCE:
-        return True
-    return bare_cut(patch, cells) > LEVEL * new_boundary(patch, cells)
+    # A leak may well look like its object. An addition must differ from the ground, and from noise.
+    needs_contrast = patch.adds or grain(patch.picture) > WHITE_GRAIN
+    return (
+        proposal.scale >= MOST_MISMATCH * proposal.gap.most
+        or bare_cut(patch, cells) > LEVEL * new_boundary(patch, cells)
+        or (needs_contrast and _significance(patch, cells) < CHANCE)
+    )
 
 
 def _significance(patch: Patch, cells: Array) -> float:

@@ -74,6 +74,13 @@ def test_a_stroke_takes_in_every_object_that_it_crosses():
     assert editor.result.mask[68:].all()
 
 
+def test_a_stroke_between_objects_does_not_fill_the_lane():
+    editor = Editor(photographed(np.hypot(ROWS % 36 - 18, COLUMNS % 36 - 18) < 11, noise=0.2))
+    first, stroke = editor.result.mask, (abs(ROWS - 36) < 2) & (abs(COLUMNS - 56) < 40)
+    editor.add(stroke)
+    assert (editor.result.mask != first).sum() < 1.5 * stroke.sum()
+
+
 def test_an_object_that_differs_only_in_hue():
     hue = 0.15 * RIGHT
     image = np.stack([photographed(LEFT + sign * hue, seed=sign + 1) for sign in (1, 0, -1)], axis=-1)
