@@ -17,6 +17,7 @@ SPECK = 5
 """In pixels. To be narrower is no merit, since any pixel may lie between edges by chance."""
 EDGE_BLUR = 1.0
 LONG_CUT = 0.3
+"""A shorter bare cut needs no other support."""
 LEVEL = 0.75
 """A cut of which a greater share is bare runs over level ground."""
 CHANCE = 5

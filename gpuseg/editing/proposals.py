@@ -47,15 +47,14 @@ def propose(canvas: Canvas, mark: Region, adds: bool, scale: float) -> Proposal 
     patch = Patch.around(canvas, mark, adds, reach, 2 * REACH * scale / CELLS[canvas.dimensions])
     if patch.picture.is_constant:
         return None
-    distance, depth = (
-        patch.distance_to(patch.marked),
-        -patch.distance_to(patch.disputed | ~patch.grid.counted),
-    )
+    distance = patch.distance_to(patch.marked)
+    depth = -patch.distance_to(patch.disputed | ~patch.grid.counted)
     gap = _gap(patch, distance, depth)
     is_deep = (depth > gap.most + DEPTH * scale) & (distance > DEPTH * scale)
     walks = distance if patch.disputed.all() else _walks(patch)
     right = patch.disputed & ((walks > REACH * scale) | is_deep) | patch.pinned
     if adds and not right.any():
+        # The patch is the whole image, whose border is then taken for ground.
         right = patch.border & patch.disputed & ~patch.marked
 
     to_mark, to_right = _path_lengths(patch, patch.marked), _path_lengths(patch, right)

@@ -10,6 +10,8 @@ from .proposals import REACH, Proposal, propose
 from .removals import tidied
 from .strands import whole_strand
 
+FIRST_SCALES = {2: 1.0, 3: 2.0}
+"""In pixels. A patch in a volume takes longer, so the one that least often wins is left out."""
 CLOSED = 0.05
 """A proposal with a smaller bare cut is a whole structure, and no coarser one is tried."""
 ALWAYS_TRIED, MOST_GAPS = 16, 3
@@ -27,7 +29,7 @@ def structure_at(canvas: Canvas, mark: Region, adds: bool) -> Region:
 
 def _proposals(canvas: Canvas, mark: Region, adds: bool) -> Iterator[tuple[Proposal, Traits]]:
     """Each scale is about twice the last, so the work is that of the largest."""
-    scale, gap = 1.0, math.inf
+    scale, gap = FIRST_SCALES[canvas.dimensions], math.inf
     longest_side = max(size * step for size, step in zip(canvas.shape, canvas.spacing, strict=True))
     while True:
         if proposal := propose(canvas, mark, adds, scale):
