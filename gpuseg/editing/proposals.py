@@ -57,8 +57,7 @@ def propose(canvas: Canvas, mark: Region, adds: bool, scale: float) -> Proposal 
         # The patch is the whole image, whose border is then taken for ground.
         right = patch.border & patch.disputed & ~patch.marked
 
-    to_mark, to_right = _path_lengths(patch, patch.marked), _path_lengths(patch, right)
-    lean = (to_mark - to_right) / canvas.backend.xp.maximum(to_mark + to_right, 1e-20)
+    lean = _lean(patch, right)
     price = PRICE * scale / min(patch.grid.spacing)
     cells = patch.solve(lean < START, LEAN * lean, distance > reach, price)
     is_ground = adds and 2 * int(cells.sum()) * math.prod(patch.factors) > math.prod(canvas.shape)
@@ -79,6 +78,14 @@ def _walks(patch: Patch) -> Array:
     return grid.backend.geodesic_sweeps(
         path_sources(patch.marked), walls, patch.picture.labels, grid.spacing, 0, 1, 1
     )
+
+
+def _lean(patch: Patch, right: Array) -> Array:
+    xp = patch.canvas.backend.xp
+    if not right.any():
+        return xp.full(right.shape, -1, "float32")
+    to_mark, to_right = _path_lengths(patch, patch.marked), _path_lengths(patch, right)
+    return (to_mark - to_right) / xp.maximum(to_mark + to_right, 1e-20)
 
 
 def _path_lengths(patch: Patch, sources: Array) -> Array:
