@@ -13,6 +13,7 @@ from qtpy.QtWidgets import QFileDialog
 
 from ..backends.protocol import HostArray
 from ..results.tables import Table
+from ..search.confidence import DOUBTFUL
 from .corrections import Correction
 from .drafts import Draft, SeriesDraft
 from .hints import box_in, dabs_in
@@ -23,7 +24,6 @@ from .regions import Regions, find_regions
 from .scenes import Scene
 from .tables import TableModel, save_table
 
-DOUBTFUL = 0.5
 MASK_LOOK = {"colormap": {None: "#ff9f1c", 0: "transparent"}, "opacity": 0.45}
 
 

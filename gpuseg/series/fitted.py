@@ -12,10 +12,11 @@ from ..models import Fit, LocalContrast
 from ..models.contrast_criterion import ContrastCriterion
 from ..models.energy import written_out
 from ..search.answers import Answer, find_answer
+from ..search.confidence import DOUBTFUL
 from ..statistics.moments import mean_difference
 from .appearances import LIFETIME, Appearance
 from .exposure import Exposure, Reference
-from .sightings import ALIKE, DOUBTFUL, Sighting, correlation, cropped, outlined, share_of
+from .sightings import ALIKE, Sighting, correlation, cropped, outlined, share_of
 
 RARE = 0.01
 """A share that a frame's sorted values only just show."""

@@ -12,13 +12,14 @@ from ..models import Fit, Guided
 from ..models.custom import Custom
 from ..results.source import Source
 from ..search.answers import Answer
+from ..search.confidence import DOUBTFUL
 from ..search.proposals import SURE
 from .appearances import Appearance, Given, UsersOwn
 from .fitted import Fitted
 from .guided import Outlined
 from .opening import first_answer, revised
 from .picking import Pick, room_to_move
-from .sightings import ALIKE, DOUBTFUL, Sighting, correlation, cropped, share_of
+from .sightings import ALIKE, Sighting, correlation, cropped, share_of
 
 
 class Follower:

@@ -8,13 +8,13 @@ from ..image.problem import Problem
 from ..models import AmbiguousRegions, Bhattacharyya, Guided, LocalContrast, Model
 from ..models.local_contrast import contrast_for
 from ..search.answers import Answer, find_answer
-from ..search.confidence import confidence_in_contrast
+from ..search.confidence import DOUBTFUL, confidence_in_contrast
 from ..search.obedience import dice
 from ..search.proposals import MOST_CLUTTER, SURE, choose_model
 from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.sides import obeying
 from .guided import pared
-from .sightings import DOUBTFUL, correlation, cropped, outlined, share_of
+from .sightings import correlation, cropped, outlined, share_of
 
 SAME_MASK = 0.95
 """In correlation."""

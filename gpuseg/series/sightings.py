@@ -9,10 +9,8 @@ from ..engine.progress import Iteration, Reason
 from ..image.picture import Picture
 from ..image.problem import Problem, pose
 from ..search.answers import Answer
-from ..search.confidence import confidence_in_nothing
+from ..search.confidence import DOUBTFUL, confidence_in_nothing
 
-DOUBTFUL = 0.5
-"""A confidence."""
 ALIKE = 0.5
 """The correlation of two masks that show the same thing."""
 
