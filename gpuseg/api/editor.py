@@ -1,6 +1,7 @@
 """Correcting a mask by clicks and strokes: `Editor`."""
 
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -73,6 +74,8 @@ class Editor:
             self._seeds = _seeds_on(picture, inputs.seeds)
             self._source = Source.copied_from(inputs, window)
             self._solve(settings, [])
+        # Splitting objects imports this on first use, which would double the time of the first click.
+        import_module("scipy.sparse.csgraph")
 
     @property
     def result(self) -> Result:
