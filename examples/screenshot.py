@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import napari
+from PIL import Image
 
 from .viewer import User
 
-PICTURE = Path(__file__).parents[1] / "docs" / "images" / "gallery-napari.png"
+PICTURE = Path(__file__).parents[1] / "docs" / "images" / "napari.png"
 DEBRIS, FAINT_NUCLEUS = (248, 180), (117, 180)
 
 
@@ -37,7 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     viewer.layers["nuclei objects"].contour = 2
     viewer.reset_view()
     user.wait()
-    viewer.screenshot(str(output), canvas_only=False, flash=False)
+    picture = Image.fromarray(viewer.screenshot(canvas_only=False, flash=False)).convert("RGB")
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(output, optimize=True)
     viewer.close()
 
 

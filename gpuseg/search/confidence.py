@@ -13,7 +13,7 @@ from ..models.contrast_fitting import ContrastFit
 from ..models.local_contrast import contrast_for
 from ..statistics.agreement import Verdict, judge_in
 from ..statistics.blocks import measure_blocks
-from ..statistics.contrast import CLEAR, FEWEST_CELLS
+from ..statistics.contrast import FEWEST_CELLS
 from ..statistics.excerpts import cells_of
 
 # At each of these the confidence is a half.
@@ -23,7 +23,7 @@ PLAIN_GROUND = 1 / 15
 SIGNIFICANCE = 2.2
 AGREEMENT_WITH_FORCE, CLARITY_OF_FORCE = 0.5, 1.0
 STEEPNESS = 4
-DOUBTFUL = 0.5
+DOUBTFUL, SURE = 0.5, 0.9
 
 
 def confidence_in(problem: Problem, model: Model, candidate: Candidate) -> float:
@@ -35,12 +35,15 @@ def confidence_in(problem: Problem, model: Model, candidate: Candidate) -> float
 def confidence_in_force(picture: Picture, candidate: Candidate) -> float:
     if candidate.evidence is None or not candidate.thickness:
         return 0.0
-    agreement, clarity = verdict_of_force(picture, candidate)
-    if clarity < CLEAR and candidate.thickness > picture.mean_side / (2 * FEWEST_CELLS):
+    confidence = _from_verdict(verdict_of_force(picture, candidate))
+    if confidence < SURE and candidate.thickness > picture.mean_side / (2 * FEWEST_CELLS):
         # An object with no edge of its own may need all the averaging that a small image allows.
-        coarser = verdict_of_force(picture, candidate, FEWEST_CELLS)
-        agreement, clarity = max((agreement, clarity), coarser, key=math.prod)
-    return _from_odds(min(agreement / AGREEMENT_WITH_FORCE, clarity / CLARITY_OF_FORCE))
+        return max(confidence, _from_verdict(verdict_of_force(picture, candidate, FEWEST_CELLS)))
+    return confidence
+
+
+def _from_verdict(verdict: Verdict) -> float:
+    return _from_odds(min(verdict.agreement / AGREEMENT_WITH_FORCE, verdict.clarity / CLARITY_OF_FORCE))
 
 
 def confidence_in_contrast(found: ContrastFit) -> float:
