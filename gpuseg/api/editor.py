@@ -19,7 +19,7 @@ from ..image.inputs import Inputs, check_inputs
 from ..image.loading import load
 from ..image.picture import Picture
 from ..models import Model, UserModel
-from ..models.custom import Custom
+from ..models.custom import as_given
 from ..results.result import Result
 from ..results.source import Source
 from ..search.answers import find_answer
@@ -178,7 +178,7 @@ class Editor:
                 reason = "no object" if not mask.any() else "rested" if reason == "no object" else reason
             return Result(
                 mask=frame.give_back(frame.whole(mask)),
-                model=answer.model.model if isinstance(answer.model, Custom) else answer.model,
+                model=as_given(answer.model),
                 backend=backend.name,
                 history=answer.history,
                 reason=reason,

@@ -13,7 +13,7 @@ from ..image.inputs import Foreground, Inputs, check_inputs
 from ..image.layout import ChannelAxis
 from ..image.loading import load
 from ..models import Model, UserModel
-from ..models.custom import Custom
+from ..models.custom import as_given
 from ..results.result import Result
 from ..results.source import Source
 from ..search.answers import find_answer
@@ -128,7 +128,7 @@ def solve(inputs: Inputs, settings: Settings, *observers: Observer) -> Result:
             answer, frame = find_answer(problem, settings, observers), problem.picture.frame
             return Result(
                 mask=frame.give_back(frame.whole(answer.mask)),
-                model=answer.model.model if isinstance(answer.model, Custom) else answer.model,
+                model=as_given(answer.model),
                 backend=settings.backend.name,
                 history=answer.history,
                 reason=answer.reason,

@@ -13,7 +13,7 @@ from ..checks import check_choice, check_integer, check_number
 from ..engine.settings import Settings, check_settings, split_options
 from ..image.arrays import is_chunked, returner
 from ..models import Bhattacharyya, Model, UserModel
-from ..models.custom import Custom
+from ..models.custom import as_given
 from ..results.result import Result
 from ..results.source import Source
 from ..series.following import Follower
@@ -151,7 +151,7 @@ def _results(frames: Any, settings: Settings, described: dict[str, Any]) -> Iter
             model = follower.model or Bhattacharyya()
             result = Result(
                 mask=returner(inputs.original, backend)(seen.mask.copy()),
-                model=model.model if isinstance(model, Custom) else model,
+                model=as_given(model),
                 backend=backend.name,
                 history=seen.history,
                 reason=seen.reason,

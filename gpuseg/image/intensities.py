@@ -66,12 +66,17 @@ def fit_intensities(sample: Sample, supported: HostArray) -> Intensities:
     return Intensities(low, high, matrix, -matrix @ mean, matrix @ covariance @ matrix.T)
 
 
+def noise_whitening(noise: HostArray, covariance: HostArray) -> HostArray:
+    """To channels whose noise is alike and uncorrelated, given the noise's covariance and the image's."""
+    return np.linalg.inv(np.linalg.cholesky(noise + LEAST_NOISE * np.diag(covariance.diagonal())))
+
+
 def clearest_mixture(sample: Sample, covariance: HostArray) -> HostArray:
     """The mixture of channels, of unit variance, that differs least between neighbours."""
     steps = np.hstack(list(sample.neighbourhoods[1:] - sample.neighbourhoods[0]))
     steps = steps[:, ~np.isnan(steps[0])]
     noise = np.einsum("in,jn->ij", steps, steps) / max(2 * steps.shape[1], 1)
-    whitening = np.linalg.inv(np.linalg.cholesky(noise + LEAST_NOISE * np.diag(covariance.diagonal())))
+    whitening = noise_whitening(noise, covariance)
     return of_unit_variance(
         principal_axes(whitening @ covariance @ whitening.T)[1][0] @ whitening, covariance
     )

@@ -69,3 +69,8 @@ def _as_given(picture: Picture) -> Array:
         typical = picture.backend.asarray(picture.sample(pixels).pixels.mean(1).astype(pixels.dtype))
         pixels = xp.where(picture.counted, pixels, typical.reshape(-1, *[1] * len(picture.shape)))
     return xp.moveaxis(pixels, 0, -1) if picture.has_channels else pixels[0]
+
+
+def as_given(model: Any) -> Any:
+    """What a result reports: the caller's own object, and not its wrapper."""
+    return model.model if isinstance(model, Custom) else model

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backends.protocol import HostArray
-from ..image.intensities import LEAST_NOISE
+from ..image.intensities import noise_whitening
 from ..image.picture import Picture, measured_once
 from .cells import Cells
 from .clusters import MOST_GUESSED, Clusters, completed, groupings, squared_distances, those_apart
@@ -40,7 +40,7 @@ def whitening(picture: Picture) -> tuple[HostArray, float]:
     sizes = np.square(steps).sum(0)
     calm = steps[:, sizes <= 10 * np.median(sizes)]  # The others cross edges.
     noise = np.einsum("in,jn->ij", calm, calm) / (2 * calm.shape[1])
-    matrix = np.linalg.inv(np.linalg.cholesky(noise + LEAST_NOISE * np.diag(covariance.diagonal())))
+    matrix = noise_whitening(noise, covariance)
     matrix /= math.sqrt(np.trace(matrix @ covariance @ matrix.T))
     return matrix, math.sqrt(np.linalg.eigvalsh(matrix @ noise @ matrix.T).max().clip(0))
 

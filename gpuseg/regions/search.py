@@ -9,6 +9,7 @@ import numpy as np
 from ..backends.protocol import Array, HostArray
 from ..image.picture import Picture
 from ..image.pixels import scattered
+from ..search.confidence import from_odds
 from ..statistics.features import quantised
 from .by_density import Blocks, blocks_of
 from .by_level import find_levels, levels_of, whitening
@@ -40,7 +41,6 @@ WIDE = 0.6
 TOLERATED_ERROR = 0.1
 """Of the painted pixels. A later candidate must get this many more right."""
 SELF_TEACHING = 2
-STEEPNESS = 4
 
 
 class Proposal(NamedTuple):
@@ -62,8 +62,8 @@ def propose(picture: Picture, count: int | None, features: Features, places: Seq
     if len(best.fit) == 1:
         # Plain noise is surely one region. What hangs together may be several that were not told apart.
         coherence = groupings(found.cells, 2)[1].coherences.min()
-        return Proposal(best.fit, None, _from_odds(COHERENT / max(coherence, 1e-3)))
-    confidence = _from_odds(
+        return Proposal(best.fit, None, from_odds(COHERENT / max(coherence, 1e-3)))
+    confidence = from_odds(
         found.separation / (APART if isinstance(best.fit.criterion, Levels) else BLOCKS_APART)
     )
     shares = np.sort(np.bincount(found.owners, minlength=len(best.fit))) / len(found.owners)
@@ -142,10 +142,6 @@ def _by_density(picture: Picture, blocks: Blocks, found: Clusters) -> _Candidate
     return _Candidate(found, RegionFit(picture.intensities, criterion, False))
 
 
-def _from_odds(ratio: float) -> float:
-    return round(1 - 1 / (1 + min(ratio, 1e3) ** STEEPNESS), 2)
-
-
 def propose_for_seeds(
     picture: Picture, seeds: Array, count: int, features: Features, places: Sequence[HostArray]
 ) -> Proposal:
@@ -165,7 +161,7 @@ def propose_for_seeds(
         costs = backend.pool(fit.costs(picture, shading, places), picture.labels, factors)
         wrong = backend.to_host(picture.spread(backend.cheapest(costs), factors).take(positions)) != regions
         if (error := (np.bincount(regions, wrong) / np.bincount(regions)).mean()) < least - TOLERATED_ERROR:
-            best, least = Proposal(fit, shading, _from_odds(2 * TOLERATED_ERROR / max(error, 1e-3))), error
+            best, least = Proposal(fit, shading, from_odds(2 * TOLERATED_ERROR / max(error, 1e-3))), error
         if least <= TOLERATED_ERROR:
             break
     return best

@@ -43,7 +43,7 @@ def confidence_in_force(picture: Picture, candidate: Candidate) -> float:
 
 
 def _from_verdict(verdict: Verdict) -> float:
-    return _from_odds(min(verdict.agreement / AGREEMENT_WITH_FORCE, verdict.clarity / CLARITY_OF_FORCE))
+    return from_odds(min(verdict.agreement / AGREEMENT_WITH_FORCE, verdict.clarity / CLARITY_OF_FORCE))
 
 
 def confidence_in_contrast(found: ContrastFit) -> float:
@@ -52,7 +52,7 @@ def confidence_in_contrast(found: ContrastFit) -> float:
     on_plain_ground = min(
         found.agreement / AGREEMENT_ON_PLAIN_GROUND, PLAIN_GROUND / max(found.clutter, 1e-9)
     )
-    return _from_odds(min(max(found.agreement / AGREEMENT, on_plain_ground), significance / SIGNIFICANCE))
+    return from_odds(min(max(found.agreement / AGREEMENT, on_plain_ground), significance / SIGNIFICANCE))
 
 
 def confidence_in_nothing(picture: Picture) -> float:
@@ -60,12 +60,12 @@ def confidence_in_nothing(picture: Picture) -> float:
     return (
         1.0
         if picture.is_constant
-        else _from_odds(1 / max(measure_blocks(picture, "intensity").dependence, 1e-3))
+        else from_odds(1 / max(measure_blocks(picture, "intensity").dependence, 1e-3))
     )
 
 
-def _from_odds(ratio: float) -> float:
-    return round(1 - 1 / (1 + max(float(ratio), 0) ** STEEPNESS), 2)
+def from_odds(ratio: float) -> float:
+    return round(1 - 1 / (1 + min(max(float(ratio), 0), 1e3) ** STEEPNESS), 2)
 
 
 def verdict_of_force(picture: Picture, candidate: Candidate, fewest_cells: int = 2 * FEWEST_CELLS) -> Verdict:
