@@ -20,15 +20,15 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("architecture", OLDEST_AND_NEWEST + between)
 
 
-def compiler_log(module, architecture):
+def compiler_log(source, names, architecture):
     """Kept between runs, by source, options and NVRTC's version."""
     core, nvrtc = pytest.importorskip("cuda.core"), pytest.importorskip("cuda.bindings.nvrtc")
     options = {"arch": architecture, "std": STANDARD, "ftz": True, "ptxas_options": "-v", "no_cache": True}
-    recipe = repr((module.source, module.instantiations, options, nvrtc.nvrtcVersion()))
+    recipe = repr((source, names, options, nvrtc.nvrtcVersion()))
     path = LOGS / f"{hashlib.sha256(recipe.encode()).hexdigest()[:20]}.log"
     if not path.exists():
-        log, program = io.StringIO(), core.Program(module.source, "c++", core.ProgramOptions(**options))
-        program.compile("cubin", name_expressions=module.instantiations, logs=log)
+        log, program = io.StringIO(), core.Program(source, "c++", core.ProgramOptions(**options))
+        program.compile("cubin", name_expressions=names, logs=log)
         LOGS.mkdir(parents=True, exist_ok=True)
         path.write_text(log.getvalue())
     return path.read_text()
@@ -36,10 +36,21 @@ def compiler_log(module, architecture):
 
 @pytest.mark.parametrize("module", shipped_modules("gpu"), ids=lambda module: module.name)
 def test_compiles_without_warnings_or_spills(module, architecture):
-    log = compiler_log(module, architecture)
+    log = compiler_log(module.source, module.instantiations, architecture)
     assert "warning" not in log
     assert log.count("Compiling entry function") == len(module.instantiations)
     assert set(re.findall(r"(\d+) bytes spill", log)) == {"0"}, log
+
+
+def module_of(instantiation):
+    return next(module for module in shipped_modules("gpu") if instantiation in module.instantiations)
+
+
+@pytest.mark.parametrize("name", ["quantise", "update_histograms<2>"])
+def test_a_kernel_is_compiled_without_the_rest_of_its_file(name):
+    log = compiler_log(module_of(name).source_for(name), [name], OLDEST_AND_NEWEST[0])
+    (compiled,) = re.findall(r"Compiling entry function '(\w+)'", log)
+    assert name.partition("<")[0] in compiled
 
 
 @pytest.mark.parametrize("module", shipped_modules("gpu"), ids=lambda module: module.name)

@@ -4,7 +4,6 @@ import io
 import os
 import subprocess
 import sys
-import threading
 import warnings
 from functools import cache
 from pathlib import Path
@@ -99,7 +98,7 @@ def test_cupy_is_told_the_standard(machine, monkeypatch):
     monkeypatch.setattr(
         cupy, "RawModule", lambda **options: given.update(options) or SimpleNamespace(get_function=str)
     )
-    CupyDriver().compile(module)
+    CupyDriver().compile(module, module.instantiations[0])
     assert "--std=c++17" in given["options"]
 
 
@@ -122,18 +121,10 @@ def test_gpu_tests_fail_without_a_gpu_if_asked_for_by_name(selection, code, outc
 
 @pytest.mark.parametrize(("terminal", "slow", "lines"), [(True, True, 1), (True, False, 0), (False, True, 0)])
 def test_slow_compiling_is_announced_once_on_a_terminal(emulated_backend, monkeypatch, terminal, slow, lines):
-    stderr, driver = io.StringIO(), emulated_backend.launch.driver
-    stderr.isatty, compile_module = lambda: terminal, driver.compile
-
-    def outlast_the_timer(module):
-        for thread in threading.enumerate():
-            if slow and isinstance(thread, threading.Timer):
-                thread.join()
-        return compile_module(module)
-
+    stderr = io.StringIO()
+    stderr.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", stderr)
     monkeypatch.setattr(notice, "PATIENCE_SECONDS", 0 if slow else 600)
-    monkeypatch.setattr(driver, "compile", outlast_the_timer)
     values = emulated_backend.xp.ones((2, 2), "float32")
     emulated_backend.heaviside(values, 1.0)
     emulated_backend.pool(values[None], emulated_backend.xp.zeros((2, 2), "uint8"), (1, 1))

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from gpuseg.backends.compiled.signatures import Signature
 from gpuseg.backends.compiled.sources import Module
 from gpuseg.backends.cuda.launcher import MAX_BATCH, MAX_BLOCKS, THREADS, Launcher
 
@@ -90,14 +91,24 @@ def test_impossible_grid_is_refused(launch, threads, batch):
         (lambda xp: {"out": np.zeros(9)}, "out: expected a device array"),
         (lambda xp: {"small": 1.5}, "small: expected an integer"),
         (lambda xp: {"small": np.int64(2**31)}, "small: .* out of bounds"),
+        (lambda xp: {"small": 2**31}, "small: .* out of bounds"),
         (lambda xp: {"single": xp.ones(())}, "single: expected a number"),
         (lambda xp: {"shape": (1, 2, 3)}, "needs D"),
         (lambda xp: {"shape": (1,), "weights": (1,)}, "needs D"),
     ],
 )
 def test_wrong_argument_is_refused(launch, changes, message):
+    echo(launch)  # What has passed once must not vouch for what follows.
     with pytest.raises(TypeError, match=message):
         echo(launch, **changes(launch.xp))
+
+
+def test_signature_is_checked_once_for_each_kind_of_launch(launch, monkeypatch):
+    checked, check = [], Signature._check
+    monkeypatch.setattr(Signature, "_check", lambda *given: checked.append(given) or check(*given))
+    for small in range(3):
+        assert echo(launch, small=small, shape=(4, 1 + small))[2:6:3] == [small, 1 + small]
+    assert len(checked) == 1
 
 
 def test_indices_hold_beyond_32_bits(launch):
@@ -115,13 +126,13 @@ def test_indices_hold_beyond_32_bits(launch):
     ]
 
 
-def test_module_is_compiled_once_for_each_device(emulated_backend, monkeypatch):
+def test_kernel_is_compiled_once_for_each_device(emulated_backend, monkeypatch):
     driver, compiled_on = emulated_backend.launch.driver, []
     compile_module = driver.compile
     monkeypatch.setattr(
         driver,
         "compile",
-        lambda module: compiled_on.append(driver.current_device()) or compile_module(module),
+        lambda *wanted: compiled_on.append(driver.current_device()) or compile_module(*wanted),
     )
     launch = Launcher(driver, [MODULE])
     with driver.device(1):

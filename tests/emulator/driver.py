@@ -53,8 +53,8 @@ class EmulatedDriver:
     def wait(self, device_id):
         """A stream is only a name here: every launch runs at once."""
 
-    def compile(self, module):
-        return {name: functools.partial(self._launch, kernel) for name, kernel in _load(module).items()}
+    def compile(self, module, instantiation):
+        return functools.partial(self._launch, _load(module)[instantiation])
 
     def _launch(self, kernel, grid, block, arguments):
         self.traffic.launches += 1

@@ -111,7 +111,7 @@ def test_orders_differ():
 def test_arguments_that_slip_past_the_launcher_are_caught(arguments):
     driver = EmulatedDriver()
     source = "__global__ void store(float* out, float value) { out[threadIdx.x] = value; }"
-    store = driver.compile(Module.parse("store.cu", source))["store"]
+    store = driver.compile(Module.parse("store.cu", source), "store")
     with pytest.raises(KernelFault, match="argument"):
         store((1, 1), (1,), arguments(driver.xp))
 

@@ -1,7 +1,7 @@
-"""Python values as kernel arguments. Each caster is made once, and checks every value that it is given."""
+"""Python values as kernel arguments."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,49 +10,45 @@ from .sources import DTYPES, Parameter
 
 Caster = Callable[[Any], Any]
 
-NULL = np.uint64(0)
 _INTEGERS = int, np.integer, np.bool_
 _NUMBERS = float, np.floating, *_INTEGERS
 
 
-def caster(parameter: Parameter, array_type: type) -> Caster:
-    """A function that gives what a kernel must be passed, or raises TypeError or OverflowError."""
+def check_array(parameter: Parameter, array_type: Any, array: Any) -> None:
     names = ("float", "double") if parameter.type_name == "Real" else (parameter.type_name,)
-    dtypes = tuple(np.dtype(DTYPES[name]) for name in names)
-    if parameter.is_array:
-        return partial(_as_pointer, array_type, dtypes)
-    if parameter.is_struct:
-        return lambda values: _as_struct(dtypes[0], *values)
-    return partial(_as_number, dtypes[0])
-
-
-def _as_pointer(array_type: Any, dtypes: tuple[np.dtype[Any], ...], array: Any) -> Any:
-    if array is None:
-        return NULL
+    dtypes = [np.dtype(DTYPES[name]) for name in names]
     if not isinstance(array, array_type):
         raise TypeError(f"expected a device array, not {type(array).__name__}")
     if array.dtype not in dtypes:
         raise TypeError(f"expected {' or '.join(map(str, dtypes))}, not {array.dtype}")
     if not array.flags.c_contiguous:
         raise TypeError("expected a C-contiguous array")
-    return array
 
 
-def _as_number(dtype: np.dtype[Any], value: Any) -> Any:
+def caster(parameter: Parameter, example: Any) -> Caster:
+    """For values of the example's type. It raises TypeError or OverflowError for one that does not fit."""
+    number_type: Any = DTYPES[parameter.type_name]
+    if parameter.is_struct:
+        return lambda values: _as_struct(number_type, *values)
+    return _number_caster(number_type, example)
+
+
+def _number_caster(number_type: type[np.generic], example: Any) -> Caster:
     # A device scalar would convert too, but by a hidden download.
-    if not isinstance(value, _NUMBERS):
-        raise TypeError(f"expected a number, not {type(value).__name__}")
-    if dtype.kind == "f":
-        return dtype.type(value)
-    if not isinstance(value, _INTEGERS):
-        raise TypeError(f"expected an integer, not {value}")
-    return dtype.type(int(value))  # NumPy checks the range of a Python integer, and wraps its own.
+    if not isinstance(example, _NUMBERS):
+        raise TypeError(f"expected a number, not {type(example).__name__}")
+    if issubclass(number_type, np.floating) or isinstance(example, int):
+        return number_type
+    if not isinstance(example, _INTEGERS):
+        raise TypeError(f"expected an integer, not {example}")
+    # NumPy checks the range of a Python integer, and wraps its own.
+    return lambda value: number_type(int(value))
 
 
 @lru_cache(1024, typed=True)
-def _as_struct(dtype: np.dtype[Any], *values: Any) -> Any:
+def _as_struct(number_type: type[np.generic], *values: Any) -> Any:
     """A NumPy array of one record is passed by value."""
-    numbers = [_as_number(dtype, value) for value in values]
-    if dtype.kind == "i" and min(numbers, default=1) < 1:
+    numbers = [_number_caster(number_type, value)(value) for value in values]
+    if issubclass(number_type, np.integer) and min(numbers, default=1) < 1:
         raise TypeError(f"expected positive lengths, not {values}")
-    return np.array([(numbers,)], dtype=[("values", dtype, (len(numbers),))])
+    return np.array([(numbers,)], dtype=[("values", number_type, (len(numbers),))])

@@ -29,7 +29,9 @@ DTYPES: dict[str, type[np.generic]] = {
 """The types that a kernel can take, besides ``Real``. The last three are structs of such numbers."""
 
 _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
-_KERNEL = re.compile(r"^(?:template <(.*)>\s+)?__global__ void (\w+)\(([^)]*)\)", re.MULTILINE)
+_KERNEL = re.compile(
+    r"^(?:template <(.*)>\s+)?__global__ void (?:BLOCKS_THAT_FIT\(\d\)\s+)?(\w+)\(([^)]*)\)", re.MULTILINE
+)
 _PARAMETER = re.compile(r"(?:const )?([\w<>]+)(\*)? (\w+)")
 
 
@@ -81,6 +83,16 @@ class Module:
             for template, kernel, parameters in _KERNEL.findall(source)
         )
         return cls(name, _inline_headers(source, target, set()), kernels)
+
+    def source_for(self, instantiation: str) -> str:
+        """With no other kernel to compile. A template costs nothing until it is named."""
+        source = self.source
+        for kernel in self.kernels:
+            if not kernel.template_parameters and kernel.name != instantiation:
+                source = source.replace(
+                    f"__global__ void {kernel.name}(", f"__device__ inline void {kernel.name}("
+                )
+        return source
 
     @property
     def instantiations(self) -> tuple[str, ...]:

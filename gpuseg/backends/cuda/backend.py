@@ -51,16 +51,13 @@ class CudaBackend(SharedKernels, BoxKernels, MomentKernels, RelaxationKernels):
         return host
 
     def _empty(self, beside: Array, shape: Sequence[int], dtype: DTypeLike = np.float32) -> Array:
-        with self.launch.driver.device(beside.device.id):
-            return self.launch.xp.empty(tuple(shape), dtype)
+        return self.launch.on_device(beside.device.id, self.xp.empty, tuple(shape), dtype)
 
     def _zeros(self, beside: Array, shape: Sequence[int], dtype: DTypeLike) -> Array:
-        with self.launch.driver.device(beside.device.id):
-            return self.launch.xp.zeros(tuple(shape), dtype)
+        return self.launch.on_device(beside.device.id, self.xp.zeros, tuple(shape), dtype)
 
     def _upload(self, beside: Array, host: ArrayLike, dtype: DTypeLike = np.float32) -> Array:
-        with self.launch.driver.device(beside.device.id):
-            return self.launch.xp.asarray(np.ascontiguousarray(host, dtype))
+        return self.launch.on_device(beside.device.id, self.xp.asarray, np.ascontiguousarray(host, dtype))
 
     def _scratch(self, beside: Array) -> Array:
         return self.launch.scratch(beside.device.id)

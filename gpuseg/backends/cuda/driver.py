@@ -1,6 +1,6 @@
 """The launcher's device end. This is the only module that imports CuPy."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from types import ModuleType
 from typing import Any, Protocol
@@ -47,8 +47,8 @@ class Driver(Protocol):
     def wait(self, device_id: int) -> None:
         """Return when all work on that device's current stream is done."""
 
-    def compile(self, module: Module) -> Mapping[str, CompiledKernel]:
-        """Each of the module's instantiations, for the current device."""
+    def compile(self, module: Module, instantiation: str) -> CompiledKernel:
+        """One of the module's instantiations, for the current device."""
 
 
 class CupyDriver:
@@ -86,12 +86,14 @@ class CupyDriver:
         with self.device(device_id):
             self.xp.cuda.get_current_stream().synchronize()
 
-    def compile(self, module: Module) -> dict[str, CompiledKernel]:
-        names = module.instantiations
+    def compile(self, module: Module, instantiation: str) -> CompiledKernel:
         compiled = self.xp.RawModule(
-            code=module.source, options=(f"--std={STANDARD}",), name_expressions=names
+            code=module.source_for(instantiation),
+            options=(f"--std={STANDARD}",),
+            name_expressions=[instantiation],
         )
-        return {name: compiled.get_function(name) for name in names}
+        kernel: CompiledKernel = compiled.get_function(instantiation)
+        return kernel
 
 
 def _check_gpu(runtime: ModuleType) -> None:

@@ -1,8 +1,10 @@
 """The one way to start a kernel. CuPy checks nothing about a launch, so everything is checked here."""
 
 import threading
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
 
 from ..compiled.signatures import Signature
 from ..compiled.sources import Module
@@ -10,9 +12,12 @@ from .driver import CompiledKernel, Driver
 from .notice import CompileNotice
 from .scratch import Scratch
 
+T = TypeVar("T")
+
 THREADS = 256  # As in threads.cuh.
 MAX_BLOCKS = 2048  # Enough to fill any GPU. Kernels stride over what is left.
 MAX_BATCH = 65535  # CUDA's limit on gridDim.y.
+NULL = np.uint64(0)
 
 
 def block_count(threads: int) -> int:
@@ -21,18 +26,18 @@ def block_count(threads: int) -> int:
 
 
 class Launcher:
-    """Compiles each module on its first use on a device, and launches its kernels by name."""
+    """Compiles each kernel on its first use on a device, and launches it by name."""
 
     def __init__(self, driver: Driver, modules: Iterable[Module]) -> None:
         self.driver = driver
         self.xp = driver.xp
         self.scratch = Scratch(driver)
         self._signatures = {
-            kernel.name: (module, Signature(kernel, self.xp.ndarray))
+            kernel.name: (module, Signature(kernel, self.xp.ndarray, NULL))
             for module in modules
             for kernel in module.kernels
         }
-        self._compiled: dict[tuple[Module, int], Mapping[str, CompiledKernel]] = {}
+        self._compiled: dict[tuple[str, int], CompiledKernel] = {}
         self._compiling, self._notice = threading.Lock(), CompileNotice()
 
     def __call__(self, name: str, *arguments: Any, threads: int, batch: int = 1) -> None:
@@ -44,21 +49,30 @@ class Launcher:
         if threads < 1 or not 1 <= batch <= MAX_BATCH:
             raise ValueError(f"Cannot launch {name} with {threads} threads for each of {batch} images")
         module, signature = self._signatures[name]
-        values = signature.cast(arguments)
-        instantiation, device_id = signature.instantiation(arguments), self._device_id(name, values)
-        key = module, device_id
-        with self.driver.device(device_id):
-            if key not in self._compiled:
-                self._compile(module, device_id)
-            self._compiled[key][instantiation]((block_count(threads), batch), (THREADS,), values)
+        instantiation, values = signature.bind(arguments)
+        device_id = self._device_id(name, values)
+        kernel = self._compiled.get((instantiation, device_id)) or self._compile(
+            module, instantiation, device_id
+        )
+        self.on_device(device_id, kernel, (block_count(threads), batch), (THREADS,), values)
 
-    def _compile(self, module: Module, device_id: int) -> None:
+    def on_device(self, device_id: int, call: Callable[..., T], *arguments: Any) -> T:
+        """Call with that device current. It nearly always is, and asking costs less than switching."""
+        if self.driver.current_device() == device_id:
+            return call(*arguments)
+        with self.driver.device(device_id):
+            return call(*arguments)
+
+    def _compile(self, module: Module, instantiation: str, device_id: int) -> CompiledKernel:
+        key = instantiation, device_id
         with self._compiling, self._notice.if_slow():
-            if (module, device_id) not in self._compiled:
-                self._compiled[module, device_id] = self.driver.compile(module)
+            if key not in self._compiled:
+                self._compiled[key] = self.on_device(device_id, self.driver.compile, module, instantiation)
+        return self._compiled[key]
 
     def _device_id(self, name: str, values: tuple[Any, ...]) -> int:
-        ids: set[int] = {value.device.id for value in values if isinstance(value, self.xp.ndarray)}
+        array_type = self.xp.ndarray
+        ids: set[int] = {value.device.id for value in values if isinstance(value, array_type)}
         if len(ids) != 1:
             raise ValueError(f"{name} needs its arrays on one device, not on {sorted(ids)}")
         return ids.pop()

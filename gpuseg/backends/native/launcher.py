@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ...threads import thread_count
-from ..compiled.arguments import NULL
 from ..compiled.signatures import Signature
 from ..compiled.sources import Module
 
@@ -28,12 +27,13 @@ class Launcher:
     def __init__(self, compiled: Mapping[str, CompiledKernel], modules: Iterable[Module]) -> None:
         self._compiled = compiled
         self._signatures = {
-            kernel.name: Signature(kernel, np.ndarray) for module in modules for kernel in module.kernels
+            kernel.name: Signature(kernel, np.ndarray, None)
+            for module in modules
+            for kernel in module.kernels
         }
 
     def __call__(self, name: str, *arguments: Any, threads: int) -> None:
         if threads < 1:
             raise ValueError(f"Cannot launch {name} with {threads} threads")
-        signature = self._signatures[name]
-        values = tuple([None if value is NULL else value for value in signature.cast(arguments)])
-        self._compiled[signature.instantiation(arguments)](block_count(threads), thread_count(), values)
+        instantiation, values = self._signatures[name].bind(arguments)
+        self._compiled[instantiation](block_count(threads), thread_count(), values)
