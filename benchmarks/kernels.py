@@ -7,7 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gpuseg import datasets
-from gpuseg.backends.protocol import Array, Backend, Faces, Flow, Label, Smoothing, SpeedForm, SpeedRule
+from gpuseg.backends.protocol import (
+    Array,
+    Backend,
+    Faces,
+    Flow,
+    Label,
+    Smoothing,
+    SpeedForm,
+    SpeedRule,
+    Stepping,
+)
 
 from .scenes import Shape
 
@@ -93,9 +103,7 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
     },
     "solvers": {
         "sign_step": lambda o: (o.force, o.mask, o.labels),
-        "relax": lambda o: (o.mask,),
-        "confine": lambda o: (o.mask, o.force, o.labels, 1.0),
-        "primal_dual": lambda o: (*o.backend.relax(o.mask), o.force, Faces(UNIT), o.labels, 10, 1.4),
+        "primal_dual": lambda o: (o.mask, None, o.force, Faces(UNIT), o.labels, Stepping(10, 1.4)),
         "tally": lambda o: (o.mask, o.previous, o.force, Faces(UNIT), o.labels),
     },
     "level sets": {

@@ -18,6 +18,8 @@ PORTABLE bool steers(Pixel<D> pixel, const Byte* labels) {
 // axis.
 enum Contact { IS_FREE, STEERS, OPEN_AFTER, OPEN_BEFORE = OPEN_AFTER + 3 };
 
+PORTABLE bool has(int contacts, Contact contact) { return contacts >> contact & 1; }
+
 template <int D>
 PORTABLE Byte contacts_of(Pixel<D> pixel, const Byte* labels) {
     const auto bit = [](int contact, bool holds) { return Byte(Byte(holds) << contact); };

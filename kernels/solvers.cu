@@ -8,11 +8,3 @@ __global__ void sign_step(const float* force, const bool* mask, const Byte* labe
     };
     map_pixels(size, moved, side, force, mask, labels);
 }
-
-__global__ void relax(const bool* mask, float* u, float* dual, Index size, int axes) {
-    select_image(size, mask, u);
-    select_image(axes * size, dual);
-    map_pixels(
-        size, u, [](Index, bool inside) { return float(inside); }, mask);
-    map_pixels(axes * size, dual, [](Index) { return 0.0f; });
-}

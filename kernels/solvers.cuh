@@ -8,7 +8,11 @@ PORTABLE bool side_by_sign(float force, bool inside, Byte label) {
 }
 
 // As in protocol.py.
-enum TallyTerm { CHANGED, INSIDE, OUTSIDE, BOUNDARY, ENERGY, FINGERPRINT, TALLY_TERMS };
+enum TallyTerm { CHANGED, INSIDE, HELD, OUTSIDE, BOUNDARY, ENERGY, FINGERPRINT, TALLY_TERMS };
+
+PORTABLE bool is_at_rest(const double* tally, double tolerance) {
+    return tally[CHANGED] <= tolerance * tally[BOUNDARY];
+}
 
 PORTABLE unsigned hash_of(Index index) {
     unsigned hash = (unsigned(index) + 1) * 2654435761u;
@@ -18,10 +22,11 @@ PORTABLE unsigned hash_of(Index index) {
 
 template <class Count>
 struct SideCounts {
-    Count inside = 0, outside = 0;
+    Count inside = 0, held = 0, outside = 0;
 
     PORTABLE void add_side(bool is_inside, Byte label) {
         inside += is_inside & (label == FREE);
+        held += is_inside & (label == OBJECT);
         outside += !is_inside & (label != IGNORED);
     }
 };

@@ -21,6 +21,7 @@ __device__ inline void sum_tallies(Tally own, double* totals, double* room, Inde
     const Partials partials(room, TALLY_TERMS);
     partials.store_sum(CHANGED, own.changed);
     partials.store_sum(INSIDE, own.inside);
+    partials.store_sum(HELD, own.held);
     partials.store_sum(OUTSIDE, own.outside);
     partials.store_sum(BOUNDARY, own.boundary);
     partials.store_sum(ENERGY, own.energy);

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..backends.protocol import Array
-from ..caching import lazy
 from ..image.problem import Problem
 from ..models.energy import Energy, Evidence
 from ..solvers.protocol import Stage, Task
@@ -92,17 +91,10 @@ class Descent:
             elif self.log.is_full or len(fingerprints) > stage.rounds:
                 reason = "max_iter"
             mask = moved
-        inside = tally.inside + self._seeded / math.prod(level.factors)
-        thickness = stage.cell * min(inside, tally.outside) / max(tally.boundary, 1)
+        thickness = stage.cell * min(tally.inside + tally.held, tally.outside) / max(tally.boundary, 1)
         return Candidate(
             mask, reason, self.energy, evidence, thickness, stage.refines, self.settings.connected
         )
-
-    @lazy
-    def _seeded(self) -> int:
-        """The pixels of the object that a tally does not count."""
-        seeds = self.problem.hints.object_seeds
-        return 0 if seeds is None else int(seeds.sum())
 
     def _is_lost(self, size: float, refined: float) -> bool:
         limits = self.limits

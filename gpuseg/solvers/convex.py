@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ..backends.protocol import Array, Faces
+from ..backends.protocol import Array, Faces, Rest, Stepping
 from ..checks import check_integer, check_number
 from ..image.pixels import Pixels
 from .protocol import Front, Stage, Task
@@ -76,22 +76,21 @@ class _SignFront:
     def __init__(self, grid: Pixels, mask: Array) -> None:
         self.grid, self.mask = grid, mask
 
-    def advance(self, force: Array, steps: int) -> Array:
+    def advance(self, force: Array, steps: int, rest: Rest | None = None) -> Array:
         self.mask = self.grid.backend.sign_step(force, self.mask, self.grid.labels)
         return self.mask
 
 
 class _RelaxedFront:
     def __init__(self, grid: Pixels, mask: Array, faces: Faces, refines: bool) -> None:
-        self.grid, self.mask, self.faces, self.refines = grid, mask, faces, refines
-        self.u, self.dual = grid.backend.relax(mask)
+        self.grid, self.mask, self.faces, self.strong = grid, mask, faces, STRONG_PULL if refines else None
+        self.relaxed: Array | None = None
+        self.workspace: list[Array] = []
 
-    def advance(self, force: Array, steps: int) -> Array:
-        backend, labels = self.grid.backend, self.grid.labels
-        if self.refines:
-            labels = backend.confine(self.mask, force, labels, STRONG_PULL)
-        balance = 2 * self.grid.dimensions * PRIMAL_STEP
-        self.u, self.dual, self.mask = backend.primal_dual(
-            self.u, self.dual, force, self.faces, labels, steps, balance
+    def advance(self, force: Array, steps: int, rest: Rest | None = None) -> Array:
+        grid = self.grid
+        stepping = Stepping(steps, 2 * grid.dimensions * PRIMAL_STEP, self.strong)
+        self.mask, self.relaxed = grid.backend.primal_dual(
+            self.mask, self.relaxed, force, self.faces, grid.labels, stepping, rest, self.workspace
         )
         return self.mask

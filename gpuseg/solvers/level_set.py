@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..backends.protocol import Array, Faces, Flow
+from ..backends.protocol import Array, Faces, Flow, Rest
 from ..checks import check_integer, check_number, check_positive
 from ..image.pixels import Pixels
 from .protocol import Front, Stage, Task
@@ -71,7 +71,7 @@ class _LevelSetFront:
         self.phi = 0.5 - mask.astype("float32")
         self.steps_taken = 0
 
-    def advance(self, force: Array, steps: int) -> Array:
+    def advance(self, force: Array, steps: int, rest: Rest | None = None) -> Array:
         backend, labels = self.grid.backend, self.grid.labels
         band = self.settings.epsilon + 1
         for _ in range(steps):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from ..backends.protocol import Array, Faces
+from ..backends.protocol import Array, Faces, Rest
 from ..image.pixels import Pixels
 
 
@@ -38,8 +38,11 @@ class Task(NamedTuple):
 class Front(Protocol):
     """A boundary in motion on one grid."""
 
-    def advance(self, force: Array, steps: int) -> Array:
-        """Move under `force`, which is in units of one face's price, and return the new mask."""
+    def advance(self, force: Array, steps: int, rest: Rest | None = None) -> Array:
+        """Move under `force`, which is in units of one face's price, and return the new mask.
+
+        If its stage has `likely_rounds`, it stays where it is once the last round's `rest` holds.
+        """
 
 
 @runtime_checkable

@@ -61,10 +61,16 @@ void unpack(const Packets<D>& packets, Band<D> band, float* u, float* dual, bool
 // The one pass over every pixel. It puts bound ones on their side, and leaves a padded row of contacts for
 // each.
 template <int D>
-void survey(Shape<D> shape, const Byte* labels, float* u, bool* mask, Byte* contacts) {
+void survey(Shape<D> shape, const bool* first_mask, const Byte* labels, float* u, float* dual, bool* mask,
+            Byte* contacts) {
     const Index width = shape[D - 1], padded = places_in(shape)[D - 1] * PACKET;
     share_out(shape.size() / width, shape.size(), [=](Index row) {
         const Index start = row * width, stop = start + width;
+        if (first_mask) {
+            INDEPENDENT for (Index i = start; i < stop; ++i) u[i] = item(first_mask, i);
+            for (int axis = 0; axis < D; ++axis)
+                memset(dual + axis * shape.size() + start, 0, width * sizeof(float));
+        }
         INDEPENDENT for (Index i = start; i < stop; ++i) u[i] = held_to_side(u[i], labels[i]);
         INDEPENDENT for (Index i = start; i < stop; ++i) mask[i] = labels[i] == OBJECT;
         Byte* own = contacts + row * padded;
@@ -75,13 +81,15 @@ void survey(Shape<D> shape, const Byte* labels, float* u, bool* mask, Byte* cont
 
 // One block, and in place. Only the pixels that are free or beside a free one take the steps.
 template <int D>
-__global__ void primal_dual(float* u, float* dual, const float* force, const float* shares,
-                            const Byte* labels, bool* mask, Shape<D> shape, PerAxis<D> weights, int steps,
-                            float balance) {
-    select_image(shape.size(), u, force, labels, mask);
-    select_image(D * shape.size(), dual, shares);
+__global__ void primal_dual(const bool* first_mask, const float* force, const float* shares,
+                            const Byte* labels, float* relaxed, bool* mask, Shape<D> shape,
+                            PerAxis<D> weights, int steps, float balance) {
+    select_image(shape.size(), first_mask, force, labels, mask);
+    select_image(D * shape.size(), shares);
+    select_image((1 + D) * shape.size(), relaxed);
+    float *const u = relaxed, *const dual = relaxed + shape.size();
     const Buffer<Byte> contacts(places_in(shape).size() * PACKET);
-    survey<D>(shape, labels, u, mask, contacts);
+    survey<D>(shape, first_mask, labels, u, dual, mask, contacts);
     const Packets<D> packets(shape, contacts);
 
     const Index pitch = Band<D>::pitch_for(packets.count());

@@ -102,6 +102,7 @@ __global__ void tally(const bool* mask, const bool* previous, const float* force
         SideCounts<unsigned short> sides;
         for (Index i = start; i < start + length; ++i) sides.add_side(item(mask, i), labels[i]);
         own.inside += sides.inside;
+        own.held += sides.held;
         own.outside += sides.outside;
         if (!force || sides.outside == length) return;
         float costs[CHUNK];
@@ -109,8 +110,7 @@ __global__ void tally(const bool* mask, const bool* previous, const float* force
             costs[k] = on_its_side(force[start + k], item(mask, start + k), FREE)[0];
         own.energy += sum_in_lanes(length, [&](int k) { return costs[k]; });
     });
-    for_each_difference(
-        size, [&](Index i) { own.add_change(i, mask[i]); }, mask, previous);
+    for_each_difference(size, [&](Index i) { own.add_change(i, mask[i]); }, mask, previous);
     const Faces<D> faces = {weights, shares, labels};
     for (int axis = 0; axis < D; ++axis) {
         const auto cut = [&](Index i) { own.add_cut(faces.after(Pixel<D>(shape, i), axis)); };

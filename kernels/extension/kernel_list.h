@@ -31,7 +31,7 @@ FOR_REALS(find_ranges), FOR_REALS(add_intensities), PLAIN(read_intensities),
 // regions.cu
 PLAIN(cheapest), FOR_AXES(expansion),
 // solvers.cu
-PLAIN(sign_step), PLAIN(relax),
+PLAIN(sign_step),
 // starts.cu
 PLAIN(float_histogram), PLAIN(longest_pixel), FOR_AXES(border_lead), PLAIN(away_from_border),
 // windows.cu

@@ -33,6 +33,7 @@ struct Patch {
 
     Point<D> corner;
 
+    Patch() = default;
     PORTABLE Patch(Shape<D> shape, Index number) : corner(layout(shape).point(number)) {
         for (int axis = 0; axis < D; ++axis) corner[axis] = corner[axis] * (side(axis) - 2 * HALO) - HALO;
     }

@@ -1,48 +1,11 @@
-#include "patches.cuh"
-#include "relaxation.cuh"
-#include "threads.cuh"
+#include "confinement.cuh"
+#include "solvers.cuh"
 
-// As in relaxation.py. A patch's rim is wrong, and each step spreads that one pixel further into the halo.
+// A patch's rim is wrong, and each step spreads that one pixel further into the halo.
 template <int D>
-using PixelPatch = Patch<D, D == 2 ? 10 : 2, D == 2 ? 1 : 12, D == 2 ? 48 : 16, D == 2 ? 64 : 16>;
-template <int D>
-using TilePatch = Patch<D, 1, D == 2 ? 1 : 8, D == 2 ? 16 : 8, D == 2 ? 16 : 8>;
-
-template <int D>
-__global__ void confine(const bool* mask, const float* force, const Byte* labels, Byte* confined,
-                        Shape<D> shape, float strong) {
-    using Tiles = TilePatch<D>;
-    __shared__ bool astir[Tiles::SLOTS];
-    select_image(shape.size(), mask, force, labels, confined);
-    const Tiling<D> tiling(shape, Shape<D>::cube(TILE));
-    Shape<D> sides;
-    for (int axis = 0; axis < D; ++axis) sides[axis] = Tiles::side(axis);
-
-    for (Index number : jobs_of_block(Tiles::layout(tiling.cells).size())) {
-        const Tiles patch(tiling.cells, number);
-        const auto for_each_pixel_at = [&](int slot, auto visit) {
-            const Point<D> tile = patch.point(slot);
-            if (tiling.cells.contains(tile)) tiling.for_each_pixel(tiling.cells.index(tile), visit);
-        };
-        for (int slot : block_share(Tiles::SLOTS)) {
-            bool stirs = false;
-            for_each_pixel_at(slot, [&](Index i) {
-                stirs = stirs || is_astir(Pixel<D>(shape, i), mask, force, labels, strong);
-            });
-            astir[slot] = stirs;
-        }
-        __syncthreads();
-        for (int slot : block_share(Tiles::SLOTS)) {
-            if (!Tiles::is_in_core(slot)) continue;
-            bool is_near = false;
-            Pixel<D>(sides, slot).for_each_around([&](Index other, Point<D>) { is_near |= astir[other]; });
-            for_each_pixel_at(slot, [&](Index i) {
-                confined[i] = is_near ? labels[i] : bound_to_side(labels[i], mask[i]);
-            });
-        }
-        __syncthreads();
-    }
-}
+constexpr int STEPS_IN_A_PASS = D == 2 ? 5 : 1;
+template <int D>  // As in relaxation.py.
+using PixelPatch = Patch<D, STEPS_IN_A_PASS<D>, D == 2 ? 1 : 8, D == 2 ? 32 : 10, D == 2 ? 48 : 16>;
 
 // Calls visit(k, slot) for this thread's slots. Unrolled, so that arrays indexed by k stay in registers.
 template <int D, class Visit>
@@ -60,10 +23,16 @@ __device__ void for_own_core(PixelPatch<D> patch, Shape<D> shape, Visit visit) {
     }
 }
 
-// A number for each pixel of a patch, and one for each face.
+// A number for each face of a patch, and one for each pixel. The rim's neighbours may be anything, so the
+// ends are padded and no slot needs a test.
 template <int D>
 struct Board {
-    float at_pixel[PixelPatch<D>::SLOTS], at_face[D][PixelPatch<D>::SLOTS];
+    static constexpr int SLOTS = PixelPatch<D>::SLOTS, PADDING = PixelPatch<D>::stride(0);
+
+    float values[(D + 1) * SLOTS + 2 * PADDING];
+
+    __device__ float& at_face(int axis, int slot) { return values[PADDING + axis * SLOTS + slot]; }
+    __device__ float& at_pixel(int slot) { return at_face(D, slot); }
 };
 
 // Only what neighbours read passes through the board: the flux and the extrapolation.
@@ -71,74 +40,132 @@ template <int D>
 __device__ void take_step(Relaxed<D>* own, Board<D>& board) {
     using Pixels = PixelPatch<D>;
     for_own_slots<D>([&](int k, int slot) {
-        for (int axis = 0; axis < D; ++axis) board.at_face[axis][slot] = own[k].flux(axis);
+        for (int axis = 0; axis < D; ++axis) board.at_face(axis, slot) = own[k].flux(axis);
     });
     __syncthreads();
     for_own_slots<D>([&](int k, int slot) {
         PerAxis<D> inflow;
-        for (int axis = 0; axis < D; ++axis) {
-            inflow[axis] = board.at_face[axis][greater(slot - Pixels::stride(axis), 0)];
-        }
-        board.at_pixel[slot] = own[k].descend(inflow);
+        for (int axis = 0; axis < D; ++axis) inflow[axis] = board.at_face(axis, slot - Pixels::stride(axis));
+        board.at_pixel(slot) = own[k].descend(inflow);
     });
     __syncthreads();
     for_own_slots<D>([&](int k, int slot) {
         PerAxis<D> rise;
-        for (int axis = 0; axis < D; ++axis) {
-            const int next = lesser(slot + Pixels::stride(axis), Pixels::SLOTS - 1);
-            rise[axis] = board.at_pixel[next] - board.at_pixel[slot];
-        }
+        for (int axis = 0; axis < D; ++axis)
+            rise[axis] = board.at_pixel(slot + Pixels::stride(axis)) - board.at_pixel(slot);
         own[k].ascend(rise);
     });
 }
 
-// No more steps than the halo is wide. The results go elsewhere, since other blocks read this one's core.
+// It lies in shared memory, so that nothing that follows from it is kept in a register through the steps.
 template <int D>
-__global__ void primal_dual(const float* u, const float* dual, const float* force, const float* shares,
-                            const Byte* labels, float* next_u, float* next_dual, bool* mask, Shape<D> shape,
-                            PerAxis<D> weights, int steps, float balance) {
-    using Pixels = PixelPatch<D>;
-    __shared__ Board<D> board;
-    select_image(shape.size(), u, force, labels, next_u, mask);
-    select_image(D * shape.size(), dual, shares, next_dual);
-    const Faces<D> faces = {weights, shares, labels};
-    const auto load = [&](Pixel<D> pixel) {
-        return Relaxed<D>::load(pixel, held_to_side(u[pixel.index], labels[pixel.index]), dual);
-    };
-    const auto store = [&](Pixel<D> pixel, Relaxed<D> state) {
-        next_u[pixel.index] = state.u;
-        mask[pixel.index] = is_inside(state.u);
-        for (int axis = 0; axis < D; ++axis) next_dual[pixel.face_after(axis)] = state.dual[axis];
-    };
+struct Relaxation {
+    Shape<D> shape;
+    Faces<D> faces;
+    const float* force;
+    float* states[2];  // Each is u and then the dual.
+    Byte* contacts;
+    bool* moved;
+    float balance;
 
-    for (Index number : jobs_of_block(Pixels::layout(shape).size())) {
-        const Pixels patch(shape, number);
+    // Puts a patch's bound pixels on their side and notes all contacts. Returns whether any pixel steers.
+    __device__ bool survey(Index number, const bool* first_mask) const {
         bool moves = false;
-        for_own_core<D>(patch, shape, [&](Pixel<D> pixel, int) { moves = moves || steers(pixel, labels); });
-        if (!__syncthreads_or(moves)) {
-            for_own_core<D>(patch, shape, [&](Pixel<D> pixel, int) { store(pixel, load(pixel)); });
-            continue;
-        }
-
-        Relaxed<D> own[Pixels::SLOTS / THREADS] = {};
-        for_own_slots<D>([&](int k, int slot) {
-            if (!shape.contains(patch.point(slot))) return;
-            const Pixel<D> pixel(shape, patch.point(slot));
-            own[k] = load(pixel);
-            own[k].prepare(pixel, contacts_of(pixel, labels), force[pixel.index], faces, balance);
+        for_own_core<D>({shape, number}, shape, [&](Pixel<D> pixel, int) {
+            const Index i = pixel.index;
+            const Byte label = faces.labels[i];
+            moves |= has(contacts[i] = contacts_of(pixel, faces.labels), STEERS);
+            if (label != FREE) moved[i] = label == OBJECT;
+            if (label != FREE || first_mask) states[0][i] = held_to_side(first_mask && first_mask[i], label);
+            for (int axis = 0; first_mask && axis < D; ++axis) dual(0)[pixel.face_after(axis)] = 0;
         });
-        for (int step = 0; step < steps; ++step) take_step(own, board);
+        return __syncthreads_or(moves);
+    }
 
-        // The results leave by the board, so that no position has to be kept in a register through the steps.
+    // From one state to the other, since other blocks read this one's core. Only what can change passes
+    // between the two: a free pixel's u, and the dual of one that steers.
+    __device__ void take_steps(Index number, int from, int steps) const {
+        constexpr int OWN = PixelPatch<D>::SLOTS / THREADS;
+        __shared__ Board<D> board;
+        __shared__ PixelPatch<D> patch;
+        if (threadIdx.x == 0) patch = {shape, number};
+        __syncthreads();
+
+        // Each pixel comes in at the end and moves down, since an unrolled loop would hold all their
+        // addresses.
+        Relaxed<D> own[OWN] = {};
+        ROLLED for (int slot : block_share(PixelPatch<D>::SLOTS)) {
+            for (int k = 1; k < OWN; ++k) own[k - 1] = own[k];
+            own[OWN - 1] =
+                shape.contains(patch.point(slot)) ? load({shape, patch.point(slot)}, from) : Relaxed<D>{};
+        }
+        ROLLED for (int step = 0; step < steps; ++step) take_step(own, board);
+
         __syncthreads();
         for_own_slots<D>([&](int k, int slot) {
-            board.at_pixel[slot] = own[k].u;
-            for (int axis = 0; axis < D; ++axis) board.at_face[axis][slot] = own[k].dual[axis];
+            board.at_pixel(slot) = own[k].u;
+            for (int axis = 0; axis < D; ++axis) board.at_face(axis, slot) = own[k].dual[axis];
         });
         for_own_core<D>(patch, shape, [&](Pixel<D> pixel, int slot) {
-            Relaxed<D> state = {board.at_pixel[slot]};
-            for (int axis = 0; axis < D; ++axis) state.dual[axis] = board.at_face[axis][slot];
-            store(pixel, state);
+            const Index i = pixel.index;
+            const Byte own_contacts = contacts[i];
+            if (has(own_contacts, IS_FREE)) moved[i] = is_inside(states[!from][i] = board.at_pixel(slot));
+            for (int axis = 0; has(own_contacts, STEERS) && axis < D; ++axis)
+                dual(!from)[pixel.face_after(axis)] = board.at_face(axis, slot);
         });
     }
+
+    __device__ float* dual(int state) const { return states[state] + shape.size(); }
+
+    __device__ Relaxed<D> load(Pixel<D> pixel, int from) const {
+        const Index i = pixel.index;
+        Relaxed<D> state =
+            Relaxed<D>::load(pixel, held_to_side(states[from][i], faces.labels[i]), dual(from));
+        if (!has(contacts[i], STEERS)) state.dual = {};
+        state.prepare(pixel, contacts[i], force[i], faces, balance);
+        return state;
+    }
+};
+
+// One launch, whatever the steps. It lists the patches in which a pixel steers, and visits only those.
+// `spare` is room like `relaxed`, `notes` for two bytes a pixel, and `active` for each patch's number.
+template <int D>
+__global__ void primal_dual(const bool* mask, const float* force, const float* shares, const Byte* labels,
+                            const double* last_tally, float* relaxed, bool* moved, float* spare, Byte* notes,
+                            Index* active, Index* scratch, Shape<D> shape, PerAxis<D> weights, int steps,
+                            float balance, float strong, double tolerance, bool is_fresh) {
+    const Index size = shape.size(), patches = PixelPatch<D>::layout(shape).size();
+    select_image(size, mask, force, labels, moved);
+    select_image(D * size, shares);
+    select_image(TALLY_TERMS, last_tally);
+    select_image((1 + D) * size, relaxed, spare);
+    select_image(2 * size, notes);
+    select_image(patches, active);
+    if (last_tally && is_at_rest(last_tally, tolerance)) {
+        ROLLED for (Index i : grid_share(size)) moved[i] = mask[i];
+        return;
+    }
+
+    Phases phases(scratch);
+    if (strong < infinity()) {
+        confine(phases, mask, force, labels, notes, notes + size, shape, strong);
+        labels = notes + size;
+    }
+    __shared__ Relaxation<D> relaxation;
+    if (threadIdx.x == 0)
+        relaxation = {shape, {weights, shares, labels}, force, {relaxed, spare}, notes, moved, balance};
+    __syncthreads();
+    phases.run(patches, [&](Index number) {
+        if (relaxation.survey(number, is_fresh ? mask : nullptr) && threadIdx.x == 0)
+            active[phases.enlist()] = number;
+    });
+
+    // An even number of passes ends where it began.
+    const Index count = phases.list_length();
+    const int passes = 2 * (1 + (steps - 1) / (2 * STEPS_IN_A_PASS<D>));
+    ROLLED for (int pass = 0; pass < passes; ++pass) {
+        phases.run(count,
+                   [&](Index job) { relaxation.take_steps(active[job], pass % 2, (steps + pass) / passes); });
+    }
+    phases.end();
 }

@@ -14,9 +14,12 @@ from gpuseg.backends.protocol import (
     Label,
     Lookup,
     Ranges,
+    Rest,
     Smoothing,
     SpeedForm,
     SpeedRule,
+    Stepping,
+    Tally,
 )
 
 
@@ -98,9 +101,12 @@ class Scene:
         values = force.table[force.bins] if isinstance(force, Lookup) else force
         return force, self.mask, self.labels, self.moments(values[None]), factors, floor, least
 
-    def relaxation(self, labels, shares, steps):
-        dual = self.uniform(len(self.shape)) - 0.5
-        return self.uniform(), dual, self.force, Faces(self.spacing, shares), labels, steps, 1.4
+    def relaxation(self, labels, shares, steps, rest=None):
+        relaxed = np.concatenate([self.uniform(1), self.uniform(len(self.shape)) - 0.5])
+        return self.mask, relaxed, self.force, Faces(self.spacing, shares), labels, Stepping(steps, 1.4), rest
+
+    def rest(self, changed):
+        return Rest(np.array(Tally(changed, 9, 9, 9, boundary=40, energy=9, fingerprint=9), float), 0.1)
 
     def corner(self):
         """A mask whose boundary is far from most pixels."""
@@ -207,10 +213,17 @@ CASES = {
     "longest_pixel-ties": lambda s: (np.sign(s.noise(8)),),
     "away_from_border": lambda s: (s.mask, s.labels),
     "away_from_border-mostly ignored": lambda s: (~s.mask, np.where(s.speckle(0.8), np.uint8(3), s.labels)),
-    "relax": lambda s: (s.mask,),
-    "confine": lambda s: (s.corner(), s.force, s.labels, 1.3),
-    "primal_dual": lambda s: s.relaxation(s.labels, s.shares, 3),
+    "primal_dual": lambda s: s.relaxation(s.labels, s.shares, 3, s.rest(changed=5)),
+    "primal_dual-at rest": lambda s: s.relaxation(s.labels, None, 3, s.rest(changed=4)),
     "primal_dual-band": lambda s: s.relaxation(s.band(), None, 11 if len(s.shape) == 2 else 2),
+    "primal_dual-confined": lambda s: (
+        s.corner(),
+        None,
+        s.force,
+        Faces(s.spacing),
+        s.labels,
+        Stepping(2, 1.4, 1.3),
+    ),
     "tally": lambda s: (s.mask, s.speckle(0.5), s.force, Faces(s.spacing, s.shares), s.labels),
     "tally-no force": lambda s: (
         s.mask,
@@ -274,7 +287,7 @@ def operation_of(case):
 def _place(backend, value):
     if isinstance(value, Host):
         return value.array
-    if isinstance(value, Counted | Ranges | Evenness | Faces | Lookup | Smoothing):
+    if isinstance(value, Counted | Ranges | Evenness | Faces | Lookup | Rest | Smoothing):
         return type(value)(*(_place(backend, field) for field in value))
     return backend.asarray(value) if isinstance(value, np.ndarray) else value
 

@@ -36,7 +36,7 @@ def test_geodesic_sweeps_over_planes_too_large_for_a_block(compiled_backend):
     assert_matches_reference(compiled_backend, "geodesic_sweeps", (4, 33, 35))
 
 
-@pytest.mark.parametrize("case", ["confine", "primal_dual", "primal_dual-band"])
+@pytest.mark.parametrize("case", ["primal_dual-confined", "primal_dual", "primal_dual-band"])
 @pytest.mark.parametrize("shape", [(61, 121), (27, 26, 29)], ids=["2D", "3D"])
 def test_patches_join_along_every_axis(compiled_backend, case, shape):
     assert_matches_reference(compiled_backend, case, shape)

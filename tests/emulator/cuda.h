@@ -22,6 +22,10 @@
 // Blocks run one at a time and in one memory, so every store is seen at once.
 #define __threadfence()
 
+// Whatever a block waits for could only be done by another, and none is running.
+#define __nanosleep(nanoseconds) (void(nanoseconds), emulator::fault("endless wait"))
+#define ANNOUNCE_JOB(ticket, first_of_phase) emulator::announce_job(ticket, first_of_phase)
+
 #define UNWATCHED __attribute__((no_sanitize_thread))
 
 template <class T>

@@ -17,7 +17,7 @@ constexpr bool CONFLICTS[KINDS][KINDS] = {
 };
 constexpr unsigned SEVERAL = -1;
 
-// Who last accessed an item in one way. Phase 0 is "nobody".
+// Who last accessed an item in one way. Phase 0 is "nobody", and SEVERAL is "other blocks too".
 struct Accessor {
     unsigned block, thread, phase;
 };
@@ -33,10 +33,19 @@ struct Region : Buffer {
 
 std::vector<Region> regions;
 
+// Jobs are numbered after all blocks. Those before `first_of_phase` are over.
+constexpr unsigned FIRST_JOB = 1u << 31;
+struct {
+    unsigned block, number, first_of_phase;
+} job;
+
+unsigned running_block() { return job.block == running.block ? job.number : running.block; }
+
 bool is_concurrent(const Accessor& earlier, bool is_shared) {
     if (earlier.phase == 0) return false;
-    if (earlier.block != running.block) return !is_shared;
-    return earlier.phase == running.phase && earlier.thread != running.thread;
+    if (earlier.block != running_block())
+        return !is_shared && !(earlier.block >= FIRST_JOB && earlier.block < job.first_of_phase);
+    return earlier.phase == SEVERAL || (earlier.phase == running.phase && earlier.thread != running.thread);
 }
 
 void record(History& history, Kind kind, bool is_shared) {
@@ -47,9 +56,10 @@ void record(History& history, Kind kind, bool is_shared) {
     }
     Accessor& last = history.last[kind];
     if (!is_concurrent(last, is_shared)) {
-        last = {running.block, running.thread, running.phase};
+        last = {running_block(), running.thread, running.phase};
     } else {
-        last = {last.block == running.block ? last.block : SEVERAL, SEVERAL, running.phase};
+        const bool is_one_block = last.block == running_block() && last.phase != SEVERAL;
+        last = {running_block(), SEVERAL, is_one_block ? running.phase : SEVERAL};
     }
 }
 
@@ -92,6 +102,7 @@ void check_atomic(const void* address, size_t size, Kind kind) {
 }  // namespace
 
 void watch(const Buffer* buffers, int count, Buffer shared) {
+    job = {SEVERAL, 0, 0};
     regions.assign(1, {shared, true, {}});
     // Writable buffers precede the rest, so one that is also passed as an input is still watched for races.
     for (size_t is_writable : {1, 0}) {
@@ -102,6 +113,10 @@ void watch(const Buffer* buffers, int count, Buffer shared) {
 }
 
 void announce_atomic(const void* address, size_t size) { check_atomic(address, size, ATOMIC_WRITE); }
+
+void announce_job(unsigned ticket, unsigned first_of_phase) {
+    job = {running.block, FIRST_JOB + ticket, FIRST_JOB + first_of_phase};
+}
 
 // A volatile access is how CUDA spells a relaxed atomic load or store.
 #define HOOKS(size)                                                                              \

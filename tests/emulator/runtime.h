@@ -34,6 +34,8 @@ struct Buffer {
 };
 void watch(const Buffer* buffers, int count, Buffer shared);
 void announce_atomic(const void* address, size_t size);
+// One block draws all of a kernel's jobs here. From now on each counts as a block of its own.
+void announce_job(unsigned ticket, unsigned first_of_phase);
 
 }  // namespace emulator
 #pragma GCC visibility pop

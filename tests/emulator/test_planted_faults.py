@@ -127,3 +127,31 @@ __global__ void copy_run(const Byte* from, Byte* to) {
     assert copied.tolist() == [4, 5, 6, 7]
     with pytest.raises(KernelFault, match="misaligned"):
         launch("copy_run", values[1:], copied, threads=1)
+
+
+PHASED = """
+#include "phases.cuh"
+
+__global__ void add_neighbours(int* values, int* sums, Index* scratch) {
+    Phases phases(scratch);
+    phases.run(3, [&](Index job) { values[job * THREADS + threadIdx.x] = int(job); });
+    phases.run(2, [&](Index job) {
+        const Index i = job * THREADS + threadIdx.x;
+        sums[i] = values[i] + values[i + THREADS];
+    });
+    phases.end();
+}
+"""
+
+
+def run_phases(source):
+    launch = Launcher(EmulatedDriver(), [Module.parse("phased.cu", source)])
+    values, sums = (launch.xp.empty((rows, THREADS), np.int32) for rows in (3, 2))
+    launch("add_neighbours", values, sums, launch.scratch(0), threads=3 * THREADS)
+    return sums.get()
+
+
+def test_jobs_race_within_a_phase_and_not_across_phases():
+    np.testing.assert_array_equal(run_phases(PHASED), np.repeat([[1], [3]], THREADS, axis=1))
+    with pytest.raises(KernelFault, match="race on global"):
+        run_phases(PHASED.replace("sums[i] =", "values[i] ="))

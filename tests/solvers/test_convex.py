@@ -33,7 +33,7 @@ def test_reaches_the_energy_that_an_independent_optimiser_finds(backend, shape, 
 
     best = energy(u.reshape(shape), force, weights)
     assert best < min(0, force.sum()) - 1, "the optimum should be neither empty nor full"
-    assert energy(backend.to_host(front.u), force, weights) == pytest.approx(best, abs=0.02)
+    assert energy(backend.to_host(front.relaxed[0]), force, weights) == pytest.approx(best, abs=0.02)
 
 
 def test_opens_holes_and_starts_regions_away_from_init():

@@ -3,17 +3,12 @@
 import numpy as np
 
 from ..protocol import Array, Faces, Tally
-from .family import Family, streaming_threads
+from .family import Family
 
 
 class SolverKernels(Family):
     def sign_step(self, force: Array, mask: Array | None, labels: Array) -> Array:
         return self._stream("sign_step", (force, mask, labels), labels.shape, np.bool_, labels.size)
-
-    def relax(self, mask: Array) -> tuple[Array, Array]:
-        u, dual = self._empty(mask, mask.shape), self._empty(mask, (mask.ndim, *mask.shape))
-        self.launch("relax", mask, u, dual, mask.size, mask.ndim, threads=streaming_threads(mask.size))
-        return u, dual
 
     def tally(self, mask: Array, previous: Array, force: Array | None, faces: Faces, labels: Array) -> Array:
         inputs, terms = (mask, previous, force, faces.shares, labels), len(Tally._fields)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..compiled.family import ONE_BLOCK, Family, Lines, moment_layout, reducing_threads
-from ..protocol import TILE, Array, Faces, cell_shape
+from ..protocol import TILE, Array, Faces, Rest, Stepping, Tally, cell_shape
 
 
 class CpuKernels(Family):
@@ -26,7 +26,7 @@ class CpuKernels(Family):
         inputs, settings = (stack, mask, labels), (labels.size, len(stack))
         return self._reduce("moments_by_chunk", inputs, shape, *settings, terms=2 * terms, items=stack.size)
 
-    def confine(self, mask: Array, force: Array, labels: Array, strong: float) -> Array:
+    def _confine(self, mask: Array, force: Array, labels: Array, strong: float) -> Array:
         astir = self._empty(mask, cell_shape(mask.shape, [TILE] * mask.ndim), np.uint8)
         confined, threads = self._empty(mask, mask.shape, np.uint8), reducing_threads(mask.size)
         self.launch("stir_tiles", mask, force, labels, astir, mask.shape, strong, threads=threads)
@@ -34,9 +34,23 @@ class CpuKernels(Family):
         return confined
 
     def primal_dual(
-        self, u: Array, dual: Array, force: Array, faces: Faces, labels: Array, steps: int, balance: float
-    ) -> tuple[Array, Array, Array]:
-        mask = self._empty(u, u.shape, np.bool_)
-        arrays = u, dual, force, faces.shares, labels, mask
-        self.launch("primal_dual", *arrays, u.shape, faces.weights, steps, balance, threads=ONE_BLOCK)
-        return u, dual, mask
+        self,
+        mask: Array,
+        relaxed: Array | None,
+        force: Array,
+        faces: Faces,
+        labels: Array,
+        stepping: Stepping,
+        rest: Rest | None = None,
+        workspace: list[Array] | None = None,
+    ) -> tuple[Array, Array]:
+        if rest is not None and Tally(*rest.tally).is_at_rest(rest.tolerance):
+            return mask, relaxed
+        if stepping.strong is not None:
+            labels = self._confine(mask, force, labels, stepping.strong)
+        first, moved = mask if relaxed is None else None, self._empty(mask, mask.shape, np.bool_)
+        relaxed = self._empty(mask, (1 + mask.ndim, *mask.shape)) if relaxed is None else relaxed
+        arrays = first, force, faces.shares, labels, relaxed, moved
+        settings = mask.shape, faces.weights, stepping.steps, stepping.balance
+        self.launch("primal_dual", *arrays, *settings, threads=ONE_BLOCK)
+        return moved, relaxed

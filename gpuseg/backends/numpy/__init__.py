@@ -17,8 +17,8 @@ from .images import box_filter, correlate, gather, ignore_non_finite, mix, suppo
 from .level_sets import curvature, delta, heaviside, level_set_step, reinitialise, signed_distance
 from .objects import climb, object_intensities, object_shapes, passes
 from .regions import cheapest, expansion
-from .relaxation import primal_dual, relax
-from .solvers import confine, sign_step, tally
+from .relaxation import primal_dual
+from .solvers import sign_step, tally
 from .starts import away_from_border, float_histogram, longest_pixel
 from .windows import local_log_ratio, local_mean_force, side_sums
 
@@ -34,7 +34,6 @@ __all__ = [
     "climb",
     "component_log_ratio",
     "components",
-    "confine",
     "correlate",
     "curvature",
     "delta",
@@ -75,7 +74,6 @@ __all__ = [
     "primal_dual",
     "quantise",
     "reinitialise",
-    "relax",
     "side_sums",
     "sign_step",
     "signed_distance",

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from ..protocol import Faces, HostArray, Label
+from ..protocol import Faces, HostArray, Label, Rest, Stepping, Tally
 from .grids import face_weights
 from .neighbours import face_pairs, neighbour
+from .solvers import confine
 
 LEAST_WEIGHT = np.float32(1e-6)
 MOSTLY_FREE = 0.4
@@ -60,11 +61,28 @@ def _steering(free: HostArray) -> HostArray:
     return steering
 
 
-def relax(mask: HostArray) -> tuple[HostArray, HostArray]:
-    return mask.astype(np.float32), np.zeros((mask.ndim, *mask.shape), np.float32)
-
-
 def primal_dual(
+    mask: HostArray,
+    relaxed: HostArray | None,
+    force: HostArray,
+    faces: Faces,
+    labels: HostArray,
+    stepping: Stepping,
+    rest: Rest | None = None,
+    workspace: list[HostArray] | None = None,
+) -> tuple[HostArray, HostArray]:
+    if relaxed is None:
+        relaxed = np.zeros((1 + mask.ndim, *mask.shape), np.float32)
+        relaxed[0] = mask
+    if rest is not None and Tally(*rest.tally).is_at_rest(rest.tolerance):
+        return mask, relaxed
+    if stepping.strong is not None:
+        labels = confine(mask, force, labels, stepping.strong)
+    _take_steps(relaxed[0], relaxed[1:], force, faces, labels, stepping.steps, stepping.balance)
+    return relaxed[0] > 0.5, relaxed
+
+
+def _take_steps(
     u: HostArray,
     dual: HostArray,
     force: HostArray,
@@ -72,7 +90,7 @@ def primal_dual(
     labels: HostArray,
     steps: int,
     balance: float,
-) -> tuple[HostArray, HostArray, HostArray]:
+) -> None:
     free, axes = labels == Label.FREE, range(u.ndim)
     np.copyto(u, labels == Label.OBJECT, where=~free)
     steering = _steering(free)
@@ -112,4 +130,3 @@ def primal_dual(
 
     for whole, part in zip((u, *dual), (primal, *normal), strict=True):
         whole.ravel()[pixels.where] = part
-    return u, dual, u > 0.5

@@ -58,6 +58,7 @@ def tally(
         Tally(
             changed=len(changed),
             inside=float(np.count_nonzero(mask & (labels == Label.FREE))),
+            held=float(np.count_nonzero(mask & (labels == Label.OBJECT))),
             outside=float(np.count_nonzero(~mask & (labels != Label.IGNORED))),
             boundary=float(np.count_nonzero(cut)),
             energy=float(energy),

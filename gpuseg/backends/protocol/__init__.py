@@ -37,7 +37,7 @@ from .images import ImageOperations, Ranges
 from .level_sets import Flow, LevelSetOperations
 from .objects import ObjectOperations, Passes, Shapes, directions
 from .regions import RegionOperations
-from .solvers import TILE, Faces, SolverOperations, Tally
+from .solvers import TILE, Faces, Rest, SolverOperations, Stepping, Tally
 from .starts import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, StartOperations
 from .transfers import TransferOperations
 from .windows import WindowOperations
@@ -65,11 +65,13 @@ __all__ = [
     "Lookup",
     "Passes",
     "Ranges",
+    "Rest",
     "Shapes",
     "Smoothing",
     "SpeedForm",
     "SpeedRule",
     "Speeds",
+    "Stepping",
     "Tally",
     "cell_shape",
     "directions",

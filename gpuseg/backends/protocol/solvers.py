@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from .arrays import Array
 
 TILE = 4
-"""The side of the tiles that `Backend.confine` frees or binds."""
+"""The side of the tiles that `Stepping.strong` frees or binds."""
 
 
 class Faces(NamedTuple):
@@ -24,6 +24,8 @@ class Tally(NamedTuple):
     changed: float
     inside: float
     """Free pixels inside."""
+    held: float
+    """Pixels inside that are bound there."""
     outside: float
     """Pixels outside that are not ignored."""
     boundary: float
@@ -33,29 +35,52 @@ class Tally(NamedTuple):
     fingerprint: float
     """How much a hash of the mask, modulo 2**32, has grown since the previous mask."""
 
+    def is_at_rest(self, tolerance: float) -> bool:
+        return self.changed <= tolerance * self.boundary
+
+
+class Rest(NamedTuple):
+    """A stop test that the backend makes itself: whether a `Backend.tally` is at rest."""
+
+    tally: Array
+    tolerance: float
+
+
+class Stepping(NamedTuple):
+    steps: int
+    balance: float
+    """It trades the dual step for the primal one."""
+    strong: float | None = None
+    """If given, free pixels are bound to their side unless their tile or one around it is astir.
+
+    A tile is astir if one of its pixels has a next neighbour on the other side, neither being ignored,
+    or leads a block of 2 along each axis whose mean force pulls from its side by more than this.
+    """
+
 
 class SolverOperations(Protocol):
     def sign_step(self, force: Array, mask: Array | None, labels: Array) -> Array:
         """The mask where `force` is negative. Ties keep their side in `mask`, and `labels` are obeyed."""
 
-    def relax(self, mask: Array) -> tuple[Array, Array]:
-        """`primal_dual`'s first `u` and `dual`: the mask as float32, and a flux of zeros."""
-
-    def confine(self, mask: Array, force: Array, labels: Array, strong: float) -> Array:
-        """`labels`, with free pixels bound to their side unless their tile or one around it is astir.
-
-        A tile is astir if one of its pixels has a next neighbour on the other side, neither being ignored,
-        or leads a block of 2 along each axis whose mean force pulls from its side by more than `strong`.
-        """
-
     def primal_dual(
-        self, u: Array, dual: Array, force: Array, faces: Faces, labels: Array, steps: int, balance: float
-    ) -> tuple[Array, Array, Array]:
+        self,
+        mask: Array,
+        relaxed: Array | None,
+        force: Array,
+        faces: Faces,
+        labels: Array,
+        stepping: Stepping,
+        rest: Rest | None = None,
+        workspace: list[Array] | None = None,
+    ) -> tuple[Array, Array]:
         """Chambolle-Pock steps on ``<force, u> + sum |faces * gradient(u)|`` over ``0 <= u <= 1``.
 
-        Bound pixels are first put on their side. The cost lies with the free pixels: the flux `dual` need
-        not be kept up away from them. `balance` trades the dual step for the primal one.
-        Returns the new `u`, the new `dual`, and the mask ``u > 1/2``. May overwrite `u` and `dual`.
+        Returns the mask ``u > 1/2``, and the stack of `u` and its dual flux. The next call takes both, and
+        overwrites `relaxed`. Without that, `u` starts as `mask`. Bound pixels are first put on their side.
+        The cost lies with the free pixels: the dual need not be kept up away from them.
+
+        Nothing moves if the last call's `rest` holds. The calls on one grid may share a list as their
+        `workspace`, which the first fills.
         """
 
     def tally(self, mask: Array, previous: Array, force: Array | None, faces: Faces, labels: Array) -> Array:
