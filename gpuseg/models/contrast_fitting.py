@@ -10,8 +10,9 @@ import numpy as np
 from ..backends.protocol import Array, Evenness, HostArray
 from ..image.picture import Picture, measured_once
 from ..image.summaries import BIN_CENTRES, BIN_EDGES, middle
-from ..statistics.agreement import Edges, Profile, Verdict, gradient_noise
+from ..statistics.agreement import Edges, Profile, gradient_noise
 from ..statistics.contrast import CLEAR, CONVINCING, FEWEST_CELLS, View, best_view, view_of
+from ..statistics.cuts import ABOVE_RIPPLE, MEDIAN_NORMAL_SIZE, Cut, first_cut
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
 from .contrast_criterion import ContrastCriterion, Peaks, even_light
@@ -29,8 +30,6 @@ SHINING_KNEE, ABSORBING_KNEE = 0.1, 2.0
 
 Things that shine differ by decades. Things that absorb are at most black, and faint ones are mostly stains.
 """
-LEAST_KNEE = 4.0
-"""In deviations of the ground, whose ripples would otherwise weigh as much as the objects."""
 DIMMEST = 8.0
 """In deviations of the gradient's noise: the step whose edge only just stands out."""
 CREST = 1.4
@@ -45,7 +44,6 @@ TIE = 0.99
 """The floor lies amid those that score this share of the best."""
 OTHER_SIDE = 0.7
 """The side that the caller names has objects of its own if they score this share of the other's."""
-MEDIAN_NORMAL_SIZE = 0.675
 
 
 @dataclass(frozen=True)
@@ -85,7 +83,7 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
 
 
 def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> ContrastFit:
-    cut = _first_cut(view, sign, 0.5 if is_named else LEAST_GROUND)
+    cut = first_cut(view, sign, 0.5 if is_named else LEAST_GROUND)
     drafts = [_Draft.of(view, criterion) for criterion in _lightings(view, sign, cut)]
     usual = next(draft for draft in reversed(drafts) if draft.criterion.lighting != "patchy")
     edges = _evened_edges(
@@ -93,7 +91,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     )
 
     profiles = edges.profiles(*((draft.smooth, draft.thresholds) for draft in drafts))
-    floors = [_best_floor(profile) for profile in profiles]
+    floors = [_best_floor(profile, cut.height if cut.holds_parts else math.inf) for profile in profiles]
     scores = [profile.at(floor).agreement for profile, floor in zip(profiles, floors, strict=True)]
     winner = np.argmax([scores[0] * UNEVEN_HANDICAP, *scores[1:]])
     profile, floor = profiles[winner], floors[winner]
@@ -104,7 +102,8 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
             return _fit_side(picture, coarser, sign, is_named)
 
     criterion, noise = replace(drafts[winner].criterion, floor=floor), white_noise(view, edges.noise)
-    criterion = replace(criterion, usual=criterion.edge_share * typical_contrast(profile, criterion, 0.5))
+    median = criterion.edge_share * typical_contrast(profile, criterion, 0.5)
+    criterion = replace(criterion, usual=cut.height if cut.holds_parts else median)
     return ContrastFit(
         criterion,
         boundary_prices(view, profile, criterion, noise),
@@ -116,12 +115,12 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     )
 
 
-def _evened_edges(view: View, usual: "_Draft", cut: "_Cut", shines: bool) -> Edges:
+def _evened_edges(view: View, usual: "_Draft", cut: Cut, shines: bool) -> Edges:
     """What judges every draft: the edges on the objects' side, above the noise of the ground alone."""
     grid, rest, share = view.excerpt.pixels, _rest(view, usual.criterion), usual.criterion.edge_share
     on_ground = usual.criterion.sign * view.sample.neighbourhoods[0, 1] < cut.base
     ripple = -middle(rest[rest <= 0]) / MEDIAN_NORMAL_SIZE if (rest <= 0).any() else 0.0
-    knee = max((SHINING_KNEE if shines else ABSORBING_KNEE) * cut.height, LEAST_KNEE * ripple)
+    knee = max((SHINING_KNEE if shines else ABSORBING_KNEE) * cut.height, ABOVE_RIPPLE * ripple)
     evenness = Evenness(usual.thresholds, share * knee, MARGIN * min(cut.height, knee), CREST / share)
     noise = gradient_noise(grid, view.sample, view.still, on_ground)
     return Edges.of(grid, blurred(grid, usual.smooth), noise, evenness)
@@ -155,38 +154,7 @@ class _Draft(NamedTuple):
         return cls(criterion, peaks.smooth, peaks.thresholds(criterion.edge_share))
 
 
-class _Cut(NamedTuple):
-    """What the best plain threshold shows."""
-
-    base: float
-    """The ground's level."""
-    height: float
-    """The threshold's, above that."""
-    ground_share: float
-    thickness: float
-    """The objects', in pixels."""
-    verdict: Verdict
-
-
-def _first_cut(view: View, sign: int, least_ground: float) -> _Cut:
-    profile, levels = view.profile, sign * (view.lattice.levels - view.trend)
-    levels = np.sort(levels[~np.isnan(levels)])
-    cuts = sign * profile.thresholds
-    best = np.where(cuts > levels[int(least_ground * len(levels))], profile.agreement, -np.inf).argmax()
-    below = levels[: max(np.searchsorted(levels, cuts[best]), 1)]
-    base = below[len(below) // 2]
-    inside = profile.values.counts[sign * BIN_CENTRES > cuts[best]].sum()
-    thickness = view.cell * inside / max(profile.boundary[best], 1)
-    return _Cut(
-        base,
-        max(cuts[best] - base, 1e-4),
-        len(below) / len(levels),
-        thickness,
-        profile.at(profile.thresholds[best]),
-    )
-
-
-def _lightings(view: View, sign: int, cut: _Cut) -> Iterator[ContrastCriterion]:
+def _lightings(view: View, sign: int, cut: Cut) -> Iterator[ContrastCriterion]:
     """Even light, and the others that could make a difference."""
     levels, ground = sign * view.lattice.levels, Ground(cut.ground_share, MARGIN * cut.height, NARROW)
     level = ground.even(levels)
@@ -208,15 +176,16 @@ def _lightings(view: View, sign: int, cut: _Cut) -> Iterator[ContrastCriterion]:
         yield replace(even, lighting="smooth", light=view.lattice.at(smooth))
     reach = max(REACH_IN_THICKNESSES * cut.thickness / view.excerpt.image.mean_side, NARROW)
     # A poor first cut may have outlined a stain, and not the objects.
-    for each in {reach, NARROW} if cut.verdict.agreement < CONVINCING else {reach}:
-        if each < WIDE and cut.verdict.agreement < SETTLED:
+    for each in {reach, NARROW} if cut.agreement < CONVINCING else {reach}:
+        if each < WIDE and cut.agreement < SETTLED:
             patchy = replace(ground, reach=each)
             yield replace(
                 even, lighting="patchy", ground=patchy, light=view.lattice.at(patchy.patchy(levels, smooth))
             )
 
 
-def _best_floor(profile: Profile) -> float:
-    scores = np.where(profile.thresholds > 0, profile.agreement, -np.inf)
+def _best_floor(profile: Profile, most: float) -> float:
+    allowed = (profile.thresholds > 0) & (profile.thresholds <= profile.thresholds[profile.bin_of(most)])
+    scores = np.where(allowed, profile.agreement, -np.inf)
     best = profile.thresholds[scores >= min(TIE * scores.max(), scores.max())]
     return float(best[0] + best[-1]) / 2

@@ -57,6 +57,8 @@ class View:
     lattice: Light
     trend: HostArray
     """It passes through the level of the border."""
+    smooth: Array
+    """Without the trend."""
     sample: Sample
     still: float
     edges: Edges
@@ -197,7 +199,17 @@ def view_of(picture: Picture, mixture: tuple[float, ...], cell: int) -> View:
     still = max(still_step(picture, mixture, cell), lattice.at(slopes).steepest * cell * TREND_ERROR)
     edges = Edges.of(grid, smooth, gradient_noise(grid, sample, still))
     return View(
-        mixture, cell, excerpt, values, lattice, slopes, sample, still, edges, *edges.profiles((smooth, None))
+        mixture,
+        cell,
+        excerpt,
+        values,
+        lattice,
+        slopes,
+        smooth,
+        sample,
+        still,
+        edges,
+        *edges.profiles((smooth, None)),
     )
 
 

@@ -35,3 +35,30 @@ def test_a_rare_bright_object_does_not_swell():
 
     assert dice(mask, discs) > 0.95
     assert mask[:32, :32].sum() == pytest.approx(discs[:32, :32].sum(), rel=0.1)
+
+
+def discs(radius):
+    return np.tile(ball((48, 48), (24, 24), radius), (4, 4))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(
+    ("part", "gain"),
+    [(discs(3), 30), (discs(8), 6), (discs(16) & ~discs(14), 4)],
+    ids=["spot", "core", "rim"],
+)
+def test_a_far_stronger_part_is_not_taken_for_its_object(part, gain, sign):
+    signal = ndimage.gaussian_filter(1.0 * discs(16) + gain * part, 1)
+    result = gpuseg.segment(with_noise(sign * signal + np.linspace(0, 1, 192), 0.08))
+
+    assert dice(result.mask, discs(16)) > 0.93
+    assert len(result.objects()) == 16
+
+
+@pytest.mark.parametrize("radius", [50, 80], ids=["stain", "tissue"])
+def test_what_only_lies_under_the_objects_is_not_their_body(radius):
+    beneath = ball((192, 192), (96, 96), radius)
+    objects = np.tile(ball((16, 16), (8, 8), 4), (12, 12)) & (ball((192, 192), (96, 96), 72))
+    image = with_noise(ndimage.gaussian_filter(objects + 0.15 * beneath, 1), 0.01)
+
+    assert dice(gpuseg.segment(image).mask, objects) > 0.9

@@ -1,0 +1,114 @@
+"""A first look at the objects, through the best plain threshold."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..backends.protocol import HostArray
+from .agreement import PERFECT
+from .contrast import CLEAR, CONVINCING, View
+
+MEDIAN_NORMAL_SIZE = 0.675
+ABOVE_RIPPLE = 4.0
+"""In deviations of the ground: what lies lower may be the ground itself."""
+BODY = 1.4, 2.8
+"""The heights of a body, in thresholds that lie halfway up its edge."""
+BROAD = 1.2
+"""In widths of the edge. The slope of one blurred step holds up to 1.16 between those heights."""
+
+
+class Cut(NamedTuple):
+    base: float
+    """The ground's level."""
+    height: float
+    """The threshold's, above that."""
+    ground_share: float
+    thickness: float
+    """The objects', in pixels."""
+    agreement: float
+    holds_parts: bool
+    """Whether the strongest edges are those of parts, such as a rim or a spot, and this is their body's."""
+
+
+def first_cut(view: View, sign: int, least_ground: float) -> Cut:
+    """For objects on one side of a ground that has at least that share of the image."""
+    profile, upward = view.profile, slice(None, None, sign)
+    levels = sign * (view.lattice.levels - view.trend)
+    levels = np.sort(levels[~np.isnan(levels)])
+    cuts, agreement = sign * profile.thresholds[upward], profile.agreement[upward]
+    above = profile.values.counts[::-1].cumsum()[::-1]
+    stairs = _Stairs(
+        cuts,
+        above if sign > 0 else (above[0] - above)[upward],
+        np.maximum(profile.boundary[upward], 1),
+        profile.inflow[upward],
+    )
+
+    def ground_under(index: int) -> HostArray:
+        return levels[: max(np.searchsorted(levels, cuts[index]), 1)]
+
+    allowed = cuts > levels[int(least_ground * len(levels))]
+    best = int(np.where(allowed, agreement, -np.inf).argmax())
+    ground = ground_under(best)
+    base = ground[len(ground) // 2]
+    ripple = (base - ground[len(ground) // 4]) / MEDIAN_NORMAL_SIZE
+    allowed &= (cuts > base + max(ABOVE_RIPPLE * ripple, view.still)) & (profile.clarity[upward] > CLEAR)
+    body = stairs.body_under(best, base, allowed, _Values(view, sign))
+
+    index = best if body is None else body
+    ground = ground_under(index)
+    base = ground[len(ground) // 2]
+    return Cut(
+        base,
+        max(cuts[index] - base, 1e-4),
+        len(ground) / len(levels),
+        view.cell * stairs.area[index] / stairs.boundary[index],
+        agreement[best] if body is None else 1.0,
+        body is not None,
+    )
+
+
+class _Stairs(NamedTuple):
+    """The masks of rising thresholds."""
+
+    cuts: HostArray
+    area: HostArray
+    boundary: HostArray
+    inflow: HostArray
+
+    def body_under(self, parts: int, base: float, allowed: HostArray, values: "_Values") -> int | None:
+        """The lowest threshold that outlines a body to which the mask of a higher one belongs.
+
+        A stain or a tissue is none: objects lie beside the first, and far outnumber the second.
+        """
+        heights = self.cuts - base
+        (tried,) = np.nonzero(allowed & (2 * heights < heights[parts]))
+        height, boundary, inflow = heights[tried], self.boundary[tried], self.inflow[tried]
+        lowest, top, highest = heights[:-1].searchsorted(np.outer([BODY[0], 2, BODY[1]], height))
+        # Summed over the levels, the flow is the energy of the edges up to there.
+        energy = (self.inflow[:-1].clip(0) * np.diff(heights)).cumsum()[top - 1]
+        is_edge = inflow > CONVINCING * PERFECT * np.sqrt(boundary * energy)
+
+        for each in np.flatnonzero(is_edge & (highest < parts) & (boundary > self.boundary[parts])):
+            # Were parts to stand on the ground, their slopes would go on rising past the body.
+            if self.inflow[lowest[each] : highest[each] + 1].min() < inflow[each]:
+                return int(tried[each])
+        # Within a rim, a body has no edge of its own.
+        breadth = is_edge * (self.area[lowest] - self.area[highest]) * inflow / (height * boundary**2)
+        if breadth.max(initial=0) > BROAD:
+            each = (breadth > BROAD).argmax()
+            if values.are_enclosed(*self.cuts[[lowest[each], max(highest[each], parts)]]):
+                return int(tried[each])
+        return None
+
+
+class _Values(NamedTuple):
+    view: View
+    sign: int
+
+    def are_enclosed(self, low: float, high: float) -> bool:
+        """Whether higher values keep most of those between two levels from the lower ones."""
+        grid, values = self.view.excerpt.pixels, self.sign * self.view.smooth
+        within, below = (values < high) & grid.counted, values < low
+        reached = grid.backend.keep_touched(within, below)
+        return bool(2 * (reached & ~below).sum() < (within & ~below).sum())
