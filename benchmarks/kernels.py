@@ -42,6 +42,7 @@ class Operands:
 
         self.sides = self.image, self.mask, self.labels
         self.bins = backend.quantise(self.values, -1.5, 2.5, BINS)
+        self.steps = backend.typical_steps(self.image, self.labels)
         self.histograms = backend.histograms(self.bins, self.mask, self.labels, BINS)
         self.moments = backend.moments(*self.sides)
         self.gaussians = backend.fit_gaussians(self.moments, RIDGE, False)
@@ -136,11 +137,15 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
         "local_mean_force": lambda o: (*o.windows(order=1), 0.05, 0.45),
         "local_log_ratio": lambda o: (*o.windows(order=2), 1e-3, RIDGE),
     },
-    "geodesics": {"geodesic_sweeps": lambda o: (o.sources, o.image, o.labels, UNIT, 0.5, 0.1, 1)},
+    "geodesics": {
+        "typical_steps": lambda o: (o.image, o.labels),
+        "edge_shares": lambda o: (o.image, o.labels, o.steps, 0.05),
+        "geodesic_sweeps": lambda o: (o.sources, o.image, o.labels, UNIT, o.steps, 0.1, 1),
+    },
 }
 FAMILY_OF = {operation: family for family, operations in FAMILIES.items() for operation in operations}
 
-NOT_STREAMING = {"gather", "speeds", "force_noise", "fit_gaussians"}
+NOT_STREAMING = {"gather", "speeds", "force_noise", "typical_steps", "fit_gaussians"}
 """These read little of an image or none, so they have a time but no bandwidth."""
 
 

@@ -1,6 +1,6 @@
 #include "densities.cuh"
 #include "grids.cuh"
-#include "reductions.cuh"
+#include "phases.cuh"
 #include "streams.cuh"
 
 static_assert(GROUPS * MAX_BINS <= MAX_KEYS, "the histograms must fit a Counter");
@@ -15,15 +15,14 @@ __global__ void quantise(const float* values, Byte* bins, Index size, float low,
 __global__ void nearest_word(const float* stack, const float* codebook, Byte* bins, Index size, int words,
                              int channels) {
     select_image(channels * size, stack);
-    select_image(words * channels, codebook);
+    select_image(words * (channels + 1), codebook);
     select_image(size, bins);
-    specialise<3>(channels, [&](int count) {
-        for (Index batch : grid_share(size / ABREAST)) {
-            const Index i = batch * ABREAST;
-            find_nearest_words<ABREAST>(stack + i, size, count, codebook, words, bins + i);
-        }
-    });
-    for (Index left : grid_share(size % ABREAST)) {
+    constexpr int BATCH = ABREAST == 1 ? 1 : 4 * ABREAST;
+    for (Index batch : grid_share(size / BATCH)) {
+        const Index i = batch * BATCH;
+        find_nearest_words<BATCH>(stack + i, size, channels, codebook, words, bins + i);
+    }
+    for (Index left : grid_share(size % BATCH)) {
         const Index i = size - 1 - left;
         find_nearest_words<1>(stack + i, size, channels, codebook, words, bins + i);
     }
@@ -56,55 +55,82 @@ __device__ double sum_over_bins(int count, Term term) {
     return block_reduce(sum, Sum());
 }
 
-// One block. `kernel` is room for a matrix whose column j is where a pixel of bin j spreads its mass.
+// Where a pixel of one bin spreads its mass, given the distances from it. Each Gaussian sums to one before
+// they are mixed, so that no mass leaves at the ends of the range.
+__device__ inline void fill_kernel_row(double* row, const double* distances, int count, double width,
+                                       double tail, double tail_width) {
+    __shared__ double room[MAX_BINS];
+    double* const wide = looked_up(room);
+    INDEPENDENT for (int bin : block_share(count)) {
+        row[bin] = bell(distances[bin], width);
+        wide[bin] = bell(distances[bin], tail_width);
+    }
+    const double of_core = (1 - tail) / sum_over_bins(count, [&](int bin) { return row[bin]; });
+    const double of_tail = tail / sum_over_bins(count, [&](int bin) { return wide[bin]; });
+    INDEPENDENT for (int bin : block_share(count)) row[bin] = of_core * row[bin] + of_tail * wide[bin];
+}
+
+// `kernel` is room for a matrix with a row for each bin. A block fills each row, and one then applies them.
 __global__ void speeds(const Index* histograms, const double* distances, double* kernel, float* table,
-                       double* densities, double* moments, int count, double width, double tail_width,
-                       double exponent, double tail, double boundary_weight, int form, double leak,
-                       double floor, double limit) {
-    __shared__ double shares[2][MAX_BINS], unsmoothed[MAX_BINS];
+                       double* densities, double* moments, Index* scratch, int count, double width,
+                       double tail_width, double exponent, double tail, double boundary_weight, int form,
+                       double leak, double floor, double limit) {
     select_image(GROUPS * count, histograms);
     select_image(count * count, distances, kernel);
     select_image(count, table);
     select_image(2 * count, densities);
     select_image(8, moments);
     const Histograms pixels = {histograms, count};
-
-    double areas[2];
-    for (int side = 0; side < 2; ++side) {
-        const auto weight = [&](int bin) { return pixels.in(side, bin, boundary_weight); };
-        const double total_weight = greater(sum_over_bins(count, weight), TINY);
-        ROLLED for (int bin : block_share(count)) shares[side][bin] = weight(bin) / total_weight;
-        areas[side] = sum_over_bins(count, [&](int bin) { return pixels.in(side, bin); });
-    }
+    const auto area = [&](int side) {
+        return sum_over_bins(count, [&](int bin) { return pixels.in(side, bin); });
+    };
+    const double areas[] = {area(0), area(1)};
     const double area_in = greater(areas[0], 1.0), area_out = greater(areas[1], 1.0);
-    width *= pow(lesser(area_in, area_out), -exponent);
-    ROLLED for (int bin : block_share(count)) {
-        fill_kernel_column(kernel + bin, distances + bin, count, width, tail, tail_width);
-    }
-    __syncthreads();
+    width *= exp(-exponent * log(lesser(area_in, area_out)));
 
-    double *p = densities, *q = densities + count;
-    ROLLED for (int bin : block_share(count)) {
-        p[bin] = dot(shares[0], kernel + bin * count, 1, count);
-        q[bin] = dot(shares[1], kernel + bin * count, 1, count);
-    }
-    const auto r = [&](int bin) { return root_ratio(p[bin], q[bin], leak, floor); };
-    const double overlap =
-        sum_over_bins(count, [&](int bin) { return p[bin] * r(bin) + q[bin] / r(bin); }) / 2;
-    ROLLED for (int bin : block_share(count)) unsmoothed[bin] =
-        speed(form, r(bin), overlap, area_in, area_out);
-    __syncthreads();
+    Phases phases(scratch);
+    phases.run(count, [=](Index bin) {
+        fill_kernel_row(kernel + bin * count, distances + bin * count, count, width, tail, tail_width);
+    });
+    phases.run(1, [&](Index) {
+        __shared__ double shares[2][MAX_BINS], unsmoothed[MAX_BINS];
+        for (int side = 0; side < 2; ++side) {
+            const auto weight = [&](int bin) { return pixels.in(side, bin, boundary_weight); };
+            const double total = greater(sum_over_bins(count, weight), TINY);
+            ROLLED for (int bin : block_share(count)) shares[side][bin] = weight(bin) / total;
+        }
+        __syncthreads();
+        double *p = densities, *q = densities + count;
+        ROLLED for (int bin : block_share(count)) {
+            double inside = 0, outside = 0;
+            for (int from = 0; from < count; ++from) {
+                inside += shares[0][from] * kernel[from * count + bin];
+                outside += shares[1][from] * kernel[from * count + bin];
+            }
+            p[bin] = inside;
+            q[bin] = outside;
+        }
+        const auto r = [&](int bin) { return root_ratio(p[bin], q[bin], leak, floor); };
+        const double overlap =
+            sum_over_bins(count, [&](int bin) { return p[bin] * r(bin) + q[bin] / r(bin); }) / 2;
+        ROLLED for (int bin : block_share(count)) unsmoothed[bin] =
+            speed(form, r(bin), overlap, area_in, area_out);
+        __syncthreads();
 
-    ROLLED for (int bin : block_share(count)) {
-        table[bin] = float(clamp(dot(unsmoothed, kernel + bin, count, count), -limit, limit));
-    }
-    ROLLED for (int side = 0; side < 2; ++side, moments += 4) {
-        const auto mass = [&](int bin) { return pixels.in(side, bin) * table[bin]; };
-        const double sum = sum_over_bins(count, mass);
-        const double squares = sum_over_bins(count, [&](int bin) { return mass(bin) * table[bin]; });
-        if (threadIdx.x != 0) continue;
-        moments[0] = areas[side];
-        moments[1] = moments[2] = sum;
-        moments[3] = squares;
-    }
+        ROLLED for (int bin : block_share(count)) {
+            double sum = 0;
+            for (int to = 0; to < count; ++to) sum += unsmoothed[to] * kernel[bin * count + to];
+            table[bin] = float(clamp(sum, -limit, limit));
+        }
+        ROLLED for (int side = 0; side < 2; ++side) {
+            const auto mass = [&](int bin) { return pixels.in(side, bin) * table[bin]; };
+            const double sum = sum_over_bins(count, mass);
+            const double squares = sum_over_bins(count, [&](int bin) { return mass(bin) * table[bin]; });
+            if (threadIdx.x != 0) continue;
+            moments[4 * side] = side ? areas[1] : areas[0];
+            moments[4 * side + 1] = moments[4 * side + 2] = sum;
+            moments[4 * side + 3] = squares;
+        }
+    });
+    phases.end();
 }

@@ -18,23 +18,33 @@ PORTABLE Byte bin_of(float value, float low, float bins_per_unit, int count) {
 // A stray index must not reach past a table.
 PORTABLE int valid_bin(Byte bin, int count) { return lesser(int(bin), count - 1); }
 
-// Finds the nearest words of N pixels that lie side by side in a stack.
+// Finds the nearest words of N pixels that lie side by side in a stack. Half its squared length follows each
+// word.
 template <int N>
 PORTABLE void find_nearest_words(const float* pixels, Index channel_stride, int channels,
                                  const float* codebook, int words, Byte* bins) {
     int nearest[N] = {};
-    float least[N];
+    float least[N], scores[N];
     for (int k = 0; k < N; ++k) least[k] = infinity();
-    for (int word = 0; word < words; ++word, codebook += channels) {
-        float squared[N] = {};
-        for (int channel = 0; channel < channels; ++channel) {
+    for (int word = 0; word < words; ++word, codebook += channels + 1) {
+        const auto term = [&](int channel, int k) {
+            return pixels[channel * channel_stride + k] * codebook[channel];
+        };
+        // With a choice in place of the mask, GCC would store conditionally, which is several times slower.
+        const auto offer = [&](int k, float score) {
+            nearest[k] = greater(nearest[k], -int(score < least[k]) & word);
+            least[k] = lesser(least[k], score);
+        };
+        if (channels == 3) {
             INDEPENDENT for (int k = 0; k < N; ++k)
-                squared[k] += square(pixels[channel * channel_stride + k] - codebook[channel]);
+                offer(k, codebook[3] - term(0, k) - term(1, k) - term(2, k));
+            continue;
         }
-        INDEPENDENT for (int k = 0; k < N; ++k) {
-            nearest[k] = squared[k] < least[k] ? word : nearest[k];
-            least[k] = lesser(least[k], squared[k]);
+        INDEPENDENT for (int k = 0; k < N; ++k) scores[k] = codebook[channels] - term(0, k);
+        for (int channel = 1; channel < channels; ++channel) {
+            INDEPENDENT for (int k = 0; k < N; ++k) scores[k] -= term(channel, k);
         }
+        INDEPENDENT for (int k = 0; k < N; ++k) offer(k, scores[k]);
     }
     for (int k = 0; k < N; ++k) bins[k] = Byte(nearest[k]);
 }
@@ -76,28 +86,8 @@ struct Histograms {
     }
 };
 
-PORTABLE double dot(const double* dense, const double* strided, int stride, int count) {
-    double sum = 0;
-    for (int i = 0; i < count; ++i) sum += dense[i] * strided[i * stride];
-    return sum;
-}
-
 PORTABLE double bell(double distance, double width) {
-    return exp(-0.5 * square(distance / greater(width, TINY)));
-}
-
-// Each Gaussian's column sums to one before they are mixed, so that no mass leaves at the ends of the range.
-PORTABLE void fill_kernel_column(double* column, const double* distances, int count, double width,
-                                 double tail, double tail_width) {
-    double core_sum = 0, tail_sum = 0;
-    ROLLED for (int at = 0; at < count * count; at += count) {
-        core_sum += column[at] = bell(distances[at], width);
-        if (tail) tail_sum += bell(distances[at], tail_width);
-    }
-    ROLLED for (int at = 0; at < count * count; at += count) {
-        column[at] *= (1 - tail) / core_sum;
-        if (tail) column[at] += tail * bell(distances[at], tail_width) / tail_sum;
-    }
+    return decay(square(distance) * (0.5 / square(greater(width, TINY))));
 }
 
 PORTABLE double root_ratio(double p, double q, double leak, double floor) {

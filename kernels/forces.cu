@@ -1,29 +1,6 @@
 #include "forces.cuh"
-#include "reductions.cuh"
+#include "ranks.cuh"
 #include "streams.cuh"
-
-// The upper median of the finite values, none being negative; 0 if there are none.
-// Such floats have the order of their bits, so it is found one byte at a time.
-__device__ inline float upper_median(const float* values, int count) {
-    constexpr int BYTE = 8, DIGITS = 1 << BYTE;
-    int finite = 0;
-    for (int i : block_share(count)) finite += values[i] < infinity();
-    finite = block_reduce(finite, Sum());
-
-    unsigned median = 0;
-    for (int shift = 3 * BYTE, rank = finite / 2; finite && shift >= 0; shift -= BYTE) {
-        const int* counts = count_in_block(DIGITS, [&](Counter counter) {
-            for (int i : block_share(count)) {
-                const unsigned leading = bits_of(values[i]) >> shift;
-                if (leading / DIGITS == median) counter.add(leading % DIGITS);
-            }
-        });
-        int digit = 0;
-        while (rank >= counts[digit]) rank -= counts[digit++];
-        median = median * DIGITS + digit;
-    }
-    return __uint_as_float(median);
-}
 
 // `sampled` is the shape of the sample of cells. `means` is room for each, and `differences` for each pair
 // of them along each axis.
@@ -52,7 +29,7 @@ __global__ void force_noise(const float* values, const Byte* bins, const bool* m
             differences[axis * pairs + pair] = sample.difference(found, axis, pair);
     }
     __syncthreads();
-    const float median = upper_median(differences, D * pairs);
+    const float median = quantile(differences, D * pairs, 0.5f);
     least = greater(least, floor * fabsf(gap));
     if (threadIdx.x == 0) *noise = noise_deviation(median, factors.size(), least);
 }

@@ -76,6 +76,26 @@ PORTABLE unsigned bits_of(float value) {
     return bits;
 }
 
+// exp(-value), of a value that is not negative. A CPU's own function would keep the loop from vectorising.
+template <class T>
+PORTABLE T decay(T value) {
+#ifdef NATIVE_BACKEND
+    constexpr bool IS_FLOAT = sizeof(T) == sizeof(float);
+    constexpr int MANTISSA_BITS = IS_FLOAT ? 23 : 52, DEGREE = IS_FLOAT ? 6 : 11;
+    constexpr T LOG_OF_TWO = 0.6931471805599453, ROUNDER = 3ll << (MANTISSA_BITS - 1), NEGLIGIBLE = 80;
+    using Bits = std::conditional_t<IS_FLOAT, unsigned, unsigned long long>;
+    // The sum's last bits count the halvings. A Taylor series does the rest.
+    const T rounded = value * (1 / LOG_OF_TWO) + ROUNDER, rest = (rounded - ROUNDER) * LOG_OF_TWO - value;
+    T series = 1;
+    UNROLLED for (int power = DEGREE; power > 0; --power) series = 1 + series * (rest * (T(1) / power));
+    const Bits halved =
+        __builtin_bit_cast(Bits, series) - (__builtin_bit_cast(Bits, rounded) << MANTISSA_BITS);
+    return value < NEGLIGIBLE ? __builtin_bit_cast(T, halved) : 0;
+#else
+    return exp(-value);
+#endif
+}
+
 PORTABLE float reciprocal_root(float value) {
 #ifdef __CUDA_ARCH__
     return rsqrtf(value);

@@ -3,7 +3,9 @@
 import math
 from typing import NamedTuple
 
-from ..backends.protocol import Array
+import numpy as np
+
+from ..backends.protocol import Array, TypicalSteps
 from ..models.priors import path_sources
 from .canvas import Canvas
 from .marks import Region
@@ -75,8 +77,9 @@ def _gap(patch: Patch, distance: Array, depth: Array) -> Gap:
 def _walks(patch: Patch) -> Array:
     """The distance from the mark without leaving the disputed side, so that a neighbour is far away."""
     grid, walls = patch.grid, patch.disputed.astype("float32")[None] * WALL
+    exact = grid.backend.asarray(np.array(TypicalSteps(upper_quartile=0, mean=1, mean_square=1), np.float32))
     return grid.backend.geodesic_sweeps(
-        path_sources(patch.marked), walls, patch.picture.labels, grid.spacing, 0, 1, 1
+        path_sources(grid, patch.marked), walls, patch.picture.labels, grid.spacing, exact, 1, 1
     )
 
 
@@ -90,8 +93,8 @@ def _lean(patch: Patch, right: Array) -> Array:
 
 def _path_lengths(patch: Patch, sources: Array) -> Array:
     picture = patch.picture
-    steps = picture.image_sample.steps
-    toll = TOLL * max(steps.mean, 1e-6)
-    return picture.backend.geodesic_sweeps(
-        path_sources(sources), picture.image, picture.labels, picture.spacing, steps.upper_quartile, toll, 1
+    backend, image, labels = picture.backend, picture.image, picture.labels
+    typical = backend.typical_steps(image, labels)
+    return backend.geodesic_sweeps(
+        path_sources(picture, sources), image, labels, picture.spacing, typical, TOLL, 1
     )

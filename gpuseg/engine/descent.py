@@ -1,15 +1,18 @@
 """The one loop: statistics, force and solver step, from coarse to fine, until the boundary rests."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
+
+import numpy as np
 
 from ..backends.protocol import Array
 from ..image.problem import Problem
 from ..models.energy import Energy, Evidence
 from ..solvers.protocol import Stage, Task
-from .levels import Level
 from .progress import Log, Reason
+from .rounds import Round, Rounds
 from .settings import Settings
 
 FEWEST_CELLS = 8
@@ -50,33 +53,40 @@ class Descent:
     _largest: float = 0.0
 
     def run(self, start: Array, starts_near: bool = False) -> Candidate:
-        energy, found = self.energy, Candidate(start, "rested", self.energy)
-        cells = [price.cell for price in energy.prices]
-        is_found = True
-        for stage in self.settings.solver.plan(
-            Task(cells, self.settings.smoothness, starts_near, energy.refits, bool(energy.edges))
-        ):
+        energy, found, is_found = self.energy, Candidate(start, "rested", self.energy), True
+        stages = self._plan(starts_near)
+        is_watched = bool(self.log.observers) or self.log.most is not None
+        is_foreseen = energy.has_light_rounds and all(stage.likely_rounds for stage in stages)
+        runs_ahead = self.problem.backend.xp is not np and is_foreseen and not is_watched
+        rounds = Rounds(self.problem, energy, self.settings, runs_ahead)
+        for index, planned in enumerate(stages):
             if self.log.is_full:
                 return found._replace(reason="max_iter")
-            if stage.cell > 1 and self.problem.mean_side < FEWEST_CELLS * stage.cell:
-                is_found = False
-                continue
-            was_refining = found.was_refining
-            found = self._settle(stage._replace(refines=stage.refines and is_found), found.mask)
+            stage, was_refining = planned._replace(refines=planned.refines and is_found), found.was_refining
+            found = self._settle(
+                stage, found.mask, rounds.of_first([stage, *stages[index + 1 :]], found.mask)
+            )
             if found.reason == "callback":
                 break
             is_found = found.reason != "no object"
             found = found._replace(was_refining=not is_found and (found.was_refining or was_refining))
         return found
 
-    def _settle(self, stage: Stage, start: Array) -> Candidate:
+    def _plan(self, starts_near: bool) -> list[Stage]:
+        energy, side = self.energy, self.problem.mean_side
+        cells = [price.cell for price in energy.prices]
+        planned = self.settings.solver.plan(
+            Task(cells, self.settings.smoothness, starts_near, energy.refits, bool(energy.edges))
+        )
+        first, *others = (stage for stage in planned if stage.cell == 1 or side >= FEWEST_CELLS * stage.cell)
+        return [first._replace(refines=first.refines and first is planned[0]), *others]
+
+    def _settle(self, stage: Stage, start: Array, rounds: Iterator[Round]) -> Candidate:
         """Iterate on one grid."""
-        picture, level = self.problem.picture, Level(self.problem, self.energy, stage, self.settings, start)
-        mask, fingerprints, largest = start, [0.0], 0.0
+        picture, mask, fingerprints, largest = self.problem.picture, start, [0.0], 0.0
         reason: Reason | None = None
         while reason is None:
-            evidence = self.energy.criterion(picture, mask).evidence(picture, mask)
-            moved, tally = level.advance(evidence, mask)
+            level, evidence, moved, tally = next(rounds)
             size = min(tally.inside, tally.outside) * math.prod(level.factors)
             largest, self._largest = max(largest, size), max(self._largest, size)
             fingerprints.append((fingerprints[-1] + tally.fingerprint) % 2**32)
@@ -84,7 +94,7 @@ class Descent:
                 reason = "callback"
             elif self._is_lost(size, largest * stage.refines):
                 moved, reason = start if stage.refines else mask, "no object"
-            elif tally.changed <= stage.tolerance * tally.boundary:
+            elif tally.is_at_rest(stage.tolerance):
                 reason = "rested"
             elif fingerprints[-1] in fingerprints[:-1]:
                 reason = "cycle"

@@ -2,7 +2,7 @@
 
 import math
 
-from ..backends.protocol import Array, Faces, Tally
+from ..backends.protocol import Array, Faces, Rest, Tally
 from ..image.problem import Problem
 from ..models.energy import Energy, Evidence
 from ..solvers.protocol import Stage
@@ -38,24 +38,27 @@ class Level:
         self.prior = None if energy.prior is None else backend.pool(energy.prior, labels, factors, self.gain)
         marks = anchor(problem) if settings.connected else None
         self.anchor = None if marks is None else backend.pool_mask(marks, labels, factors, 0)
+        self.start = self.mask = mask
+        self.rest: Rest | None = None
         self.cells = backend.pool_mask(mask, labels, factors, 0.5) if self.is_coarse else mask
         self.front = settings.solver.begin(grid, self.cells, self.faces if smooth else None, stage.refines)
 
-    def advance(self, evidence: Evidence, mask: Array) -> tuple[Array, Tally]:
-        """Move the front under the `evidence` that `mask` gave. This waits for the device once."""
+    def advance(self, evidence: Evidence) -> Array:
+        """Move `mask` on, under the `evidence` that it gave. The tally stays on the backend."""
         backend, labels = self.problem.backend, self.problem.labels
-        unit = self.energy.unit(self.price, self.problem, evidence, mask)
+        unit = self.energy.unit(self.price, self.problem, evidence, self.mask)
         # The force is pooled and not the image, since means of pixels all look Gaussian.
         force = backend.pool(evidence.force, labels, self.factors, self.gain, unit)
         if self.prior is not None or self.inertia:
             force = backend.bias_force(force, self.prior, self.cells, self.inertia)
 
-        previous, self.cells = self.cells, self.front.advance(force, self.stage.steps)
+        previous, self.cells = self.cells, self.front.advance(force, self.stage.steps, self.rest)
         if self.anchor is not None:
             self.cells = backend.keep_touched(self.cells, self.anchor)
         tally = backend.tally(self.cells, previous, force, self.faces, self.grid.labels)
-        moved = backend.expand(self.cells, labels, self.factors) if self.is_coarse else self.cells
-        return moved, Tally(*backend.to_host(tally).tolist())
+        self.mask = backend.expand(self.cells, labels, self.factors) if self.is_coarse else self.cells
+        self.rest = Rest(tally, self.stage.tolerance)
+        return tally
 
     def in_pixels(self, tally: Tally) -> Iteration:
         cell, changed = self.stage.cell, round(tally.changed) * math.prod(self.factors)

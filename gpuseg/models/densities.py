@@ -100,6 +100,8 @@ class _Histograms(Statistics):
     _picture: Picture | None = None
     _counted: Counted | None = None
 
+    gives_lookup = True
+
     def summarise(self, picture: Picture, mask: Array) -> Array:
         """Counts a picture once, and from then on only the pixels that change side, in place."""
         backend, bins = picture.backend, quantised(picture, self.features, self.quantiser)

@@ -60,6 +60,9 @@ class Criterion(ABC):
 class Statistics(ABC):
     """The way from a mask to a criterion."""
 
+    gives_lookup: ClassVar[bool] = False
+    """Whether that criterion's force is a `Lookup`."""
+
     @abstractmethod
     def summarise(self, picture: Picture, mask: Array) -> Array:
         """A small array. Those of several blocks or frames add up to that of them all."""
@@ -101,6 +104,11 @@ class Energy:
     @property
     def refits(self) -> bool:
         return isinstance(self.source, Statistics) or self.source.follows_mask
+
+    @property
+    def has_light_rounds(self) -> bool:
+        """Whether a new mask costs no new array of forces, so that several rounds can be kept."""
+        return self.source.gives_lookup if isinstance(self.source, Statistics) else not self.refits
 
     def criterion(self, picture: Picture, mask: Array) -> Criterion:
         if isinstance(self.source, Criterion):

@@ -15,7 +15,7 @@ from ..statistics.windows import SlidingWindow
 GEODESIC_CELLS = 160
 """Distances are measured on a grid on which the object is at most this many cells across."""
 SWEEP_ROUNDS = 2
-FAR = 1e30
+FAR = np.float32(1e30)
 
 BOX_STRENGTH, BOX_TOLL = 2.0, 0.05
 GREY_DEPTH = 1.3
@@ -61,10 +61,14 @@ def _box_prior(problem: Problem) -> Prior:
     xp, box = problem.backend.xp, problem.hints.box or ()
     size = mean_side(tuple(side.stop - side.start for side in box), problem.spacing)
     paths = _Paths(problem, size)
-    outside = paths.grid.labels == Label.BACKGROUND
-    depth = paths.distance(path_sources(outside if outside.any() else _border(paths.grid)), BOX_TOLL)
-    free = paths.grid.labels == Label.FREE
-    depth = depth / xp.maximum((depth * free).sum() / xp.maximum(free.sum(dtype="float32"), 1), 1e-20)
+    grid, outside = paths.grid, paths.grid.labels == Label.BACKGROUND
+    # A whole cell before the box is background for sure, which saves a GPU the wait for an answer.
+    is_surrounded = grid.complete and any(
+        side.start >= cell for side, cell in zip(box, paths.factors, strict=True)
+    )
+    sources = outside if is_surrounded or outside.any() else _border(grid)
+    depth = paths.distance(path_sources(grid, sources), BOX_TOLL)
+    depth /= paths.mean(depth, grid.labels == Label.FREE)
     deepest = GREY_DEPTH if len(problem.picture.image) == 1 else 1
     force = problem.spread(BOX_STRENGTH * (1 - xp.minimum(depth, deepest)), paths.factors)
     return Prior(force, hinted_start(problem), size)
@@ -74,13 +78,11 @@ def _seeds_prior(problem: Problem) -> Prior:
     """Pixels lean to the kind of seed that is nearer. The image's border is a weak background seed."""
     xp, hints = problem.backend.xp, problem.hints
     paths = _Paths(problem, problem.mean_side)
-    to_object = paths.distance(path_sources(paths.touched_by(hints.object_seeds)), SEEDS_TOLL)
-    border = _border(paths.grid)
-    on_border = paths.grid.sample(xp.where(border, to_object, -1)[None]).pixels
-    handicap = BORDER_HANDICAP * float(np.median(on_border[on_border >= 0])) if on_border.max() >= 0 else 0
-    sources = path_sources(border) + handicap
+    grid, border = paths.grid, _border(paths.grid)
+    to_object = paths.distance(path_sources(grid, paths.touched_by(hints.object_seeds)), SEEDS_TOLL)
+    sources = xp.where(border, BORDER_HANDICAP * paths.mean(to_object, border), FAR)
     if hints.background_seeds is not None:
-        sources = sources * ~paths.touched_by(hints.background_seeds)
+        sources = xp.where(paths.touched_by(hints.background_seeds), np.float32(0), sources)
     to_background = paths.distance(sources, SEEDS_TOLL)
     lean = (to_object - to_background) / xp.maximum(to_object + to_background, 1e-20)
     force = problem.spread(SEEDS_STRENGTH * lean, paths.factors)
@@ -97,28 +99,28 @@ class _Paths:
         self.labels, self.factors = problem.labels, problem.factors(self.cell)
         self.grid = problem.pooled(self.factors)
         self.image = backend.pool(problem.picture.image, problem.labels, self.factors)
-        self.steps = self.grid.sample(self.image).steps
+        self.steps = backend.typical_steps(self.image, self.grid.labels)
 
     def touched_by(self, mask: Array) -> Array:
         return self.grid.backend.pool_mask(mask, self.labels, self.factors, 0)
 
     def distance(self, sources: Array, toll: float) -> Array:
         """Most steps are texture or noise and cost only the `toll`, a share of the mean step."""
-        grid, steps = self.grid, self.steps
+        grid = self.grid
         spacing = [step / self.cell for step in grid.spacing]
         return grid.backend.geodesic_sweeps(
-            sources,
-            self.image,
-            grid.labels,
-            spacing,
-            steps.upper_quartile,
-            toll * max(steps.mean, 1e-6),
-            SWEEP_ROUNDS,
+            sources, self.image, grid.labels, spacing, self.steps, toll, SWEEP_ROUNDS
         )
 
+    def mean(self, distance: Array, mask: Array) -> Array:
+        """Over `mask`. It is positive, and stays on the backend."""
+        backend = self.grid.backend
+        xp, (count, total) = backend.xp, backend.moments(distance[None], mask, self.grid.labels)[0, 0]
+        return xp.maximum(total / xp.maximum(count, 1), 1e-20).astype("float32")
 
-def path_sources(mask: Array) -> Array:
-    return (~mask).astype("float32") * FAR
+
+def path_sources(grid: Pixels, mask: Array) -> Array:
+    return grid.backend.xp.where(mask, np.float32(0), FAR)
 
 
 def _border(grid: Pixels) -> Array:

@@ -13,12 +13,12 @@ STRONG_PULL = 1.0
 """The force that pays for a line two cells wide. What is wider, the coarser grid has seen."""
 ROUNDS = 30
 SCHEDULES = {
-    # (follows edges, refines): steps and tolerance. Once the regions are found their statistics barely
-    # move, so steps do more good than rounds.
-    (False, False): (10, 0.05),
-    (False, True): (20, 0.1),
-    (True, False): (60, 0.02),
-    (True, True): (30, 0.1),
+    # (follows edges, refines): steps, tolerance and likely rounds. Once the regions are found their
+    # statistics barely move, so steps do more good than rounds.
+    (False, False): (10, 0.05, 4),
+    (False, True): (20, 0.1, 3),
+    (True, False): (60, 0.02, 5),
+    (True, True): (30, 0.1, 3),
 }
 FIXED_TOLERANCE = 0.5
 """Under a force that does not change, one round settles a boundary that moves by less than a cell."""
@@ -62,10 +62,13 @@ class Convex:
         effort, stages = min(max(task.smoothness, 1), MOST_EXTRA_STEPS), []
         for cell in task.cells:
             refines = task.starts_near or cell < task.cells[0]
-            steps, tolerance = SCHEDULES[task.follows_edges, refines]
-            tolerance = FIXED_TOLERANCE if task.starts_near and not task.refits else tolerance
+            steps, tolerance, likely = SCHEDULES[task.follows_edges, refines]
+            likely += refines and cell == 1
+            if task.starts_near and not task.refits:
+                tolerance, likely = FIXED_TOLERANCE, 1
             tolerance = tolerance if self.tolerance is None else self.tolerance
-            stages.append(Stage(cell, ROUNDS, self.steps or math.ceil(steps * effort), tolerance, refines))
+            steps = self.steps or math.ceil(steps * effort)
+            stages.append(Stage(cell, ROUNDS, steps, tolerance, refines, likely))
         return stages
 
     def begin(self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool) -> Front:

@@ -20,6 +20,8 @@ class Stage(NamedTuple):
     """The boundary rests when no more cells change than this share of its faces."""
     refines: bool
     """Whether the mask is already about right, so that a solver may keep near its boundary."""
+    likely_rounds: int = 0
+    """How many a GPU may queue before it has read a tally, if the front heeds a `Rest`."""
 
 
 class Task(NamedTuple):

@@ -13,8 +13,7 @@ def contrast_weights(picture: Picture, grid: Pixels, factors: tuple[int, ...]) -
     """Nearly free where two cells differ by much more than is usual. Suits photographs."""
     backend = picture.backend
     image = backend.pool(picture.image, picture.labels, factors)
-    usual = max(float(grid.sample(image).steps.mean_square), 1e-12)
-    return 0.05 + 0.95 * backend.xp.exp(backend.squared_steps(image, grid.labels) * (-1 / usual))
+    return backend.edge_shares(image, grid.labels, backend.typical_steps(image, grid.labels), 0.05)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ PLAIN(fit_gaussians), PLAIN(log_ratio), PLAIN(ambiguous_region),
 PLAIN(count_component_sides), PLAIN(claim_slots), PLAIN(add_component_moments), PLAIN(fit_components),
 PLAIN(component_log_ratio),
 // geodesics.cu
-FOR_AXES(sweep_planes),
+FOR_AXES(typical_steps), FOR_AXES(edge_shares), FOR_AXES(geodesic_sweeps),
 // grids.cu
 FOR_AXES(pool), FOR_AXES(pool_mask), FOR_AXES(pool_labels), FOR_AXES(expand),
 FOR_AXES(face_weights), FOR_AXES(squared_steps),

@@ -137,6 +137,7 @@ class Scene:
 
 
 SMOOTHING = Smoothing(width=4.0, exponent=0.2, tail=0.1, tail_width=9.0, boundary_weight=0.01)
+TYPICAL_STEPS = np.float32([0.5, 2.0, 5.0])
 
 # The key is the operation's name, and after a hyphen what is special about the case.
 CASES = {
@@ -264,7 +265,9 @@ CASES = {
     "side_sums-second order": lambda s: (s.image(3), s.mask, s.labels, s.factors, 2),
     "local_mean_force": lambda s: (*s.windows(channels=3, order=1), 0.05, 0.45),
     "local_log_ratio": lambda s: (*s.windows(channels=2, order=2), 0.1, 0.05),
-    "geodesic_sweeps": lambda s: (s.sources(), s.noise(2), s.labels, s.spacing, 0.5, 0.1, 1),
+    "typical_steps": lambda s: (s.noise(2), s.labels),
+    "edge_shares": lambda s: (s.noise(3) ** 3, s.labels, TYPICAL_STEPS, 0.05),
+    "geodesic_sweeps": lambda s: (s.sources(), s.noise(2), s.labels, s.spacing, TYPICAL_STEPS, 0.05, 1),
 }
 
 

@@ -34,6 +34,7 @@ def test_matches_reference(compiled_backend, case):
 
 def test_geodesic_sweeps_over_planes_too_large_for_a_block(compiled_backend):
     assert_matches_reference(compiled_backend, "geodesic_sweeps", (4, 33, 35))
+    assert_matches_reference(compiled_backend, "geodesic_sweeps", (3, 1030))
 
 
 @pytest.mark.parametrize("case", ["primal_dual-confined", "primal_dual", "primal_dual-band"])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..protocol import Array, Counted, HostArray, Smoothing, SpeedRule, Speeds, cell_shape
-from .family import ONE_BLOCK, Family, reducing_threads
+from .family import Family, reducing_threads
 
 MAX_BINS = 256  # As in densities.cuh.
 
@@ -19,7 +19,7 @@ class DensityKernels(Family):
         )
 
     def nearest_word(self, stack: Array, codebook: HostArray) -> Array:
-        inputs = stack, self._upload(stack, codebook)
+        inputs = stack, self._upload(stack, np.column_stack([codebook, np.square(codebook).sum(1) / 2]))
         settings = stack.size // len(stack), _bin_count(len(codebook)), len(stack)
         return self._map("nearest_word", inputs, stack.shape[1:], np.uint8, *settings)
 
@@ -53,7 +53,8 @@ class DensityKernels(Family):
         )
         widths = smoothing.width, smoothing.tail_width
         settings = count, *widths, smoothing.exponent, smoothing.tail, smoothing.boundary_weight, *rule
-        self.launch("speeds", histograms, distances, kernel, *speeds, *settings, threads=ONE_BLOCK)
+        arrays = histograms, distances, kernel, *speeds, self._scratch(histograms)
+        self.launch("speeds", *arrays, *settings, threads=self._threads_for_phases(count * MAX_BINS))
         return speeds
 
 

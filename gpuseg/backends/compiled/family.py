@@ -79,6 +79,10 @@ class Family(ABC):
     def _block_count(self, threads: int) -> int:
         """How many blocks are launched for so many threads."""
 
+    @abstractmethod
+    def _threads_for_phases(self, threads: int) -> int:
+        """What to launch a kernel of phases.cuh with, if its widest phase has work for so many."""
+
     def _map(
         self, kernel: str, inputs: Sequence[Array], shape: Sequence[int], dtype: DTypeLike, *settings: Any
     ) -> Array:

@@ -1,37 +1,42 @@
 """Launches of geodesics.cu."""
 
-import itertools
 from collections.abc import Sequence
 
-from ..protocol import Array
-from .family import ONE_BLOCK, Family, Lines
+import numpy as np
 
-LARGEST_PLANE_FOR_A_BLOCK = 1024
+from ..numpy.geodesics import SAMPLE_STRIDE, SAMPLED_PIXELS
+from ..protocol import Array, TypicalSteps
+from .family import Family, reducing_threads
 
 
 class GeodesicKernels(Family):
+    def typical_steps(self, image: Array, labels: Array) -> Array:
+        sampled = min(labels.size, SAMPLED_PIXELS)
+        typical, steps = (
+            self._empty(image, (count,)) for count in (len(TypicalSteps._fields), labels.ndim * sampled)
+        )
+        arrays = image, labels, typical, steps, self._scratch(image)
+        settings = labels.shape, len(image), sampled, SAMPLE_STRIDE
+        self.launch("typical_steps", *arrays, *settings, threads=self._threads_for_phases(sampled))
+        return typical
+
+    def edge_shares(self, image: Array, labels: Array, typical: Array, least: float) -> Array:
+        inputs, shape = (image, labels, typical), labels.shape
+        return self._stream("edge_shares", inputs, (len(shape), *shape), np.float32, shape, len(image), least)
+
     def geodesic_sweeps(
         self,
-        distance: Array,
+        sources: Array,
         image: Array,
         labels: Array,
         spacing: Sequence[float],
-        slack: float,
+        typical: Array,
         toll: float,
         rounds: int,
     ) -> Array:
-        with self.device_of(distance):
-            distance = distance.copy()
-        terrain = image, labels, labels.shape, spacing, len(image), slack, toll
-        for _, axis, direction in itertools.product(range(rounds), range(labels.ndim), (1, -1)):
-            lines = Lines.along(labels.shape, axis)
-            planes, plane_size = range(lines.length)[::direction], lines.outer * lines.inner
-            # Each plane waits for the last: at a barrier if one block will do, or else for its own launch.
-            count, threads = (
-                (len(planes), ONE_BLOCK) if plane_size <= LARGEST_PLANE_FOR_A_BLOCK else (1, plane_size)
-            )
-            for first in planes[::count]:
-                self.launch(
-                    "sweep_planes", distance, *terrain, lines, axis, direction, first, count, threads=threads
-                )
+        distance, shape = self._empty(image, labels.shape), labels.shape
+        turned = self._empty(image, (1 + len(image), *shape)), self._empty(image, shape, np.uint8)
+        arrays = sources, image, labels, typical, distance, *turned, self._scratch(image)
+        threads = self._threads_for_phases(max(labels.size // min(shape), reducing_threads(labels.size)))
+        self.launch("geodesic_sweeps", *arrays, shape, spacing, len(image), toll, rounds, threads=threads)
         return distance

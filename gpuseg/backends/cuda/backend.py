@@ -65,6 +65,9 @@ class CudaBackend(SharedKernels, BoxKernels, MomentKernels, RelaxationKernels):
     def _block_count(self, threads: int) -> int:
         return block_count(threads)
 
+    def _threads_for_phases(self, threads: int) -> int:
+        return threads
+
 
 def _cuda_device_id(array: Any) -> int | None:
     if not hasattr(array, "__dlpack_device__"):

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from .. import numpy as reference
 from ..compiled import SharedKernels
-from ..compiled.family import SCRATCH_LENGTH, Launch
+from ..compiled.family import ONE_BLOCK, SCRATCH_LENGTH, Launch
 from ..protocol import Array, HostArray
 from .launcher import block_count
 from .memory import Recycler
@@ -58,3 +58,6 @@ class NativeBackend(CpuKernels, SharedKernels):
 
     def _block_count(self, threads: int) -> int:
         return block_count(threads)
+
+    def _threads_for_phases(self, threads: int) -> int:
+        return ONE_BLOCK

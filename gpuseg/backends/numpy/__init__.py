@@ -11,7 +11,7 @@ from .contrasts import blur, despike, edge_profile, edges, flatten, peak_sums, p
 from .densities import block_histograms, histograms, nearest_word, quantise, speeds
 from .forces import bias_force, force_noise, moments
 from .gaussians import ambiguous_region, component_log_ratio, fit_gaussians, log_ratio
-from .geodesics import geodesic_sweeps
+from .geodesics import edge_shares, geodesic_sweeps, typical_steps
 from .grids import expand, face_weights, pool, pool_labels, pool_mask, squared_steps
 from .images import box_filter, correlate, gather, ignore_non_finite, mix, supported_extremes
 from .level_sets import curvature, delta, heaviside, level_set_step, reinitialise, signed_distance
@@ -40,6 +40,7 @@ __all__ = [
     "despike",
     "device_of",
     "edge_profile",
+    "edge_shares",
     "edges",
     "expand",
     "expansion",
@@ -82,6 +83,7 @@ __all__ = [
     "supported_extremes",
     "tally",
     "to_host",
+    "typical_steps",
     "xp",
 ]
 

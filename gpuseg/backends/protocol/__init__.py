@@ -31,7 +31,7 @@ from .contrasts import (
 from .densities import Counted, DensityOperations, Smoothing, SpeedForm, SpeedRule, Speeds
 from .forces import MEDIAN_NORMAL_DIFFERENCE, ForceOperations
 from .gaussians import GaussianOperations
-from .geodesics import GeodesicOperations
+from .geodesics import GeodesicOperations, TypicalSteps
 from .grids import GridOperations, cell_shape
 from .images import ImageOperations, Ranges
 from .level_sets import Flow, LevelSetOperations
@@ -73,6 +73,7 @@ __all__ = [
     "Speeds",
     "Stepping",
     "Tally",
+    "TypicalSteps",
     "cell_shape",
     "directions",
 ]
