@@ -123,8 +123,9 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
         "object_intensities": lambda o: (o.numbers, 2, o.image),
     },
     "regions": {
-        "cheapest": lambda o: (o.edges,),
-        "expansion": lambda o: (o.edges, o.mask.view("uint8"), o.labels, 1, UNIT),
+        "price_levels": lambda o: (o.edges.copy(), np.ones((2, 2)), None),
+        "rivals": lambda o: (o.edges, o.mask.view("uint8"), o.labels, 0.5),
+        "fusion": lambda o: (o.edges, o.mask.view("uint8"), o.previous.view("uint8"), o.labels, UNIT),
     },
     "gaussians": {
         "fit_gaussians": lambda o: (o.moments, RIDGE, False),

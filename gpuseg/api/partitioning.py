@@ -38,7 +38,7 @@ def partition(
         As for `segment`. A Dask array is fitted at once and solved lazily, by blocks.
     regions : int or RegionFit, optional
         How many there are, up to 16; or the ``fit`` of an earlier partition, to use its regions. By
-        default, as many as `seeds` marks, or else as many as lie clearly apart, up to 8.
+        default, as many as `seeds` marks, or else as many as lie clearly apart.
     seeds : array of int, optional
         A few dabs in each region, numbered from 1, and 0 for unknown. They are binding.
     features : {"auto", "intensity", "texture"}

@@ -6,7 +6,7 @@ from itertools import takewhile
 import click
 
 from ..image.layout import ChannelAxis
-from ..regions.requests import MOST_REGIONS
+from ..regions.clusters import MOST_REGIONS
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?,?", re.IGNORECASE)
 

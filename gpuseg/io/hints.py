@@ -8,7 +8,7 @@ import numpy as np
 
 from ..backends.protocol import HostArray, Label
 from ..image.arrays import is_chunked
-from ..regions.requests import MOST_REGIONS
+from ..regions.clusters import MOST_REGIONS
 from .image import Image
 from .layers import Layer, read_layer
 from .paint import dabs_in, seeds_in

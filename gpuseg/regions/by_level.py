@@ -9,8 +9,17 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..image.intensities import noise_whitening
 from ..image.picture import Picture, measured_once
+from .borders import measure_fade, without_fade
 from .cells import Cells
-from .clusters import MOST_GUESSED, Clusters, completed, groupings, squared_distances, those_apart
+from .clusters import (
+    MOST_GUESSED,
+    MOST_REGIONS,
+    Clusters,
+    completed,
+    groupings,
+    squared_distances,
+    those_apart,
+)
 from .criteria import Levels
 from .shading import Shading, first_guesses, refined
 
@@ -45,6 +54,11 @@ def whitening(picture: Picture) -> tuple[HostArray, float]:
     return matrix, math.sqrt(np.linalg.eigvalsh(matrix @ noise @ matrix.T).max().clip(0))
 
 
+@measured_once
+def _fade(picture: Picture) -> tuple[float, ...]:
+    return measure_fade(picture, whitening(picture)[0])
+
+
 def cell_side(picture: Picture, noise: float) -> int:
     signal = math.sqrt(max(1 - len(picture.intensities.matrix) * noise**2, 1e-3))
     side = math.ceil((noise / (CELL_NOISE * signal)) ** (2 / picture.dimensions))
@@ -62,7 +76,7 @@ def levels_of(picture: Picture, cells: Cells, means: HostArray) -> Levels:
     matrix, noise = whitening(picture)
     steps = np.multiply(cells.factors, picture.spacing)
     width = 0 if cells.has_rough_regions else _edge_width(cells, means, steps)
-    return Levels(matrix, means, noise, width, max(2, 1 << int(math.log2(steps.min()))))
+    return Levels(matrix, means, noise, width, max(2, 1 << int(math.log2(steps.min()))), _fade(picture))
 
 
 def _edge_width(cells: Cells, means: HostArray, steps: HostArray) -> float:
@@ -82,14 +96,14 @@ def _edge_width(cells: Cells, means: HostArray, steps: HostArray) -> float:
 
 def find_levels(picture: Picture, count: int | None, places: Sequence[HostArray]) -> Finding:
     matrix, noise = whitening(picture)
-    side = cell_side(picture, noise)
+    side, picture = cell_side(picture, noise), without_fade(picture, _fade(picture))
     cells = level_cells(picture, matrix, side, places)
     best = Finding(those_apart(cells, count), None)
     # Steps between pixels understate noise that is correlated, or that grows with the level.
     if len(best.clusters.centres) != count:
         wider = those_apart(level_cells(picture, matrix, 2 * side, places), count)
         best = max(best, Finding(wider, None), key=lambda each: len(each.clusters.centres))
-    for guess in _guesses(picture, matrix, side, places) if _may_be_lit(best.clusters) else ():
+    for guess in _guesses(picture, matrix, side, places) if _leaves_structure(best.clusters) else ():
         first = groupings(guess.off_cells(cells), count or MOST_GUESSED)
         shading, found = refined(cells, max(first[1:], key=lambda each: each.separation))
         if len(found.centres) != count:
@@ -100,12 +114,15 @@ def find_levels(picture: Picture, count: int | None, places: Sequence[HostArray]
             and _merit(found) > _merit(best.clusters, UNEVEN_GAIN)
         ):
             best = Finding(found, shading)
+    if count is None and _leaves_structure(best.clusters):
+        more = Finding(those_apart(cells, MOST_REGIONS), None)
+        best = more if len(more.clusters.centres) > MOST_GUESSED else best
     return best._replace(clusters=completed(best.clusters, count))
 
 
 def light_for(picture: Picture, levels: Levels, places: Sequence[HostArray]) -> Shading | None:
     """The light on another image of regions with these levels."""
-    side = cell_side(picture, levels.noise)
+    side, picture = cell_side(picture, levels.noise), without_fade(picture, levels.fade)
     cells, fits = level_cells(picture, levels.whitening, side, places), []
     if len(cells.values) < CELLS_FOR_LIGHT:
         return None
@@ -130,10 +147,12 @@ def _guesses(
     return first_guesses(level_cells(picture, matrix, side, places))
 
 
-def _may_be_lit(even: Clusters) -> bool:
+def _leaves_structure(found: Clusters) -> bool:
     """Not if the groups are hardly wider than the noise between neighbours already."""
-    noise = np.linalg.norm(even.cells.neighbours[-1] - even.cells.values, axis=1)[even.cells.is_flat].mean()
-    return len(even.cells.values) >= CELLS_FOR_LIGHT and even.misfit > noise * UNEVEN_GAIN / math.sqrt(2)
+    noise = np.linalg.norm(found.cells.neighbours[-1] - found.cells.values, axis=1)[
+        found.cells.is_flat
+    ].mean()
+    return len(found.cells.values) >= CELLS_FOR_LIGHT and found.misfit > noise * UNEVEN_GAIN / math.sqrt(2)
 
 
 def _merit(found: Clusters, handicap: float = 1.0) -> tuple[int, float]:

@@ -29,8 +29,8 @@ class Cells:
     """``(n, features)``."""
     neighbours: HostArray
     """``(axes, n, features)``: the next cells, or the cell itself if there is none."""
-    terms: HostArray
-    """``(1 + axes, n, terms)``: `terms_at` the cells and their neighbours."""
+    places: HostArray
+    """``(1 + axes, n, axes)``: of the cells and their neighbours."""
     factors: tuple[int, ...]
     """A cell's pixels along each axis."""
     is_full: HostArray
@@ -56,9 +56,7 @@ class Cells:
             for along, index, step, factor in zip(places, indices, steps.T, factors, strict=True)
         ]
         sizes = backend.to_host(sizes.take(positions))
-        return cls(
-            found[0], found[1:], terms_at(np.stack(centres, -1)), factors, sizes >= FULL_ENOUGH * sizes.max()
-        )
+        return cls(found[0], found[1:], np.stack(centres, -1), factors, sizes >= FULL_ENOUGH * sizes.max())
 
     def mapped(self, both: HostArray) -> Self:
         """With other values for the cells and then their neighbours."""
@@ -67,6 +65,14 @@ class Cells:
     @property
     def both(self) -> HostArray:
         return np.concatenate([self.values[None], self.neighbours])
+
+    @lazy
+    def terms(self) -> HostArray:
+        return terms_at(self.places)
+
+    @lazy
+    def flat_values(self) -> HostArray:
+        return self.values[self.is_flat]
 
     @lazy
     def is_flat(self) -> HostArray:

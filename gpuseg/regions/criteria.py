@@ -5,13 +5,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..backends.protocol import Array, HostArray
+from ..backends.protocol import Array, HostArray, Rims
 from ..image.picture import Picture
 from ..image.pixels import principal_axes
 from ..models.energy import NOISE_FLOOR, NOISE_PRICES, SPECK
 from ..statistics.excerpts import blurred
 from ..statistics.features import FILTER_REACH, quantised
 from ..statistics.quantisers import Quantiser
+from .borders import trusted
 from .clusters import squared_distances
 
 LEAST_PRICE = 0.7
@@ -40,8 +41,12 @@ class Levels:
     edge_width: float
     """In pixels, or 0 if a region is rough, so that a slope is no sign of an edge."""
     coarsest: int
+    fade: tuple[float, ...] = ()
+    """How far off the levels are in each layer along the border of an roi."""
 
-    reach = 3.0
+    @property
+    def reach(self) -> float:
+        return max(3, len(self.fade))
 
     def __len__(self) -> int:
         return len(self.means)
@@ -50,43 +55,29 @@ class Levels:
         """Each is against the nearest level, so that near and far pairs of regions are smoothed alike."""
         backend = picture.backend
         costs = backend.mix(whitened, -2 * self.means, np.square(self.means).sum(1))
-        nearest, least = backend.cheapest(costs), costs.min(0)
         squared_gaps = squared_distances(self.means, self.means)
-        prices = self._price(picture, squared_gaps)
-        for cost, row in zip(costs, backend.asarray((1 / prices).astype(np.float32)), strict=True):
-            cost -= least
-            cost *= row.take(nearest)
-        if len(self) > 2 and self.edge_width:
-            self._charge_rims(picture, whitened, costs)
-        return costs
+        rims = self._rims(picture, whitened) if len(self) > 2 and self.edge_width else None
+        costs = backend.price_levels(costs, 1 / self._price(picture, squared_gaps), rims)
+        return trusted(picture, costs, self.fade, np.sqrt(squared_gaps[squared_gaps > 0].min(initial=np.inf)))
 
     def _price(self, picture: Picture, squared_gaps: HostArray | float) -> HostArray:
         return np.maximum(LEAST_PRICE * squared_gaps, NOISE_PRICE[picture.dimensions] * self.noise**2 + 1e-12)
 
-    def _charge_rims(self, picture: Picture, whitened: Array, costs: Array) -> None:
+    def _rims(self, picture: Picture, whitened: Array) -> Rims:
         """A blurred edge between a dark and a bright region passes through the levels between them."""
-        backend, xp = picture.backend, picture.backend.xp
+        backend = picture.backend
         axis = principal_axes(np.atleast_2d(np.cov(self.means.T)))[1][0]
-        levels = self.means @ axis
+        levels, tolls = self.means @ axis, np.zeros((len(self), 5))
         values = blurred(picture, blurred(picture, backend.mix(whitened, axis[None], np.zeros(1))[0]))
         noise = [RIM_NOISE * self.noise + 1e-6] * values.ndim
-        slopes = backend.edges(values, picture.labels, picture.spacing, noise, None)
-        span = self.edge_width * xp.sqrt(xp.square(slopes).sum(0))
-        low, high = values - span, values + span
-        for cost, level in zip(costs, levels.tolist(), strict=True):
+        steps = [step / self.edge_width for step in picture.spacing]
+        for row, level in zip(tolls, levels, strict=True):
             if levels.min() < level < levels.max():
-                below, above = (
-                    float(level - levels[levels < level].max()),
-                    float(levels[levels > level].min() - level),
-                )
-                passed = xp.minimum((level - low) / below, (high - level) / above)
-                toll = (
-                    RIM_TOLL
-                    * LEAST_PRICE
-                    * min(below, above) ** 2
-                    / float(self._price(picture, min(below, above) ** 2))
-                )
-                cost += toll * (passed - RIM_SLACK).clip(0, 1)
+                below, above = level - levels[levels < level].max(), levels[levels > level].min() - level
+                squared = min(below, above) ** 2
+                toll = RIM_TOLL * LEAST_PRICE * squared / self._price(picture, squared)
+                row[:] = level - RIM_SLACK * below, 1 / below, level + RIM_SLACK * above, 1 / above, toll
+        return Rims(values, backend.edges(values, picture.labels, steps, noise, None), tolls)
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from .moves import settle
 from .shading import Shading
 
 BINDING = 1e3
-"""The cost of going against a seed, which no boundary's price outweighs."""
+"""The cost of going against a seed, in faces at the usual price."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,15 +68,13 @@ class RegionFit:
         if len(self) == 1:
             return picture.counted.astype("uint8")
         costs = self.costs(picture, shading, places)
-        if smoothness not in (0, 1):
-            costs /= smoothness
         if seeds is not None:
-            for region, cost in enumerate(costs, 1):
-                cost[...] = xp.where(seeds == 0, cost, (seeds != region).astype("float32") * BINDING)
-        regions = (
-            settle(picture, costs, self.criterion.coarsest) if smoothness else picture.backend.cheapest(costs)
-        )
-        return (regions + 1) * picture.counted
+            painted = xp.flatnonzero(seeds)
+            is_other = seeds.take(painted) != xp.arange(1, len(self) + 1)[:, None]
+            costs.reshape(len(self), -1)[:, painted] = is_other.astype("float32") * BINDING
+        regions = settle(picture, costs, self.criterion.coarsest, smoothness) + 1
+        regions = regions if seeds is None else xp.where(seeds == 0, regions, seeds)
+        return regions if picture.complete else regions * picture.counted
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it as JSON, which holds no code. Every later version of gpuseg opens it."""
@@ -104,7 +102,7 @@ class RegionFit:
 
 _CODEC = Codec(
     "gpuseg region fit",
-    version=1,
+    version=2,
     kinds={
         "region fit": RegionFit,
         "intensities": Intensities,

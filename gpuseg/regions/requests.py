@@ -13,11 +13,11 @@ from ..image.intensities import Intensities
 from ..image.picture import Picture
 from ..statistics.excerpts import blurred
 from .by_level import light_for
+from .clusters import MOST_REGIONS
 from .criteria import Levels
 from .fit import RegionFit
 from .search import Features, Proposal, not_borne_out, propose, propose_for_seeds
 
-MOST_REGIONS = 16
 ERASED = 0.05
 """Of what a region seemed to hold."""
 

@@ -26,6 +26,7 @@ from .clusters import (
 )
 from .criteria import Levels, bhattacharyya_forces
 from .fit import RegionFit
+from .moves import cheapest
 from .shading import Shading
 
 Features: TypeAlias = Literal["auto", "intensity", "texture"]
@@ -159,7 +160,7 @@ def propose_for_seeds(
     for fit, shading in () if picture.is_constant else _taught(picture, positions, regions, features, places):
         factors = picture.factors(2 * fit.criterion.coarsest)
         costs = backend.pool(fit.costs(picture, shading, places), picture.labels, factors)
-        wrong = backend.to_host(picture.spread(backend.cheapest(costs), factors).take(positions)) != regions
+        wrong = backend.to_host(picture.spread(cheapest(backend, costs), factors).take(positions)) != regions
         if (error := (np.bincount(regions, wrong) / np.bincount(regions)).mean()) < least - TOLERATED_ERROR:
             best, least = Proposal(fit, shading, from_odds(2 * TOLERATED_ERROR / max(error, 1e-3))), error
         if least <= TOLERATED_ERROR:

@@ -29,7 +29,7 @@ FOR_AXES(sweep_from_front), PLAIN(scan_distances), PLAIN(spread_distances), PLAI
 FOR_AXES(step_uphill), PLAIN(point_at_summits), FOR_AXES(find_passes), FOR_AXES(add_shapes),
 FOR_REALS(find_ranges), FOR_REALS(add_intensities), PLAIN(read_intensities),
 // regions.cu
-PLAIN(cheapest), FOR_AXES(expansion),
+PLAIN(price_levels), FOR_AXES(rivals), FOR_AXES(fusion), PLAIN(add_choices),
 // solvers.cu
 PLAIN(sign_step),
 // starts.cu

@@ -15,6 +15,7 @@ from gpuseg.backends.protocol import (
     Lookup,
     Ranges,
     Rest,
+    Rims,
     Smoothing,
     SpeedForm,
     SpeedRule,
@@ -252,8 +253,14 @@ CASES = {
     "object_shapes-no exits": lambda s: (s.numbers(), 10, None, 0),
     "object_intensities": lambda s: (s.numbers(), 10, s.raw(np.float32)),
     "object_intensities-large offset": lambda s: (s.numbers(), 10, s.raw(np.float64, 1e9)),
-    "cheapest": lambda s: (s.noise(5).round(),),
-    "expansion": lambda s: (s.noise(4), s.bins(4), s.labels, 2, s.spacing),
+    "price_levels": lambda s: (s.noise(5).round(), Host(s.rng.random((5, 5))), None),
+    "price_levels-rims": lambda s: (
+        s.noise(3),
+        Host(s.rng.random((3, 3))),
+        Rims(s.noise(), s.noise(2), Host(s.rng.random((3, 5)))),
+    ),
+    "rivals": lambda s: (s.noise(9).round(), s.bins(10), s.labels, 0.5),
+    "fusion": lambda s: (s.noise(4), s.bins(4), s.bins(4), s.labels, s.spacing),
     "fit_gaussians": lambda s: (s.moments(s.image(8)), 1e-2, False),
     "fit_gaussians-means only": lambda s: (s.moments(s.image(2)), 1e-2, True),
     "log_ratio-one": lambda s: (s.image(3), s.gaussians(3)[:1], math.inf),
@@ -290,7 +297,7 @@ def operation_of(case):
 def _place(backend, value):
     if isinstance(value, Host):
         return value.array
-    if isinstance(value, Counted | Ranges | Evenness | Faces | Lookup | Rest | Smoothing):
+    if isinstance(value, Counted | Ranges | Evenness | Faces | Lookup | Rest | Rims | Smoothing):
         return type(value)(*(_place(backend, field) for field in value))
     return backend.asarray(value) if isinstance(value, np.ndarray) else value
 

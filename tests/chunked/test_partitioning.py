@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gpuseg
-from tests.regions.scenes import blurred, dabs, mosaic, noise, renumbered, worst_dice
+from tests.regions.scenes import blurred, dabs, mosaic, noise, renumbered, specimen, worst_dice
 
 da = pytest.importorskip("dask.array")
 pytestmark = pytest.mark.usefixtures("small_sample")
@@ -34,6 +34,14 @@ def test_dabs_that_the_overview_would_miss():
         worst_dice(gpuseg.partition(da.from_array(LIT, 150), seeds=dabs(truth)).labels.compute(), truth)
         > 0.98
     )
+
+
+def test_a_blurred_outline_is_judged_as_in_memory():
+    image, truth = specimen((300, 300), 12, 2)
+    expected, roi = gpuseg.partition(image, 3, roi=truth > 0), truth > 0
+    for regions, least in (expected.fit, 0.998), (3, 0.98):
+        labels = gpuseg.partition(da.from_array(image, 150), regions, roi=roi).labels.compute()
+        assert worst_dice(labels, expected.labels) > least
 
 
 def test_equal_means():

@@ -38,3 +38,11 @@ def dabs(truth):
         for centre in inner[rng.choice(len(inner), 3)]:
             seeds[tuple(slice(at - 3, at + 4) for at in centre)] = number
     return seeds
+
+
+def specimen(shape, size, blur, seed=0):
+    """A blurred image and the truth of a ball on a black ground, whose rare, dark region lies inside."""
+    radii = np.linalg.norm(2 * np.indices(shape).T / shape - 1, axis=-1).T
+    is_dark = (mosaic(shape, 6, size, seed) == 1) & (radii < 0.7)
+    truth = np.where(is_dark, 1, 1 + mosaic(shape, 2, size, seed)) * (radii < 0.9)
+    return blurred(truth, blur) + 0.1 * noise(shape, seed), truth

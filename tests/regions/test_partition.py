@@ -69,10 +69,22 @@ def test_no_rim_of_the_middle_region_lies_between_dark_and_bright(sigma):
     assert (labels[edge] == 2).mean() < 0.02
 
 
+def test_many_regions_are_counted():
+    truth = mosaic(SHAPE, 11, 10)
+    assert worst_dice(gpuseg.partition(truth + NOISE / 10).labels, truth) > 0.95
+
+
 def test_a_rare_region():
     truth = THREE.copy()
     truth[100:112, 100:112] = 4
     assert worst_dice(gpuseg.partition(blurred(truth) + 0.2 * NOISE).labels, truth) > 0.85
+
+
+def test_a_rare_region_stays_rare_where_regions_shade_into_each_other():
+    truth = np.where(mosaic(SHAPE, 12) == 1, 1, 1 + mosaic(SHAPE, 2))
+    variation = blurred(noise(SHAPE, 3), 3)
+    parts = gpuseg.partition(blurred(truth) + 0.35 * variation / variation.std() + NOISE / 20, 3)
+    assert parts.fractions[0] == pytest.approx((truth == 1).mean(), abs=0.03)
 
 
 @pytest.mark.parametrize("image", [BY_LEVEL["ramp"][:96, :96], OTHERWISE["equal means"][::2, ::2]])

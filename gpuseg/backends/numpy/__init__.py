@@ -16,7 +16,7 @@ from .grids import expand, face_weights, pool, pool_labels, pool_mask, squared_s
 from .images import box_filter, correlate, gather, ignore_non_finite, mix, supported_extremes
 from .level_sets import curvature, delta, heaviside, level_set_step, reinitialise, signed_distance
 from .objects import climb, object_intensities, object_shapes, passes
-from .regions import cheapest, expansion
+from .regions import fusion, price_levels, rivals
 from .relaxation import primal_dual
 from .solvers import sign_step, tally
 from .starts import away_from_border, float_histogram, longest_pixel
@@ -30,7 +30,6 @@ __all__ = [
     "block_histograms",
     "blur",
     "box_filter",
-    "cheapest",
     "climb",
     "component_log_ratio",
     "components",
@@ -43,12 +42,12 @@ __all__ = [
     "edge_shares",
     "edges",
     "expand",
-    "expansion",
     "face_weights",
     "fit_gaussians",
     "flatten",
     "float_histogram",
     "force_noise",
+    "fusion",
     "gather",
     "geodesic_sweeps",
     "heaviside",
@@ -72,9 +71,11 @@ __all__ = [
     "pool",
     "pool_labels",
     "pool_mask",
+    "price_levels",
     "primal_dual",
     "quantise",
     "reinitialise",
+    "rivals",
     "side_sums",
     "sign_step",
     "signed_distance",

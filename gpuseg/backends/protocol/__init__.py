@@ -2,14 +2,12 @@
 
 All arrays are C-contiguous, live on the backend, and describe one 2D or 3D image.
 
-=========  ===========================================================================
 ``stack``  float32 ``(channels, *shape)``; an ``image`` is a stack
 ``mask``   bool ``shape``, true inside
 ``labels`` uint8 ``shape``: a `Label` for each pixel
 ``force``  float32 ``shape``: the cost of putting a pixel inside, so negative inside
 ``flux``   float32 ``(ndim, *shape)``: a value for the face between each pixel and the
            next along each axis
-=========  ===========================================================================
 
 Where a result has two sides, index 0 is the inside. Ignored pixels enter no statistic.
 Only `to_host` waits for the device, and inputs are left alone unless stated.
@@ -36,7 +34,7 @@ from .grids import GridOperations, cell_shape
 from .images import ImageOperations, Ranges
 from .level_sets import Flow, LevelSetOperations
 from .objects import ObjectOperations, Passes, Shapes, directions
-from .regions import RegionOperations
+from .regions import RegionOperations, Rims
 from .solvers import TILE, Faces, Rest, SolverOperations, Stepping, Tally
 from .starts import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, StartOperations
 from .transfers import TransferOperations
@@ -66,6 +64,7 @@ __all__ = [
     "Passes",
     "Ranges",
     "Rest",
+    "Rims",
     "Shapes",
     "Smoothing",
     "SpeedForm",
