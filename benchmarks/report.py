@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gpuseg.backends import available_backends, backend_faults
 
-from . import markdown, objects, races, regions, studies
+from . import host, markdown, objects, races, regions, studies
 from .methods import gpuseg_on, runnable
 
 STUDIES = {
@@ -18,6 +18,7 @@ STUDIES = {
     "regions": ("Many regions", regions.race),
     "batches": ("Batches", studies.batches),
     "overheads": ("First call and transfers", studies.overheads),
+    "host": ("The host's share", host.study),
     "kernels": ("Kernels", studies.bandwidths),
 }
 PLOT = Path("images", "benchmarks.png")

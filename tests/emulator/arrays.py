@@ -3,7 +3,7 @@
 import functools
 import inspect
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import ModuleType, SimpleNamespace
 
 import numpy as np
@@ -32,9 +32,18 @@ class Traffic:
     uploads: int = 0
     downloads: int = 0
     downloaded_bytes: int = 0
+    array_kernels: set = field(default_factory=set, repr=False)
+    """The array calls, by name and dtypes, for each of which CuPy compiles a kernel of its own."""
 
     def reset(self):
         self.launches = self.uploads = self.downloads = self.downloaded_bytes = 0
+
+    def count_array_call(self, name, *operands):
+        self.launches += 1
+        # Zeros and copies that change nothing need no kernel.
+        if name not in ("zeros", "zeros_like", "copy"):
+            dtypes = (str(each.dtype) for each in operands if isinstance(each, DeviceArray))
+            self.array_kernels.add((name, *dtypes))
 
     def count_download(self, nbytes=8):
         self.downloads += 1
@@ -110,11 +119,12 @@ class DeviceArray:
 
     def __getitem__(self, key):
         part = self._memory[self._host_key(key)]
-        self._xp.traffic.launches += not _is_view(part, [self._memory])
+        if not _is_view(part, [self._memory]):
+            self._xp.traffic.count_array_call("getitem", self)
         return _wrap(part, self._xp)
 
     def __setitem__(self, key, value):
-        self._xp.traffic.launches += 1
+        self._xp.traffic.count_array_call("setitem", self, value)
         self._memory[self._host_key(key)] = _operand(value)
 
     def _host_key(self, key):
@@ -127,7 +137,7 @@ class DeviceArray:
 
 def _add_operator(name):
     def method(self, *others):
-        self._xp.traffic.launches += 1
+        self._xp.traffic.count_array_call(name, self, *others)
         with np.errstate(all="ignore"):
             return _wrap(getattr(self._memory, name)(*map(_operand, others)), self._xp)
 
@@ -207,7 +217,8 @@ def _on_device(name, function, xp, cupy_function, *bound):
             result.ravel(order="K").view(np.uint8).fill(0xFF)
         else:
             sources = [memory_of(value) for value in (*bound, *args) if isinstance(value, DeviceArray)]
-            xp.traffic.launches += isinstance(function, np.ufunc) or not _is_view(result, sources)
+            if isinstance(function, np.ufunc) or not _is_view(result, sources):
+                xp.traffic.count_array_call(name, *bound, *args)
         return _wrap(result, xp)
 
     return call

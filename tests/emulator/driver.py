@@ -33,6 +33,7 @@ class EmulatedDriver:
         self.order = order
         self.xp = Namespace()
         self.traffic = self.xp.traffic
+        self.compiled = []
         self._handles = itertools.count(1)
 
     def describe(self):
@@ -54,6 +55,7 @@ class EmulatedDriver:
         """A stream is only a name here: every launch runs at once."""
 
     def compile(self, module, instantiation):
+        self.compiled.append((module, instantiation))
         return functools.partial(self._launch, _load(module)[instantiation])
 
     def _launch(self, kernel, grid, block, arguments):
