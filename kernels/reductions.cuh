@@ -23,7 +23,7 @@ constexpr int WARPS = THREADS / WARP;
 // The warp's first thread gets the result.
 template <class T, class Combine>
 __device__ T warp_reduce(T value, Combine combine) {
-    for (int distance = WARP / 2; distance; distance /= 2) {
+    ROLLED for (int distance = WARP / 2; distance; distance /= 2) {
         value = combine(value, __shfl_down_sync(~0u, value, distance));
     }
     return value;
@@ -38,7 +38,7 @@ __device__ T block_reduce(T value, Combine combine) {
     if (threadIdx.x % WARP == 0) of_warp[threadIdx.x / WARP] = value;
     __syncthreads();
     value = of_warp[0];
-    for (int warp = 1; warp < WARPS; ++warp) value = combine(value, of_warp[warp]);
+    ROLLED for (int warp = 1; warp < WARPS; ++warp) value = combine(value, of_warp[warp]);
     return value;
 }
 
@@ -78,16 +78,21 @@ struct Partials {
         store(term, double(block_reduce(of_thread, Sum())));
     }
 
+    // For a whole warp, whose first thread gets it.
+    template <class Combine>
+    __device__ double total(int term, double neutral, Combine combine) const {
+        for (int part = threadIdx.x % WARP; part < parts; part += WARP)
+            neutral = combine(neutral, double(at(term, part)));
+        return warp_reduce(neutral, combine);
+    }
+
     // Calls deliver(term, total) once for each term, in the last block to end.
     template <class Combine, class Deliver>
     __device__ void finish(Index* scratch, double neutral, Combine combine, Deliver deliver) const {
         if (!is_last_block(scratch)) return;
-        const int lane = threadIdx.x % WARP;
         ROLLED for (int term = threadIdx.x / WARP; term < terms; term += WARPS) {
-            double total = neutral;
-            for (int part = lane; part < parts; part += WARP) total = combine(total, double(at(term, part)));
-            total = warp_reduce(total, combine);
-            if (lane == 0) deliver(term, total);
+            const double combined = total(term, neutral, combine);
+            if (threadIdx.x % WARP == 0) deliver(term, combined);
         }
     }
 };

@@ -45,13 +45,6 @@ struct Relaxed {
     float u, force, primal_step, dual_step;
     PerAxis<D> dual, weights;
 
-    PORTABLE static Relaxed load(Pixel<D> pixel, float u, const float* dual) {
-        Relaxed state = {};
-        state.u = u;
-        for (int axis = 0; axis < D; ++axis) state.dual[axis] = dual[pixel.face_after(axis)];
-        return state;
-    }
-
     // Pock and Chambolle's diagonal steps. A pixel's faces share one, as they share one projection.
     PORTABLE void prepare(Pixel<D> pixel, int contacts, float given, Faces<D> faces, float balance) {
         const auto one_if = [&](int contact) { return float(contacts >> contact & 1); };
@@ -113,6 +106,9 @@ PORTABLE bool is_astir(Pixel<D> pixel, const bool* mask, const float* force, con
     }
     return stirs;
 }
+
+// Whether its own force holds a pixel on its side, whatever its faces carry.
+PORTABLE bool is_firm(bool inside, float force, float grip) { return (inside ? -force : force) > grip; }
 
 PORTABLE Byte bound_to_side(Byte label, bool inside) {
     return label != FREE ? label : Byte(inside ? OBJECT : BACKGROUND);

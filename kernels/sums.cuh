@@ -5,15 +5,18 @@
 #include "reductions.cuh"
 #include "solvers.cuh"
 
-// Adds up the parts of each side's terms, and mirrors them into `moments`.
-__device__ inline void finish_moments(Partials partials, Index* scratch, double* moments, int channels) {
+// Mirrors one of both sides' terms into `moments`.
+__device__ inline void store_moment(double* moments, int channels, int term, double sum) {
     const int order = 1 + channels, terms = triangle_size(channels);
-    select_image(2 * order * order, moments);
-    partials.finish(scratch, 0, Sum(), [&](int term, double sum) {
-        const Entry entry = entry_of(term % terms, channels);
-        double* side = moments + term / terms * order * order;
-        side[entry.row * order + entry.column] = side[entry.column * order + entry.row] = sum;
-    });
+    const Entry entry = entry_of(term % terms, channels);
+    double* side = moments + term / terms * order * order;
+    side[entry.row * order + entry.column] = side[entry.column * order + entry.row] = sum;
+}
+
+__device__ inline void finish_moments(Partials partials, Index* scratch, double* moments, int channels) {
+    select_image(2 * square(1 + channels), moments);
+    partials.finish(scratch, 0, Sum(),
+                    [&](int term, double sum) { store_moment(moments, channels, term, sum); });
 }
 
 __device__ inline void sum_tallies(Tally own, double* totals, double* room, Index* scratch) {

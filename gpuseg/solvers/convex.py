@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ..backends.protocol import Array, Faces, Rest, Stepping
+from ..backends.protocol import Array, Faces, Relaxed, Rest, Stepping
 from ..checks import check_integer, check_number
 from ..image.pixels import Pixels
 from .protocol import Front, Stage, Task
@@ -87,13 +87,12 @@ class _SignFront:
 class _RelaxedFront:
     def __init__(self, grid: Pixels, mask: Array, faces: Faces, refines: bool) -> None:
         self.grid, self.mask, self.faces, self.strong = grid, mask, faces, STRONG_PULL if refines else None
-        self.relaxed: Array | None = None
-        self.workspace: list[Array] = []
+        self.relaxed: Relaxed | None = None
 
     def advance(self, force: Array, steps: int, rest: Rest | None = None) -> Array:
         grid = self.grid
         stepping = Stepping(steps, 2 * grid.dimensions * PRIMAL_STEP, self.strong)
         self.mask, self.relaxed = grid.backend.primal_dual(
-            self.mask, self.relaxed, force, self.faces, grid.labels, stepping, rest, self.workspace
+            self.mask, self.relaxed, force, self.faces, grid.labels, stepping, rest
         )
         return self.mask

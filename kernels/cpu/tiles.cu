@@ -1,12 +1,12 @@
-// The two halves of confine.
+// The two halves of confinement. The first also binds the firm pixels, whose force it has at hand.
 #include "cells.cuh"
 #include "relaxation.cuh"
 
 template <int D>
 __global__ void stir_tiles(const bool* mask, const float* force, const Byte* labels, Byte* astir,
-                           Shape<D> shape, float strong) {
+                           Byte* confined, Shape<D> shape, float strong, float grip) {
     const Tiling<D> tiling(shape, Shape<D>::cube(TILE));
-    select_image(shape.size(), mask, force, labels);
+    select_image(shape.size(), mask, force, labels, confined);
     select_image(tiling.cells.size(), astir);
     const Index across = tiling.cells[D - 1];
     const Buffer<Byte> columns(across * TILE);
@@ -16,6 +16,11 @@ __global__ void stir_tiles(const bool* mask, const float* force, const Byte* lab
             Row<D>(shape, start).for_each([&](Pixel<D> pixel, Index x) {
                 columns[x] |= is_astir(pixel, mask, force, labels, strong);
             });
+            const Index stop = start + shape[D - 1];
+            INDEPENDENT for (Index i = start; i < stop; ++i) {
+                const Byte label = labels[i], bound = bound_to_side(label, item(mask, i));
+                confined[i] = is_firm(item(mask, i), force[i], grip) ? bound : label;
+            }
         });
         INDEPENDENT for (Index tile = 0; tile < across; ++tile) {
             Byte stirs = 0;
@@ -26,10 +31,9 @@ __global__ void stir_tiles(const bool* mask, const float* force, const Byte* lab
 }
 
 template <int D>
-__global__ void bind_calm_tiles(const bool* mask, const Byte* labels, const Byte* astir, Byte* confined,
-                                Shape<D> shape) {
+__global__ void bind_calm_tiles(const bool* mask, const Byte* astir, Byte* confined, Shape<D> shape) {
     const Tiling<D> tiling(shape, Shape<D>::cube(TILE));
-    select_image(shape.size(), mask, labels, confined);
+    select_image(shape.size(), mask, confined);
     select_image(tiling.cells.size(), astir);
     const Index across = tiling.cells[D - 1];
     const Buffer<Byte> padded(across + 2);
@@ -44,8 +48,9 @@ __global__ void bind_calm_tiles(const bool* mask, const Byte* labels, const Byte
             return Vector<Byte, 1>{Byte(around[0] | around[1] | around[2])};
         };
         tiles.spread(is_near, [&](Index i, Vector<Byte, 1> near) {
-            const Byte label = labels[i], bound = bound_to_side(label, item(mask, i));
-            confined[i] = near[0] ? label : bound;
+            const Byte label = confined[i];
+            // A choice would become a conditional store, which does not vectorise.
+            confined[i] = label | (bound_to_side(label, item(mask, i)) & Byte(near[0] - 1));
         });
     });
 }

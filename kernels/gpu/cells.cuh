@@ -4,26 +4,72 @@
 #include "grids.cuh"
 #include "streams.cuh"
 
-// The cells that a thread takes at a time: here, just one.
+constexpr int PIXELS_FOR_A_THREAD = 16;  // As in family.py.
+
+// How many neighbouring threads share a cell: a power of two.
+template <int D>
+__device__ int team_for(Tiling<D> tiling, int least = 1) {
+    int team = 1;
+    ROLLED while (team < THREADS && (team < least || team * PIXELS_FOR_A_THREAD < tiling.factors.size()))
+        team *= 2;
+    return team;
+}
+
+// The cell that a thread works on, with the rest of its team. One beyond the last has no pixels.
 template <int D>
 struct CellGroup {
     Tiling<D> tiling;
     Index cell;
+    int team;
 
-    // Calls deliver(cell, sums) for each cell, with the sums of the Vector terms_at(i) over its pixels.
+    // Calls visit(i) for this thread's share of the cell's pixels.
+    template <class Visit>
+    __device__ void for_each_pixel(Visit visit) const {
+        if (cell >= tiling.cells.size()) return;
+        Point<D> corner = tiling.cells.point(cell);
+        Shape<D> extent;
+        for (int axis = 0; axis < D; ++axis) {
+            corner[axis] *= tiling.factors[axis];
+            extent[axis] = lesser(tiling.factors[axis], tiling.pixels[axis] - corner[axis]);
+        }
+        const int width = int(extent[D - 1]), abreast = lesser(team, width),
+                  member = threadIdx.x & (team - 1);
+        const Index rows = D == 3 ? extent[0] * extent[1] : extent[0], rows_at_once = team / abreast;
+        if (member >= rows_at_once * abreast) return;
+        ROLLED for (Index row = member / abreast; row < rows; row += rows_at_once) {
+            const Index plane = D == 3 ? quotient(row, extent[1]) : 0;
+            const Index start = tiling.pixels.index(corner) +
+                                (row + plane * (tiling.pixels[1] - extent[1])) * tiling.pixels[D - 1];
+            ROLLED for (int x = member % abreast; x < width; x += abreast) visit(start + x);
+        }
+    }
+
+    // Calls deliver(cell, sums) with the sums of the Vector terms_at(i) over its pixels. All threads must
+    // call it.
     template <class TermsAt, class Deliver>
     __device__ void sum(TermsAt terms_at, Deliver deliver) const {
-        deliver(cell, tiling.sum(cell, terms_at));
+        decltype(terms_at(cell)) sums = {};
+        for_each_pixel([&](Index i) { sums = sums + terms_at(i); });
+        __shared__ decltype(sums) offered[THREADS];
+        const int member = threadIdx.x & (team - 1);
+        ROLLED for (int half = team / 2; half; half /= 2) {
+            __syncthreads();
+            offered[threadIdx.x] = sums;
+            __syncthreads();
+            if (member < half) sums = sums + offered[threadIdx.x + half];
+        }
+        if (member == 0 && cell < tiling.cells.size()) deliver(cell, sums);
     }
 };
 
 // Calls visit(plane, group) for this thread's share of the cells of so many planes.
 template <int D, class Visit>
-__device__ void for_each_cell_group(Tiling<D> tiling, int planes, Visit visit) {
-    const Index cells = tiling.cells.size();
-    for (Index job : grid_share(planes * cells)) {
-        const int plane = int(quotient(job, cells));
-        visit(plane, CellGroup<D>{tiling, job - plane * cells});
+__device__ void for_each_cell_group(Tiling<D> tiling, int planes, Visit visit, int least_team = 1) {
+    const int team = team_for(tiling, least_team), at_once = THREADS / team;
+    const Index in_plane = ceiling_quotient(tiling.cells.size(), at_once);
+    for (Index job : jobs_of_block(planes * in_plane)) {
+        const int plane = int(quotient(job, in_plane));
+        visit(plane, CellGroup<D>{tiling, (job - plane * in_plane) * at_once + threadIdx.x / team, team});
     }
 }
 

@@ -1,4 +1,5 @@
-// Binds the free pixels that are far from anything astir. A block takes a brick of whole tiles at a time.
+// Binds the free pixels that are firm, or far from anything astir. A block takes a brick of whole tiles at a
+// time.
 #pragma once
 
 #include "patches.cuh"
@@ -25,7 +26,7 @@ __device__ void for_own_pixels(Shape<D> shape, Index number, Visit visit) {
 // `astir` is room for a byte a tile.
 template <int D>
 __device__ void confine(Phases& phases, const bool* mask, const float* force, const Byte* labels, Byte* astir,
-                        Byte* confined, Shape<D> shape, float strong) {
+                        Byte* confined, Shape<D> shape, float strong, float grip) {
     static_assert(BrickTiles<D>::SLOTS <= THREADS, "each tile needs a thread");
     __shared__ int flags[THREADS];
     const Shape<D> tiles = Tiling<D>(shape, Shape<D>::cube(TILE)).cells;
@@ -56,7 +57,9 @@ __device__ void confine(Phases& phases, const bool* mask, const float* force, co
         __syncthreads();
         for_own_pixels(shape, number, [&](Point<D> point, int tile) {
             const Index i = shape.index(point);
-            confined[i] = flags[tile] ? labels[i] : bound_to_side(labels[i], mask[i]);
+            confined[i] = flags[tile] && !is_firm(mask[i], force[i], grip)
+                              ? labels[i]
+                              : bound_to_side(labels[i], mask[i]);
         });
     });
 }

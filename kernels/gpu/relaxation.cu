@@ -119,8 +119,8 @@ struct Relaxation {
 
     __device__ Relaxed<D> load(Pixel<D> pixel, int from) const {
         const Index i = pixel.index;
-        Relaxed<D> state =
-            Relaxed<D>::load(pixel, held_to_side(states[from][i], faces.labels[i]), dual(from));
+        Relaxed<D> state = {held_to_side(states[from][i], faces.labels[i])};
+        for (int axis = 0; axis < D; ++axis) state.dual[axis] = dual(from)[pixel.face_after(axis)];
         if (!has(contacts[i], STEERS)) state.dual = {};
         state.prepare(pixel, contacts[i], force[i], faces, balance);
         return state;
@@ -128,12 +128,13 @@ struct Relaxation {
 };
 
 // One launch, whatever the steps. It lists the patches in which a pixel steers, and visits only those.
-// `spare` is room like `relaxed`, `notes` for two bytes a pixel, and `active` for each patch's number.
+// `relaxed` is u and then the dual. `spare` is room for the same, `notes` for two bytes a pixel, and `active`
+// for each patch's number.
 template <int D>
 __global__ void primal_dual(const bool* mask, const float* force, const float* shares, const Byte* labels,
-                            const double* last_tally, float* relaxed, bool* moved, float* spare, Byte* notes,
+                            const double* last_tally, bool* moved, float* relaxed, float* spare, Byte* notes,
                             Index* active, Index* scratch, Shape<D> shape, PerAxis<D> weights, int steps,
-                            float balance, float strong, double tolerance, bool is_fresh) {
+                            float balance, float strong, float grip, double tolerance, bool is_fresh) {
     const Index size = shape.size(), patches = PixelPatch<D>::layout(shape).size();
     select_image(size, mask, force, labels, moved);
     select_image(D * size, shares);
@@ -148,7 +149,7 @@ __global__ void primal_dual(const bool* mask, const float* force, const float* s
 
     Phases phases(scratch);
     if (strong < infinity()) {
-        confine(phases, mask, force, labels, notes, notes + size, shape, strong);
+        confine(phases, mask, force, labels, notes, notes + size, shape, strong, grip);
         labels = notes + size;
     }
     __shared__ Relaxation<D> relaxation;

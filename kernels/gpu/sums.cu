@@ -1,6 +1,7 @@
 // Sums over pixels. A thread takes all the terms of a pixel at once.
+#include "cells.cuh"
 #include "densities.cuh"
-#include "streams.cuh"
+#include "phases.cuh"
 #include "sums.cuh"
 
 template <int D>
@@ -17,7 +18,7 @@ __global__ void histograms(const Byte* bins, const bool* mask, const Byte* label
     });
 }
 
-// A cell belongs to one thread, so nothing need be atomic.
+// Teams are large enough that the counts of a block's cells fit its counter.
 template <int D>
 __global__ void block_histograms(const Byte* bins, const Byte* labels, float* totals, Shape<D> shape,
                                  Shape<D> factors, int count) {
@@ -25,12 +26,17 @@ __global__ void block_histograms(const Byte* bins, const Byte* labels, float* to
     const Index cells = tiling.cells.size();
     select_image(shape.size(), bins, labels);
     select_image(count * cells, totals);
-    for (Index cell : grid_share(cells)) {
-        for (int bin = 0; bin < count; ++bin) totals[bin * cells + cell] = 0;
-        tiling.for_each_pixel(cell, [&](Index i) {
-            if (labels[i] != IGNORED) totals[valid_bin(bins[i], count) * cells + cell] += 1;
+    const auto count_cell = [&](int, const CellGroup<D>& group) {
+        const int first = threadIdx.x / group.team * count;
+        const int* counts = count_in_block(THREADS / group.team * count, [&](Counter counter) {
+            group.for_each_pixel([&](Index i) {
+                if (labels[i] != IGNORED) counter.add(first + valid_bin(bins[i], count));
+            });
         });
-    }
+        ROLLED for (int bin = threadIdx.x % group.team; group.cell < cells && bin < count; bin += group.team)
+            totals[bin * cells + group.cell] = float(counts[first + bin]);
+    };
+    for_each_cell_group(tiling, 1, count_cell, int(ceiling_quotient(THREADS * count, MAX_KEYS)));
 }
 
 template <int CHANNELS>
@@ -62,15 +68,19 @@ __global__ void moments_by_pixel(const float* stack, const bool* mask, const Byt
 }
 
 // Any number of channels. A thread sums one term over one part of the pixels. The threads of a part run side
-// by side, so that they share each pixel through the cache.
+// by side, so that they share each pixel through the cache. Then a warp adds up each term's parts.
 __global__ void moments_by_term(const float* stack, const bool* mask, const Byte* labels, double* moments,
                                 double* room, Index* scratch, Index size, int channels, int parts) {
     select_image(channels * size, stack);
     select_image(size, mask, labels);
     const int terms = triangle_size(channels);
     const Partials partials(room, 2 * terms, parts);
-    for (Index job : grid_share(Index(terms) * parts)) {
+    select_image(2 * square(1 + channels), moments);
+    Phases phases(scratch);
+    phases.run(ceiling_quotient(Index(terms) * parts, THREADS), [&](Index number) {
+        const Index job = number * THREADS + threadIdx.x;
         const int term = int(job % terms), part = int(job / terms);
+        if (part >= parts) return;
         const Entry entry = entry_of(term, channels);
         double inside = 0, outside = 0;
         for (Index i = part; i < size; i += parts) {
@@ -79,8 +89,14 @@ __global__ void moments_by_term(const float* stack, const bool* mask, const Byte
         }
         partials.at(term, part) = inside;
         partials.at(terms + term, part) = outside;
-    }
-    finish_moments(partials, scratch, moments, channels);
+    });
+    phases.run(ceiling_quotient(2 * terms, WARPS), [&](Index number) {
+        const int term = int(number) * WARPS + threadIdx.x / WARP;
+        if (term >= 2 * terms) return;
+        const double sum = partials.total(term, 0, Sum());
+        if (threadIdx.x % WARP == 0) store_moment(moments, channels, term, sum);
+    });
+    phases.end();
 }
 
 template <int D>

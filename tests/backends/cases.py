@@ -1,6 +1,7 @@
 """Random arguments for each operation of the backend protocol."""
 
 import math
+from functools import partial
 
 import numpy as np
 from scipy import ndimage
@@ -103,8 +104,7 @@ class Scene:
         return force, self.mask, self.labels, self.moments(values[None]), factors, floor, least
 
     def relaxation(self, labels, shares, steps, rest=None):
-        relaxed = np.concatenate([self.uniform(1), self.uniform(len(self.shape)) - 0.5])
-        return self.mask, relaxed, self.force, Faces(self.spacing, shares), labels, Stepping(steps, 1.4), rest
+        return self.mask, self.force, Faces(self.spacing, shares), labels, Stepping(steps, 1.4), rest
 
     def rest(self, changed):
         return Rest(np.array(Tally(changed, 9, 9, 9, boundary=40, energy=9, fingerprint=9), float), 0.1)
@@ -161,6 +161,7 @@ CASES = {
     "pool-lookup": lambda s: (s.lookup(), s.labels, s.factors, 3.0, None),
     "pool-pixels": lambda s: (s.force, s.labels, s.ones, 3.0, None),
     "pool-lookup of pixels": lambda s: (s.lookup(), s.labels, s.ones, 3.0, None),
+    "pool-large cells": lambda s: (s.noise(2), s.labels, (5, 11, 23)[-len(s.shape) :]),
     "pool_mask": lambda s: (s.speckle(0.5), s.labels, s.factors, 0.5),
     "pool_labels": lambda s: (s.labels, s.factors),
     "pool_labels-mostly ignored": lambda s: (np.where(s.speckle(0.8), np.uint8(3), s.labels), s.factors),
@@ -188,6 +189,7 @@ CASES = {
     "histograms-few bins": lambda s: (s.bins(5), s.mask, s.labels, 5),
     "histograms-all bins": lambda s: (s.bins(256), s.mask, s.labels, 256),
     "block_histograms": lambda s: (s.bins(7), s.labels, s.factors, 7),
+    "block_histograms-large cells": lambda s: (s.bins(200), s.labels, (3, 20, 9)[-len(s.shape) :], 200),
     "histograms-few changes": lambda s: s.update(0.01),
     "histograms-many changes": lambda s: s.update(0.4),
     "speeds-printed": lambda s: s.speeds(256, SpeedForm.PRINTED, 0.0, 1e-9, math.inf),
@@ -220,9 +222,8 @@ CASES = {
     "primal_dual-band": lambda s: s.relaxation(s.band(), None, 11 if len(s.shape) == 2 else 2),
     "primal_dual-confined": lambda s: (
         s.corner(),
-        None,
         s.force,
-        Faces(s.spacing),
+        Faces((0.3, 0.2, 0.4)[: len(s.shape)]),
         s.labels,
         Stepping(2, 1.4, 1.3),
     ),
@@ -285,9 +286,29 @@ def run(backend, case, scene):
     """Call a case's operation on a scene. Returns every array that it made or changed."""
     operation = operation_of(case)
     arguments = [_place(backend, value) for value in CASES[case](scene)]
-    result = getattr(backend, operation)(*arguments)
+    call = partial(relax_twice, backend) if operation == "primal_dual" else getattr(backend, operation)
+    result = call(*arguments)
     made = () if result is None else result if isinstance(result, tuple) else (result,)
     return (*made, arguments[CHANGED_IN_PLACE[operation]]) if operation in CHANGED_IN_PLACE else made
+
+
+def relax_twice(backend, mask, force, faces, labels, stepping, rest=None):
+    """The second call carries on from the first."""
+    mask, relaxed = backend.primal_dual(mask, None, force, faces, labels, stepping._replace(steps=2))
+    mask, relaxed = backend.primal_dual(mask, relaxed, force, faces, labels, stepping, rest)
+    with backend.device_of(mask):
+        return mask, *u_and_dual(backend, mask, relaxed)
+
+
+def u_and_dual(backend, mask, relaxed):
+    """From the form in which a backend keeps them."""
+    if backend.name != "native":
+        return relaxed if backend.name == "numpy" else (relaxed[0][0], relaxed[0][1:])
+    stored, records = relaxed[0], relaxed[1][1:]
+    packets = np.full(stored.shape, np.nan, np.float32)
+    packets[records > 0] = stored[records[records > 0] - 1]
+    u, *dual = packets.swapaxes(0, 1).reshape(1 + mask.ndim, *mask.shape[:-1], -1)[..., : mask.shape[-1]]
+    return np.where(np.isnan(u), mask, u), np.nan_to_num(dual)
 
 
 def operation_of(case):

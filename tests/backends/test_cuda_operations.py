@@ -68,16 +68,16 @@ def test_cases_launch_every_kernel(emulated_backend, monkeypatch):
 
 @pytest.mark.parametrize("shape", [(100, 200), (20, 30, 40)], ids=["2D", "3D"])
 def test_primal_dual_is_one_launch_that_copies_no_idle_patch(emulated_backend, shape):
-    backend, scene, workspace = emulated_backend, Scene(shape), []
+    backend, scene = emulated_backend, Scene(shape)
     labels = np.full(shape, Label.BACKGROUND, np.uint8)
     labels[(slice(2, 5),) * len(shape)] = Label.FREE
     mask, force, labels = map(backend.asarray, (scene.mask, scene.force, labels))
     backend.launch.scratch(0)
     backend.traffic.reset()
-    backend.primal_dual(mask, None, force, Faces(scene.spacing), labels, Stepping(30, 1.4), None, workspace)
+    _, relaxed = backend.primal_dual(mask, None, force, Faces(scene.spacing), labels, Stepping(30, 1.4))
 
     assert backend.traffic.launches == 1
-    spare, _, active = (room.get() for room in workspace)
+    _, spare, _, active = (room.get() for room in relaxed)
     # The emulator fills new memory with NaN and -1.
     assert np.count_nonzero(~np.isnan(spare[0])) == 3 ** len(shape)
     assert active[active >= 0].tolist() == [0]

@@ -11,7 +11,7 @@ from gpuseg.backends import available_backends, native
 from gpuseg.backends import numpy as reference
 from gpuseg.backends.compiled.sources import kernel_folder, shipped_modules
 from gpuseg.backends.protocol import Faces, Label, Stepping
-from tests.backends.cases import CASES, Scene, assert_matches_reference, on_host
+from tests.backends.cases import CASES, Scene, assert_matches_reference, on_host, relax_twice
 
 LARGE_SHAPES = [(301, 467), (29, 67, 75)]
 
@@ -69,8 +69,11 @@ def test_scattered_free_pixels_relax_as_in_the_reference(native_backend, shape, 
         scene.speckle(free_share), np.uint8(Label.FREE), np.maximum(scene.labels, np.uint8(1) + scene.mask)
     )
     actual, expected = (
-        backend.primal_dual(scene.mask, None, scene.force, Faces(scene.spacing), labels, Stepping(43, 1.4))[1]
+        np.vstack([u[None], dual])
         for backend in (native_backend, reference)
+        for _, u, dual in [
+            relax_twice(backend, scene.mask, scene.force, Faces(scene.spacing), labels, Stepping(43, 1.4))
+        ]
     )
     np.testing.assert_allclose(actual, expected, atol=1e-3)
 

@@ -2,10 +2,13 @@
 
 import inspect
 
+import numpy as np
 import pytest
 
-from gpuseg.backends.protocol import Backend
-from tests.backends.cases import CASES, assert_matches_reference, operation_of
+from gpuseg.backends import numpy as reference
+from gpuseg.backends.numpy.solvers import confine
+from gpuseg.backends.protocol import Backend, Faces, Stepping
+from tests.backends.cases import CASES, Scene, assert_matches_reference, operation_of, u_and_dual
 
 SHAPES = [
     (1, 1),
@@ -48,3 +51,29 @@ def test_box_filter_on_lines_that_fill_shared_memory_or_exceed_it(compiled_backe
     for shape in (4, length), (length, 4):
         assert_matches_reference(compiled_backend, "box_filter-wide", shape)
     assert_matches_reference(compiled_backend, "box_filter-narrow", (1, length))
+
+
+@pytest.mark.parametrize("shape", [(9, 30), (5, 6, 17)], ids=["2D", "3D"])
+def test_pixels_leave_the_band_and_come_back(compiled_backend, shape):
+    def relaxed_by(backend):
+        scene = Scene(shape)
+        mask, relaxed, force = backend.asarray(scene.mask), None, backend.asarray(scene.force)
+        for labels in map(backend.asarray, (scene.labels, scene.band(), scene.labels)):
+            mask, relaxed = backend.primal_dual(
+                mask, relaxed, force, Faces(scene.spacing), labels, Stepping(2, 1.4)
+            )
+        return backend.to_host(u_and_dual(backend, mask, relaxed)[0])
+
+    np.testing.assert_allclose(relaxed_by(compiled_backend), relaxed_by(reference), atol=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(30, 40), (9, 10, 11)], ids=["2D", "3D"])
+def test_binding_firm_pixels_changes_nothing(shape):
+    scene, free = Scene(shape), np.zeros(shape, np.uint8)
+    mask, force, faces = scene.speckle(0.5), 6 * scene.force, Faces(scene.spacing)
+    assert 0.03 < (confine(mask, force, free, 0, faces.grip) != free).mean() < 0.5
+    plain, bound = (
+        reference.primal_dual(mask, None, force, faces, free, Stepping(30, 1.4, strong))[1][0]
+        for strong in (None, 0)
+    )
+    np.testing.assert_allclose(bound, plain, atol=1e-5)

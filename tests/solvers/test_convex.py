@@ -5,6 +5,7 @@ from scipy import optimize
 import gpuseg
 from gpuseg.backends.protocol import Faces
 from gpuseg.image.pixels import Pixels
+from tests.backends.cases import u_and_dual
 from tests.support import ball, dice, with_noise
 
 
@@ -33,7 +34,9 @@ def test_reaches_the_energy_that_an_independent_optimiser_finds(backend, shape, 
 
     best = energy(u.reshape(shape), force, weights)
     assert best < min(0, force.sum()) - 1, "the optimum should be neither empty nor full"
-    assert energy(backend.to_host(front.relaxed[0]), force, weights) == pytest.approx(best, abs=0.02)
+    assert energy(
+        backend.to_host(u_and_dual(backend, front.mask, front.relaxed)[0]), force, weights
+    ) == pytest.approx(best, abs=0.02)
 
 
 def test_opens_holes_and_starts_regions_away_from_init():

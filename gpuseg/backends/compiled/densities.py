@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..protocol import Array, Counted, HostArray, Smoothing, SpeedRule, Speeds, cell_shape
-from .family import Family, reducing_threads
+from .family import Family, pooling_threads, reducing_threads
 
 MAX_BINS = 256  # As in densities.cuh.
 
@@ -39,7 +39,14 @@ class DensityKernels(Family):
         cells = cell_shape(bins.shape, factors)
         totals = self._empty(bins, (_bin_count(count), *cells), np.float32)
         self.launch(
-            "block_histograms", bins, labels, totals, bins.shape, factors, count, threads=math.prod(cells)
+            "block_histograms",
+            bins,
+            labels,
+            totals,
+            bins.shape,
+            factors,
+            count,
+            threads=pooling_threads(math.prod(cells), bins.size),
         )
         return totals
 

@@ -34,6 +34,11 @@ def reducing_threads(pixels: int) -> int:
     return -(-pixels // PIXELS_PER_REDUCING_THREAD)
 
 
+def pooling_threads(cells: int, pixels: int) -> int:
+    """For a kernel that loops by cells.cuh, where several threads share a large cell."""
+    return max(cells, reducing_threads(pixels))
+
+
 def streaming_threads(pixels: int) -> int:
     return -(-pixels // RUN)
 

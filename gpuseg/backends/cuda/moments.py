@@ -6,7 +6,7 @@ from ..compiled.family import Family, moment_layout, reducing_threads
 from ..protocol import Array
 
 MOST_CHANNELS_IN_REGISTERS = 3  # As in gpu/sums.cu.
-MOST_TERM_THREADS = 1 << 17  # One block adds up the sums of all of them.
+MOST_TERM_THREADS = 1 << 17  # Enough to fill a GPU.
 
 
 class MomentKernels(Family):

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..compiled.family import ONE_BLOCK, Family, Lines, moment_layout, reducing_threads
-from ..protocol import TILE, Array, Faces, Rest, Stepping, Tally, cell_shape
+from ..protocol import TILE, Array, Faces, Relaxed, Rest, Stepping, Tally, cell_shape
+
+PACKET = 8  # As in cpu/packets.cuh.
 
 
 class CpuKernels(Family):
@@ -26,31 +28,34 @@ class CpuKernels(Family):
         inputs, settings = (stack, mask, labels), (labels.size, len(stack))
         return self._reduce("moments_by_chunk", inputs, shape, *settings, terms=2 * terms, items=stack.size)
 
-    def _confine(self, mask: Array, force: Array, labels: Array, strong: float) -> Array:
+    def _confine(self, mask: Array, force: Array, labels: Array, strong: float, grip: float) -> Array:
         astir = self._empty(mask, cell_shape(mask.shape, [TILE] * mask.ndim), np.uint8)
         confined, threads = self._empty(mask, mask.shape, np.uint8), reducing_threads(mask.size)
-        self.launch("stir_tiles", mask, force, labels, astir, mask.shape, strong, threads=threads)
-        self.launch("bind_calm_tiles", mask, labels, astir, confined, mask.shape, threads=threads)
+        self.launch(
+            "stir_tiles", mask, force, labels, astir, confined, mask.shape, strong, grip, threads=threads
+        )
+        self.launch("bind_calm_tiles", mask, astir, confined, mask.shape, threads=threads)
         return confined
 
     def primal_dual(
         self,
         mask: Array,
-        relaxed: Array | None,
+        relaxed: Relaxed | None,
         force: Array,
         faces: Faces,
         labels: Array,
         stepping: Stepping,
         rest: Rest | None = None,
-        workspace: list[Array] | None = None,
-    ) -> tuple[Array, Array]:
+    ) -> tuple[Array, Relaxed]:
+        if relaxed is None:
+            places = mask.size // mask.shape[-1] * -(-mask.shape[-1] // PACKET)
+            relaxed = self._empty(mask, (places, 1 + mask.ndim, PACKET)), np.zeros(1 + places, np.int32)
         if rest is not None and Tally(*rest.tally).is_at_rest(rest.tolerance):
             return mask, relaxed
         if stepping.strong is not None:
-            labels = self._confine(mask, force, labels, stepping.strong)
-        first, moved = mask if relaxed is None else None, self._empty(mask, mask.shape, np.bool_)
-        relaxed = self._empty(mask, (1 + mask.ndim, *mask.shape)) if relaxed is None else relaxed
-        arrays = first, force, faces.shares, labels, relaxed, moved
+            labels = self._confine(mask, force, labels, stepping.strong, faces.grip)
+        moved = self._empty(mask, mask.shape, np.bool_)
+        arrays = mask, force, faces.shares, labels, *relaxed, moved
         settings = mask.shape, faces.weights, stepping.steps, stepping.balance
         self.launch("primal_dual", *arrays, *settings, threads=ONE_BLOCK)
         return moved, relaxed

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..protocol import Faces, HostArray, Label, Rest, Stepping, Tally
+from ..protocol import Faces, HostArray, Label, Relaxed, Rest, Stepping, Tally
 from .grids import face_weights
 from .neighbours import face_pairs, neighbour
 from .solvers import confine
@@ -63,23 +63,20 @@ def _steering(free: HostArray) -> HostArray:
 
 def primal_dual(
     mask: HostArray,
-    relaxed: HostArray | None,
+    relaxed: Relaxed | None,
     force: HostArray,
     faces: Faces,
     labels: HostArray,
     stepping: Stepping,
     rest: Rest | None = None,
-    workspace: list[HostArray] | None = None,
-) -> tuple[HostArray, HostArray]:
-    if relaxed is None:
-        relaxed = np.zeros((1 + mask.ndim, *mask.shape), np.float32)
-        relaxed[0] = mask
+) -> tuple[HostArray, Relaxed]:
+    u, dual = relaxed = relaxed or (mask.astype(np.float32), np.zeros((mask.ndim, *mask.shape), np.float32))
     if rest is not None and Tally(*rest.tally).is_at_rest(rest.tolerance):
         return mask, relaxed
     if stepping.strong is not None:
-        labels = confine(mask, force, labels, stepping.strong)
-    _take_steps(relaxed[0], relaxed[1:], force, faces, labels, stepping.steps, stepping.balance)
-    return relaxed[0] > 0.5, relaxed
+        labels = confine(mask, force, labels, stepping.strong, faces.grip)
+    _take_steps(u, dual, force, faces, labels, stepping.steps, stepping.balance)
+    return u > 0.5, relaxed
 
 
 def _take_steps(

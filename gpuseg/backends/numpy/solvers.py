@@ -13,7 +13,7 @@ def sign_step(force: HostArray, mask: HostArray | None, labels: HostArray) -> Ho
     return obey(force < 0 if mask is None else (force < 0) | ((force == 0) & mask), labels)
 
 
-def confine(mask: HostArray, force: HostArray, labels: HostArray, strong: float) -> HostArray:
+def confine(mask: HostArray, force: HostArray, labels: HostArray, strong: float, grip: float) -> HostArray:
     tile = (TILE,) * mask.ndim
     astir = np.empty(cell_shape(mask.shape, tile), bool)
     for rows, tiles in slabs(mask.shape, TILE):
@@ -23,7 +23,9 @@ def confine(mask: HostArray, force: HostArray, labels: HostArray, strong: float)
     for _, before, _ in crossings(mask, labels):
         astir[tuple(position // TILE for position in np.unravel_index(before, mask.shape))] = True
 
-    bound = ~repeat_cells(ndimage.maximum_filter(astir, 3), tile, mask.shape) & (labels == Label.FREE)
+    bound = ~repeat_cells(ndimage.maximum_filter(astir, 3), tile, mask.shape)
+    bound |= (mask & (force < -grip)) | (~mask & (force > grip))
+    bound &= labels == Label.FREE
     return labels + bound * (np.uint8(Label.BACKGROUND) - mask)
 
 

@@ -35,7 +35,7 @@ from .images import ImageOperations, Ranges
 from .level_sets import Flow, LevelSetOperations
 from .objects import ObjectOperations, Passes, Shapes, directions
 from .regions import RegionOperations, Rims
-from .solvers import TILE, Faces, Rest, SolverOperations, Stepping, Tally
+from .solvers import TILE, Faces, Relaxed, Rest, SolverOperations, Stepping, Tally
 from .starts import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, StartOperations
 from .transfers import TransferOperations
 from .windows import WindowOperations
@@ -63,6 +63,7 @@ __all__ = [
     "Lookup",
     "Passes",
     "Ranges",
+    "Relaxed",
     "Rest",
     "Rims",
     "Shapes",

@@ -1,12 +1,16 @@
 """The steps of the solvers, and what their stop test reads."""
 
+import math
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeAlias
 
 from .arrays import Array
 
 TILE = 4
 """The side of the tiles that `Stepping.strong` frees or binds."""
+
+Relaxed: TypeAlias = tuple[Array, ...]
+"""What `Backend.primal_dual` keeps between its calls on one grid: `u`, its dual, and room to work in."""
 
 
 class Faces(NamedTuple):
@@ -16,6 +20,11 @@ class Faces(NamedTuple):
     """For each axis."""
     shares: Array | None = None
     """If given, a flux that multiplies them."""
+
+    @property
+    def grip(self) -> float:
+        """The most that its faces can pull at a pixel. Those after it share one bound."""
+        return sum(self.weights) + math.hypot(*self.weights) if self.shares is None else math.inf
 
 
 class Tally(NamedTuple):
@@ -55,6 +64,7 @@ class Stepping(NamedTuple):
 
     A tile is astir if one of its pixels has a next neighbour on the other side, neither being ignored,
     or leads a block of 2 along each axis whose mean force pulls from its side by more than this.
+    So are those that their own force holds on their side by more than the faces' `grip`.
     """
 
 
@@ -65,22 +75,18 @@ class SolverOperations(Protocol):
     def primal_dual(
         self,
         mask: Array,
-        relaxed: Array | None,
+        relaxed: Relaxed | None,
         force: Array,
         faces: Faces,
         labels: Array,
         stepping: Stepping,
         rest: Rest | None = None,
-        workspace: list[Array] | None = None,
-    ) -> tuple[Array, Array]:
+    ) -> tuple[Array, Relaxed]:
         """Chambolle-Pock steps on ``<force, u> + sum |faces * gradient(u)|`` over ``0 <= u <= 1``.
 
-        Returns the mask ``u > 1/2``, and the stack of `u` and its dual flux. The next call takes both, and
-        overwrites `relaxed`. Without that, `u` starts as `mask`. Bound pixels are first put on their side.
-        The cost lies with the free pixels: the dual need not be kept up away from them.
-
-        Nothing moves if the last call's `rest` holds. The calls on one grid may share a list as their
-        `workspace`, which the first fills.
+        Returns the mask ``u > 1/2`` and what is `relaxed`. The next call takes both, and overwrites the
+        latter. Without it, `u` starts as `mask`. Bound pixels are first put on their side. The cost lies with
+        the free pixels: the dual need not be kept up away from them. Nothing moves if the last `rest` holds.
         """
 
     def tally(self, mask: Array, previous: Array, force: Array | None, faces: Faces, labels: Array) -> Array:
