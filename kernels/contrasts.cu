@@ -1,20 +1,20 @@
 #include "cells.cuh"
 #include "contrasts.cuh"
+#include "neighbourhoods.cuh"
 #include "reductions.cuh"
 #include "starts.cuh"
 
 template <int D>
 __global__ void despike(const float* values, const Byte* labels, float* calm, Shape<D> shape) {
     select_image(shape.size(), values, labels, calm);
-    for_each_stencil(shape, [&](Pixel<D> pixel) { calm[pixel.index] = despiked(pixel, values, labels); });
+    map_boxes(shape, labels, calm, [&](const auto& box) { return despiked<D>(box, values); });
 }
 
 template <int D>
 __global__ void blur(const float* values, const Byte* labels, float* smooth, Shape<D> shape,
                      PerAxis<D> beside) {
     select_image(shape.size(), values, labels, smooth);
-    for_each_stencil(shape,
-                     [&](Pixel<D> pixel) { smooth[pixel.index] = blurred(pixel, values, labels, beside); });
+    map_boxes(shape, labels, smooth, [&](const auto& box) { return blurred<D>(box, values, beside); });
 }
 
 // `places` holds those of each axis in turn.
@@ -45,9 +45,9 @@ __global__ void peak_sums(const float* values, const float* smooth, const Byte* 
     select_image(shape.size(), values, smooth, labels);
     select_image(3 * cells, sums);
     const auto terms_at = [&](Index i) {
-        const float height = square(greater(smooth[i], ZERO)), weight = labels[i] == IGNORED ? 0.0f : height;
-        const float vote = smooth[i] < usual ? 1 - LEAST_GROUND : -LEAST_GROUND;
-        return Vector<float, 3>{weight, weight * values[i], labels[i] == IGNORED ? 0.0f : vote};
+        const float counted = labels[i] == IGNORED ? ZERO : ONE, is_low = smooth[i] < usual ? ONE : ZERO;
+        const float weight = counted * square(greater(smooth[i], ZERO));
+        return Vector<float, 3>{weight, weight * values[i], counted * (is_low - LEAST_GROUND)};
     };
     for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& group) {
         group.sum(terms_at, [&](Index cell, Vector<float, 3> totals) {
@@ -56,24 +56,28 @@ __global__ void peak_sums(const float* values, const float* smooth, const Byte* 
     });
 }
 
+// Fills `mask` if there are labels, and else `result`.
 template <int D>
-__global__ void peak_threshold(const float* sums, const float* values, float* result, Shape<D> shape,
-                               Shape<D> factors, float share, float floor, float usual) {
+__global__ void peak_threshold(const float* sums, const float* values, const Byte* labels, float* result,
+                               bool* mask, Shape<D> shape, Shape<D> factors, float share, float floor,
+                               float usual) {
     const Tiling<D> tiling(shape, factors);
     const Index cells = tiling.cells.size();
     select_image(3 * cells, sums);
-    select_image(shape.size(), values, result);
+    select_image(shape.size(), values, labels, result, mask);
+    using Threshold = Vector<float, 1>;
     const auto threshold_of = [&](Index cell) {
         const float own = share * sums[cells + cell] / greater(sums[cell], LEAST_PEAK_WEIGHT);
-        return Vector<float, 1>{greater(floor, sums[2 * cells + cell] < 0 ? lesser(own, usual) : own)};
+        return Threshold{greater(floor, sums[2 * cells + cell] < 0 ? lesser(own, usual) : own)};
     };
-    if (!values)
-        return map_pixels_in_cells(tiling, result, threshold_of,
-                                   [](Index, Vector<float, 1> threshold) { return threshold[0]; });
-    const auto shortfall = [](Index, Vector<float, 1> threshold, float value) {
-        return threshold[0] - value;
+    const auto exceeds = [](Index, Threshold threshold, float value, Byte label) {
+        return obey(value > threshold[0], label);
     };
-    map_pixels_in_cells(tiling, result, threshold_of, shortfall, values);
+    const auto shortfall = [](Index, Threshold threshold, float value) { return threshold[0] - value; };
+    if (labels) return map_pixels_in_cells(tiling, mask, threshold_of, exceeds, values, labels);
+    if (values) return map_pixels_in_cells(tiling, result, threshold_of, shortfall, values);
+    map_pixels_in_cells(tiling, result, threshold_of,
+                        [](Index, Threshold threshold) { return threshold[0]; });
 }
 
 template <int D>

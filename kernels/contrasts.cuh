@@ -3,62 +3,72 @@
 
 #include "grids.cuh"
 
-// Calls visit(index, weight, counts) for the 3^D pixels of the box around one, itself included. The weight
-// is a product of `beside` or 1 - 2 `beside` for each axis. A pixel counts if it is another, and in the
-// image.
-template <int AXIS = 0, int D, class Visit>
-PORTABLE void for_each_in_box(Pixel<D> pixel, PerAxis<D> beside, Visit visit, Index offset = 0,
-                              float weight = 1, bool exists = true, bool has_moved = false) {
+// The `leaf` of each of the 3^D pixels of the box around one, joined by threes along each axis from the last.
+// leaf(index, counts) learns whether that pixel is another, in the image, and not ignored.
+template <int D, int AXIS = 0, class AnyBox, class Leaf, class Join>
+PORTABLE auto fold_box(const AnyBox& box, Leaf leaf, Join join, Index offset = 0, bool exists = true,
+                       bool has_moved = false) {
     if constexpr (AXIS == D) {
-        visit(pixel.index + offset, weight, exists & has_moved);
+        return leaf(box.index + offset, box.counts(box.index + offset, exists & has_moved));
     } else {
-        const float side = weight * beside[AXIS];
-        for_each_in_box<AXIS + 1>(pixel, beside, visit, offset + pixel.previous(AXIS) - pixel.index, side,
-                                  exists & pixel.has_previous(AXIS), true);
-        for_each_in_box<AXIS + 1>(pixel, beside, visit, offset, weight - 2 * side, exists, has_moved);
-        for_each_in_box<AXIS + 1>(pixel, beside, visit, offset + pixel.next(AXIS) - pixel.index, side,
-                                  exists & pixel.has_next(AXIS), true);
+        return join(AXIS,
+                    fold_box<D, AXIS + 1>(box, leaf, join, offset + box.step(AXIS, -1),
+                                          exists & box.reaches(AXIS, -1), true),
+                    fold_box<D, AXIS + 1>(box, leaf, join, offset, exists, has_moved),
+                    fold_box<D, AXIS + 1>(box, leaf, join, offset + box.step(AXIS, 1),
+                                          exists & box.reaches(AXIS, 1), true));
     }
 }
 
-// One comparison of bytes is what vectorises.
-PORTABLE bool takes_part(bool counts, Byte label) { return label < Byte(counts * IGNORED); }
-
-// The two least and the two greatest values on offer.
-struct Ends {
-    float least, low, high, greatest;
-
-    PORTABLE explicit Ends(float far) : least(far), low(far), high(-far), greatest(-far) {}
-
-    // A `handicap` as great as `far` withdraws the offer.
-    PORTABLE void offer(float value, float handicap) {
-        const float upward = value - handicap, downward = value + handicap;
-        high = greater(high, lesser(greatest, upward));
-        greatest = greater(greatest, upward);
-        low = lesser(low, greater(least, downward));
-        least = lesser(least, downward);
-    }
+// A value as it bids to be the least and the greatest. One that does not count is far from either.
+struct Bid {
+    float down, up;
 };
 
-template <int D>
-PORTABLE float despiked(Pixel<D> pixel, const float* values, const Byte* labels) {
-    const float far = ONE * 1e30f;
-    Ends ends(far);
-    for_each_in_box(pixel, PerAxis<D>{}, [&](Index i, float, bool counts) {
-        ends.offer(values[i], takes_part(counts, labels[i]) ? 0.0f : far);
-    });
-    return clamp(values[pixel.index], lesser(ends.low, ends.high), greater(ends.low, ends.high));
+// The two least and the two greatest of some values.
+struct Ends {
+    float least, low, high, greatest;
+};
+
+PORTABLE Ends joined(Bid a, Bid b) {
+    return {lesser(a.down, b.down), greater(a.down, b.down), lesser(a.up, b.up), greater(a.up, b.up)};
 }
 
-template <int D>
-PORTABLE float blurred(Pixel<D> pixel, const float* values, const Byte* labels, PerAxis<D> beside) {
-    const float own = values[pixel.index];
-    float change = 0;
-    for_each_in_box(pixel, beside, [&](Index i, float weight, bool counts) {
-        const float pull = weight * (values[i] - own);
-        change += takes_part(counts, labels[i]) ? pull : 0.0f;
-    });
-    return own + change;
+PORTABLE Ends joined(Ends a, Bid b) {
+    return {lesser(a.least, b.down), lesser(a.low, greater(a.least, b.down)),
+            greater(a.high, lesser(a.greatest, b.up)), greater(a.greatest, b.up)};
+}
+
+PORTABLE Ends joined(Ends a, Ends b) {
+    return joined(Ends{a.least, lesser(a.low, b.low), greater(a.high, b.high), a.greatest},
+                  Bid{b.least, b.greatest});
+}
+
+template <int D, class AnyBox>
+PORTABLE float despiked(const AnyBox& box, const float* values) {
+    const float far = ONE * 1e30f;
+    const auto bid = [&](Index i, bool counts) {
+        const float value = values[i];
+        return Bid{counts ? value : far, counts ? value : -far};
+    };
+    const auto join = [](int, auto before, auto here, auto after) {
+        return joined(joined(before, after), here);
+    };
+    const Ends ends = fold_box<D>(box, bid, join);
+    return clamp(values[box.index], lesser(ends.low, ends.high), greater(ends.low, ends.high));
+}
+
+template <int D, class AnyBox>
+PORTABLE float blurred(const AnyBox& box, const float* values, PerAxis<D> beside) {
+    const float own = values[box.index];
+    const auto pull = [&](Index i, bool counts) {
+        const float step = values[i] - own;
+        return counts ? step : 0.0f;
+    };
+    const auto weigh = [&](int axis, float before, float here, float after) {
+        return beside[axis] * (before + after) + (1 - 2 * beside[axis]) * here;
+    };
+    return own + fold_box<D>(box, pull, weigh);
 }
 
 // Linear along each axis, and continued beyond the ends.

@@ -12,7 +12,7 @@ __global__ void ignore_non_finite(const Real* raw, Byte* labels, double* usable,
     ROLLED for (int channel = 0; channel < channels; ++channel) {
         map_pixels(size, labels, check, raw + channel * size, labels);
     }
-    Index count = 0;
+    int count = 0;  // A thread's share is a small one.
     for_each_pixel(size, [&](Index, Byte label) { count += label != IGNORED; }, labels);
     sum_over_grid(count, usable, room, scratch);
 }
@@ -52,11 +52,19 @@ __global__ void supported_extremes(const Real* raw, const Byte* labels, double* 
             if (sign * value > best)
                 best = greater(best, supported_value(Pixel<D>(shape, i), raw, labels, sign));
         };
-        const auto widen = [&](Index i, Real value) {
-            raise(depth, -1, i, value);
-            raise(height, 1, i, value);
-        };
-        for_each_pixel(shape.size(), widen, raw);
+        const Index size = shape.size(), reach = shape.stride(0);
+        for (Index group : grid_share(ceiling_quotient(size, ABREAST))) {
+            const Index first = group * ABREAST;
+            int could = first < reach || first + ABREAST + reach > size;
+            if (!could) {
+                INDEPENDENT for (int k = 0; k < ABREAST; ++k) could |=
+                    has_company_beyond(raw + first + k, shape, -depth, height);
+            }
+            for (Index i = first; could && i < lesser(first + ABREAST, size); ++i) {
+                raise(depth, -1, i, raw[i]);
+                raise(height, 1, i, raw[i]);
+            }
+        }
         partials.store(2 * channel, block_reduce(depth, Maximum()));
         partials.store(2 * channel + 1, block_reduce(height, Maximum()));
     }

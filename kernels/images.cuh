@@ -19,6 +19,18 @@ PORTABLE Real supported_value(Pixel<D> pixel, const Real* channel, const Byte* l
     return lesser(sign * channel[pixel.index], second);
 }
 
+// Whether a pixel and two around it lie beyond one end of a range, were the image to have no borders.
+template <int D, class Real>
+PORTABLE bool has_company_beyond(const Real* pixel, Shape<D> shape, Real low, Real high) {
+    int below = 0, above = 0;
+    for (int axis = 0; axis < D; ++axis) {
+        const Real before = pixel[-shape.stride(axis)], after = pixel[shape.stride(axis)];
+        below += (before < low) + (after < low);
+        above += (before > high) + (after > high);
+    }
+    return ((*pixel < low) & (below > 1)) | ((*pixel > high) & (above > 1));
+}
+
 template <class Real>
 PORTABLE bool is_finite(Real value) {
     return (value > -infinity()) & (value < infinity());

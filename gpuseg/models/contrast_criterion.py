@@ -37,11 +37,9 @@ class Peaks(NamedTuple):
         sums = grid.backend.peak_sums(flat, smooth, grid.labels, factors, usual)
         return cls(grid, smooth, grid.backend.box_filter(sums, radii, 2), factors, usual)
 
-    def thresholds(self, share: float, floor: float = 0.0, less: Array | None = None) -> Array:
+    def thresholds(self, share: float) -> Array:
         grid = self.grid
-        return grid.backend.peak_threshold(
-            self.sums, less, grid.shape, self.factors, share, floor, self.usual
-        )
+        return grid.backend.peak_threshold(self.sums, None, grid.shape, self.factors, share, 0, self.usual)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,12 +111,11 @@ def _applied(picture: Picture, criterion: ContrastCriterion) -> tuple[Array, Arr
     flat = light.subtract(backend, despiked(picture, criterion.mixture), criterion.sign, places)
 
     peaks = Peaks.of(cells_of(picture, cell), pooled(picture, flat, factors), criterion.usual)
+    grid, sums, limits = peaks.grid, peaks.sums, (criterion.edge_share, criterion.floor, criterion.usual)
+    cells = backend.peak_threshold(sums, peaks.smooth, grid.shape, peaks.factors, *limits, grid.labels)
     spans = np.multiply(factors, peaks.factors).tolist()
-    force = backend.peak_threshold(
-        peaks.sums, flat, picture.shape, spans, criterion.edge_share, criterion.floor, criterion.usual
-    )
-    draft = peaks.thresholds(criterion.edge_share, criterion.floor, less=peaks.smooth)
+    del peaks  # The force can take the blurred image's memory.
+    force = backend.peak_threshold(sums, flat, picture.shape, spans, *limits)
     if criterion.inverted:
-        force, draft = -force, -draft
-    cells = backend.sign_step(draft, None, peaks.grid.labels)
+        force, cells = -force, ~cells & grid.counted
     return force, cells if cell == 1 else backend.expand(cells, picture.labels, factors)

@@ -178,6 +178,7 @@ CASES = {
     ),
     "peak_sums": lambda s: (s.force, s.phi, s.labels, s.factors, 0.3),
     "peak_threshold": lambda s: (s.peak_sums(), s.force, s.shape, s.factors, 0.4, 0.1, 0.15),
+    "peak_threshold-mask": lambda s: (s.peak_sums(), s.force, s.shape, s.factors, 0.4, 0.1, 0.15, s.labels),
     "peak_threshold-alone": lambda s: (s.peak_sums(), None, s.shape, s.factors, 0.4, -1.0, 0.0),
     "edges": lambda s: (s.phi, s.labels, s.spacing, (0.3, 0.5, 0.7)[: len(s.shape)], None),
     "edges-evened": lambda s: (s.phi, s.labels, s.spacing, s.spacing, Evenness(s.uniform(), 0.5, 2.0, 3.0)),

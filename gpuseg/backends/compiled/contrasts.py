@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..protocol import OCTAVE_BINS, OCTAVES, Array, Evenness, HostArray, cell_shape
-from .family import Family, reducing_threads
+from .family import Family, reducing_threads, streaming_threads
 
 
 class ContrastKernels(Family):
@@ -38,10 +38,23 @@ class ContrastKernels(Family):
         share: float,
         floor: float,
         usual: float,
+        labels: Array | None = None,
     ) -> Array:
-        return self._stream(
-            "peak_threshold", (sums, values), shape, np.float32, shape, factors, share, floor, usual
+        result = self._empty(sums, shape, np.float32 if labels is None else bool)
+        outputs, settings = (
+            (result, None) if labels is None else (None, result),
+            (shape, factors, share, floor, usual),
         )
+        self.launch(
+            "peak_threshold",
+            sums,
+            values,
+            labels,
+            *outputs,
+            *settings,
+            threads=streaming_threads(result.size),
+        )
+        return result
 
     def edges(
         self,

@@ -21,6 +21,7 @@ from ..protocol import (
 from .blocks import slabs
 from .grids import cell_sums, repeat_cells
 from .neighbours import face_pairs
+from .solvers import sign_step
 from .starts import float_bins
 
 
@@ -96,12 +97,15 @@ def peak_threshold(
     share: float,
     floor: float,
     usual: float,
+    labels: HostArray | None = None,
 ) -> HostArray:
     cells = np.float32(share) * sums[1] / np.maximum(sums[0], LEAST_PEAK_WEIGHT)
     np.minimum(cells, np.float32(usual), out=cells, where=sums[2] < 0)
     np.maximum(cells, np.float32(floor), out=cells)
     thresholds = np.ascontiguousarray(repeat_cells(cells, factors, shape))
-    return thresholds if values is None else np.subtract(thresholds, values, out=thresholds)
+    if values is not None:
+        thresholds -= values
+    return thresholds if labels is None else sign_step(thresholds, None, labels)
 
 
 def edges(

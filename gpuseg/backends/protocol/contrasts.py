@@ -58,10 +58,12 @@ class ContrastOperations(Protocol):
         share: float,
         floor: float,
         usual: float,
+        labels: Array | None = None,
     ) -> Array:
         """`share` of the ratio of each pixel's `peak_sums`, less `values`.
 
         That share is at most `usual` where the third sum is negative, and always at least `floor`.
+        With `labels`, the result is the mask that obeys them and holds the values above that threshold.
         """
 
     def edges(
