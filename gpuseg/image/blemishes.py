@@ -108,7 +108,8 @@ def _probe_positions(shape: tuple[int, ...]) -> list[HostArray]:
     return [np.asarray(np.ravel_multi_index(np.ix_(*grid), shape)) for grid in probe_grids(shape)]
 
 
-def probe_grids(shape: Sequence[int]) -> list[list[HostArray]]:
+@lru_cache(4)
+def probe_grids(shape: tuple[int, ...]) -> list[list[HostArray]]:
     """The indices along each axis of what `find_blemishes` looks at: an overview, then each axis's lines."""
     dimensions = max(2, sum(size > 1 for size in shape))
     overview, probes = (
@@ -127,7 +128,7 @@ def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool) -> Blemishe
     sources = [_line_sources(view.reshape(*view.shape[:2], -1), spread) for view in lines]
     if math.prod((each >= 0).mean() for each in sources) < 0.5:
         sources = [np.where(each < 0, np.arange(len(each)), each) for each in sources]
-    grid = probe_grids([len(each) for each in sources])[0]
+    grid = probe_grids(tuple(len(each) for each in sources))[0]
     framed = np.ix_(*(np.flatnonzero(each[along] >= 0) for each, along in zip(sources, grid, strict=True)))
     if padding := _padding(np.stack([channel[framed] for channel in overview])):
         from scipy import ndimage
@@ -146,9 +147,12 @@ def is_drawing(view: HostArray) -> bool:
 def _line_sources(lines: HostArray, spread: float) -> HostArray:
     """From ``(channels, lines, probes)``."""
     count, sources = lines.shape[1], np.arange(lines.shape[1])
-    # Another blemish may cross a line.
+    # Another blemish may cross a line, but its strays are too few to spoil all of so many pairs.
+    paired = lines[..., : 2 * math.ceil(STRAYS * lines.shape[2])]
+    if lines.shape[2] <= DRAWING_LEVELS or not (paired[..., ::2] == paired[..., 1::2]).all(0).any():
+        return sources
     values = np.sort(lines)[..., lines.shape[2] // 2, None]
-    flat = ((lines == values).all(0).mean(1) > 1 - STRAYS) & (lines.shape[2] > DRAWING_LEVELS)
+    flat = (lines == values).all(0).mean(1) > 1 - STRAYS
     continues = np.r_[False, flat[1:] & flat[:-1] & (values[:, 1:] == values[:, :-1]).all((0, 2)), False]
     starts, stops = np.flatnonzero(flat & ~continues[:-1]), np.flatnonzero(flat & ~continues[1:]) + 1
     for start, stop in zip(starts, stops, strict=True):
@@ -168,10 +172,12 @@ def _padding(view: HostArray) -> Padding | None:
     """As a rotation or a round field leaves it: in the corners of a convex picture that meets each side."""
     corners = view[np.ix_(range(len(view)), *[(0, -1)] * (view.ndim - 1))].reshape(len(view), -1).T
     alike = (corners[:, None] == corners).all(-1).sum(1)
+    if 2 * alike.max() <= len(corners):
+        return None
     value = corners[alike.argmax()]
     flat = (np.moveaxis(view, 0, -1) == value).all(-1)
     plane = flat.squeeze()
-    if 2 * alike.max() <= len(corners) or flat.mean() >= 0.5 or plane.ndim < 2:
+    if flat.mean() >= 0.5 or plane.ndim < 2:
         return None
     inside = np.argwhere(~plane)
     if (np.ptp(inside, axis=0) + 1 < (1 - STRAYS) * np.array(plane.shape)).any():

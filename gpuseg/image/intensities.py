@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray, Ranges
+from ..caching import lazy
 from .pixels import principal_axes
 from .summaries import Sample
 
@@ -34,7 +35,7 @@ class Intensities:
         """``(channels, 2)``: what `low` and `high` map to."""
         return np.column_stack([self.offset, self.offset + self.matrix.sum(1)])
 
-    @property
+    @lazy
     def brightness(self) -> tuple[float, ...]:
         """The first principal axis of the channels that are kept."""
         return tuple(principal_axes(self.covariance)[1][0].tolist())

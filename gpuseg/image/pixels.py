@@ -1,5 +1,6 @@
 """The pixels that count, and statistics over them that leave the image on the backend."""
 
+import itertools
 import math
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -26,16 +27,16 @@ class Pixels:
     """Whether no pixel is ignored."""
     _coarser: dict[tuple[int, ...], "Pixels"] = field(default_factory=dict, init=False)
 
-    @property
+    @lazy
     def shape(self) -> tuple[int, ...]:
         return tuple(self.labels.shape)
 
-    @property
+    @lazy
     def dimensions(self) -> int:
         """2 or 3. A volume of one slice is a picture."""
         return max(2, sum(size > 1 for size in self.shape))
 
-    @property
+    @lazy
     def mean_side(self) -> float:
         """The geometric mean of the sides."""
         return mean_side(self.shape, self.spacing)
@@ -69,9 +70,10 @@ class Pixels:
     def download(self, *arrays: Array) -> list[HostArray]:
         """Bring small float64 arrays to the host in one transfer."""
         joined = self.backend.to_host(self.backend.xp.concatenate([array.reshape(-1) for array in arrays]))
-        parts = np.split(joined, np.cumsum([array.size for array in arrays[:-1]]), axis=-1)
+        stops = itertools.accumulate(array.size for array in arrays)
         return [
-            part.reshape(*part.shape[:-1], *array.shape) for part, array in zip(parts, arrays, strict=True)
+            joined[stop - each.size : stop].reshape(each.shape)
+            for stop, each in zip(stops, arrays, strict=True)
         ]
 
     def sample(self, stack: Array) -> Sample:

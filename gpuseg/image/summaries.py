@@ -95,7 +95,7 @@ class Sample(NamedTuple):
     def pixels(self) -> HostArray:
         """``(channels, n)``."""
         pixels = self.neighbourhoods[0]
-        return pixels[:, ~np.isnan(pixels[0])]
+        return pixels.compress(~np.isnan(pixels[0]), axis=1)
 
     def mixed(self, mixture: tuple[float, ...]) -> HostArray:
         """``(1 + axes, n)``: the neighbourhoods in one mixture of the channels."""

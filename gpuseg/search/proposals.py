@@ -11,7 +11,7 @@ from ..models.local_contrast import contrast_for
 from ..models.starts import shows_pattern
 from ..statistics.agreement import judge_in
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
-from ..statistics.contrast import CONVINCING, view_of
+from ..statistics.contrast import CONVINCING, shows_broad_objects, view_of
 from ..statistics.measures import WHITE_GRAIN, grain
 from .attempts import trial
 from .confidence import DOUBTFUL, confidence_in_contrast, confidence_in_force
@@ -74,14 +74,16 @@ def _brightness_candidate(problem: Problem) -> ContrastFit | None:
     """None if brightness marks out nothing, or if whole distributions tell more."""
     picture = problem.picture
     # Stripes have strong edges and are one region, so a pattern is judged on its blocks, and comes first.
-    of_pattern = _pattern_agreement(picture) if problem.foreground == "auto" and shows_pattern(picture) else 0
+    may_be_pattern = problem.foreground == "auto" and not shows_broad_objects(picture)
+    of_pattern = _pattern_agreement(picture) if may_be_pattern and shows_pattern(picture) else 0
     if of_pattern > CONVINCING and len(picture.image) == 1:
         return None
     found = contrast_for(problem)
     if found is None or (found.is_speckled and found.is_evenly_lit):
         return None
-    is_ordered = blocks_of_mixture(picture, found.criterion.mixture).are_ordered
-    return found if is_ordered or of_pattern < min(found.agreement, CONVINCING) else None
+    if of_pattern < min(found.agreement, CONVINCING):
+        return found
+    return found if blocks_of_mixture(picture, found.criterion.mixture).are_ordered else None
 
 
 @measured_once

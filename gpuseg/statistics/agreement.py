@@ -6,6 +6,7 @@ for a boundary that has no edge, and for an edge that has no boundary.
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -114,10 +115,10 @@ def gradient_noise(
     Steps of up to `still` count as noise, however rare they are. `among` picks the sample's pixels to go by.
     """
     steps = np.abs(sample.neighbourhoods[1:] - sample.neighbourhoods[0])
-    steps = steps if among is None else steps[..., among]
+    known = ~np.isnan(steps[:, 0]) & (True if among is None else among)
     (forward, central), quiet, white = white_gains(grid), np.zeros(len(steps)), []
     for axis, both in enumerate(steps):
-        plain, smooth = both[:, ~np.isnan(both[0])]
+        plain, smooth = both.compress(known[axis], axis=1)
         if len(plain):
             # No blur makes noise steeper, but in a small or crowded image it spreads edges over every pixel.
             quiet[axis] = min(
@@ -139,7 +140,12 @@ def _white_variance(plain: HostArray, smooth: HostArray, gain: float) -> float:
 
 def white_gains(grid: Pixels) -> HostArray:
     """``(2, axes)``: the deviations of the smooth forward and central differences of unit white noise."""
-    taps = [np.convolve(once, once) for once in ([side, 1 - 2 * side, side] for side in blur_weights(grid))]
+    return _white_gains(*blur_weights(grid))
+
+
+@lru_cache(16)
+def _white_gains(*beside: float) -> HostArray:
+    taps = [np.convolve(once, once) for once in ([side, 1 - 2 * side, side] for side in beside)]
     kept = np.linalg.norm(taps, axis=1)
     differences = [[np.linalg.norm(np.convolve(row, by)) for row in taps] for by in ([1, -1], [0.5, 0, -0.5])]
     return differences / kept * kept.prod()

@@ -3,6 +3,7 @@
 import math
 from copy import copy
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -69,6 +70,7 @@ def _fit_surplus(alone: HostArray, blurred: HostArray, shape: tuple[int, ...]) -
     return Surplus(from_counts, covariance, agreement, chance_peak, deviations, covariance - by_chance)
 
 
+@lru_cache(16)
 def _blur_statistics(size: int) -> tuple[float, float]:
     """Along an axis: the share of white noise's variance that the blur keeps, and the values it leaves."""
     # A box of three with zeros beyond the ends scales each sine by its own gain.
@@ -106,7 +108,7 @@ class Blocks:
         along = backend.asarray(light / (np.linalg.norm(light) + np.float32(1e-30)))
         each = (self.counts * along).sum(axis=tuple(axis + 1 for axis in axes), keepdims=True)
         flat = copy(self)
-        for stale in "peak", "split":
+        for stale in "peak", "split", "are_ordered":
             vars(flat).pop(stale, None)
         flat._measure(self.counts - each * along)
         return flat
@@ -134,7 +136,7 @@ class Blocks:
             else max(self.surplus.agreement, self.prominence)
         )
 
-    @property
+    @lazy
     def are_ordered(self) -> bool:
         """Whether regions differ by being brighter or darker, and not just more or less varied."""
         surplus = self.surplus

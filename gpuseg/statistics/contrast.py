@@ -14,7 +14,7 @@ from ..image.pixels import principal_axes
 from ..image.summaries import Sample, middle
 from .agreement import CHANCE_PIXELS, LEAST_NOISE, Edges, Profile, Verdict, gradient_noise, smooth_and_sample
 from .banding import without_banding
-from .blocks import blocks_of_mixture
+from .blocks import BLOCK_SIDE, BLUR_PASSES, blocks_of_mixture
 from .excerpts import Excerpt, blurred, excerpt_of
 from .light import WIDE, Light, Patches, border_level, local_mean, trend
 from .measures import farthest_end, grain, measure_steps, neighbours_agree
@@ -137,6 +137,16 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
     return best
 
 
+def shows_broad_objects(picture: Picture) -> bool:
+    """Whether brightness plainly outlines regions that are too broad to be the stripes or spots of a pattern."""
+    if grain(picture) > MOSTLY_NOISE:
+        return False
+    view = view_of(picture, picture.intensities.brightness, 1)
+    counts, cut = view.profile.values.counts, view.best_cut()
+    thickness = min(counts[:cut].sum(), counts[cut:].sum()) / max(view.profile.boundary[cut], 1)
+    return view.verdict().agreement > CONVINCING and thickness > BLUR_PASSES * BLOCK_SIDE[picture.dimensions]
+
+
 def _mixtures(picture: Picture) -> Iterator[tuple[float, ...]]:
     """From the likeliest on, as far as they differ."""
     covariance = picture.intensities.covariance
@@ -178,6 +188,8 @@ def _needed_significance(picture: Picture, mixture: tuple[float, ...]) -> float:
         return 1
     steps = measure_steps(picture)
     has_long_tails = steps.mean_square > LONG_TAILS * steps.mean**2 and grain(picture) > MOSTLY_NOISE
+    if not has_long_tails and view_of(picture, mixture, 1).significance(None) > 2:
+        return 1  # Whatever the blocks say.
     blocks = blocks_of_mixture(picture, mixture)
     if has_long_tails and blocks.dependence > 1:
         # Uneven light ties pixels together too, and would let the noise's own edges pass.

@@ -104,8 +104,10 @@ def _strips(grid: Pixels, cells: Array) -> list[HostArray]:
         grid.shape, lengths, np.multiply(tile, pairs), strongest, strict=True
     ):
         # A strip is two tiles wide, and has a strong one in its middle.
-        spread = np.linspace(0, size, count - len(tiles))  # Uneven light shows most at the ends.
-        centres = np.r_[(tiles + 0.5) * side, spread].astype(int).clip(side, max(size - side, side))
-        chosen = np.unique((centres[:, None] + np.arange(-side, side)).clip(0, size - 1))
-        kept.append(np.arange(size) if length == size else chosen)
+        gaps, chosen = count - len(tiles) - 1, np.full(size, length == size)
+        spread = (size * gap / gaps for gap in range(gaps + 1))  # Uneven light shows most at the ends.
+        for centre in (*((tiles + 0.5) * side), *spread):
+            start = max(min(int(centre), size - side) - side, 0)
+            chosen[start : start + 2 * side] = True
+        kept.append(np.flatnonzero(chosen))
     return kept

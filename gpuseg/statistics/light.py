@@ -103,28 +103,31 @@ class Patches(NamedTuple):
 
 def trend(levels: HostArray) -> HostArray:
     """A quadratic with the slopes of most of the lattice. Either side may be the ground."""
-    terms, weights = _quadratic_terms(levels.shape), np.zeros(math.comb(levels.ndim + 2, 2))
-    steps = np.hstack([np.diff(levels, axis=axis).ravel() for axis in range(levels.ndim)])
-    known = ~np.isnan(steps)
-    slopes, steps = _quadratic_slopes(levels.shape), np.where(known, steps, 0)
-    for _ in range(ROUNDS if known.sum() > 10 * len(terms) else 0):
+    terms, weights = _quadratic_terms(levels.shape), np.zeros(math.comb(levels.ndim + 2, 2), np.float32)
+    steps = np.hstack([np.diff(levels, axis=axis).ravel() for axis in range(levels.ndim)], dtype=np.float32)
+    slopes, known = _quadratic_slopes(levels.shape), ~np.isnan(steps)
+    if not known.all():
+        slopes, steps = slopes.compress(known, axis=1), steps[known]
+    for _ in range(ROUNDS if len(steps) > 10 * len(terms) else 0):
         # Tukey's biweight leaves out the steps across edges.
         misfit = np.abs(steps - _combined(weights, slopes))
-        trust = np.square(
-            np.maximum(1 - np.square(misfit / (BIWEIGHT * middle(misfit[known][::7]) + 1e-9)), 0)
-        )
-        weights = _least_squares(slopes, steps, trust * known)
-    return _combined(weights, terms).reshape(levels.shape)
+        width = BIWEIGHT * middle(misfit[::7]) + 1e-9
+        weights = _least_squares(slopes, steps, np.square(1 - np.square(np.minimum(misfit / width, 1))))
+    return _combined(weights, terms).reshape(levels.shape).astype(float)
 
 
 def border_level(levels: HostArray) -> float:
     """The median of the first and the last point that counts on each line."""
-    ends = [levels[~np.isnan(levels)][:1]]
+    missing = np.isnan(levels)
+    ends = [levels.ravel()[[missing.argmin()]]]
     for axis, direction in itertools.product(range(levels.ndim), (1, -1)):
         if levels.shape[axis] > 1:
             lines = levels.swapaxes(0, axis)[::direction]
-            ends.append(np.take_along_axis(lines, np.isnan(lines).argmin(0)[None], 0).ravel())
-    return float(np.nanmedian(np.concatenate(ends)))
+            if missing.any():
+                lines = np.take_along_axis(lines, np.isnan(lines).argmin(0)[None], 0)
+            ends.append(lines[0].ravel())
+    values = np.concatenate(ends)
+    return middle(values[~np.isnan(values)])
 
 
 @dataclass(frozen=True)
@@ -160,7 +163,7 @@ class Ground:
         terms = _quadratic_terms(levels.shape)
         light = slopes + self.even(levels - slopes)
         for _ in range(ROUNDS):
-            rest = np.nan_to_num(levels - light, nan=self.margin).ravel()
+            rest = np.nan_to_num(levels - light, nan=self.margin).ravel().astype(np.float32)
             weights = _least_squares(terms, rest, self._near(rest))
             light = light + _combined(weights, terms).reshape(levels.shape)
         for _ in range(ROUNDS):
@@ -203,7 +206,7 @@ def _quadratic_terms(shape: tuple[int, ...]) -> HostArray:
     """A row for each term, and a column for each point."""
     axes = np.meshgrid(*(np.linspace(-1, 1, size) * (size > 1) for size in shape), indexing="ij")
     pairs = itertools.combinations_with_replacement([np.ones(shape), *axes], 2)
-    return np.array([(first * second).ravel() for first, second in pairs])
+    return np.array([(first * second).ravel() for first, second in pairs], np.float32)
 
 
 @lru_cache(8)
@@ -224,7 +227,7 @@ def _least_squares(terms: HostArray, values: HostArray, trust: HostArray) -> Hos
         weighted = terms[:, part] * trust[part]
         normal += weighted @ terms[:, part].T
         right += weighted @ values[part]
-    return np.linalg.solve(normal + np.diag(1e-4 * normal.diagonal() + 1e-6), right)
+    return np.linalg.solve(normal + np.diag(1e-4 * normal.diagonal() + 1e-6), right).astype(np.float32)
 
 
 def _parts(terms: HostArray) -> list[slice]:
