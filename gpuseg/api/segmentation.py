@@ -13,7 +13,7 @@ from ..image.inputs import Foreground, Inputs, check_inputs
 from ..image.layout import ChannelAxis
 from ..image.loading import load
 from ..models import Model, UserModel
-from ..models.custom import as_given
+from ..models.custom import Custom, as_given
 from ..results.result import Result
 from ..results.source import Source
 from ..search.answers import find_answer
@@ -124,6 +124,8 @@ def solve(inputs: Inputs, settings: Settings, *observers: Observer) -> Result:
     """Segment checked inputs."""
     with settings.backend.device_of(inputs.original):
         problem = load(inputs, settings.backend, settings.intensities)
+        if not isinstance(settings.model, Custom):
+            problem.picture.release_raw()
         with problem.picture:
             answer, frame = find_answer(problem, settings, observers), problem.picture.frame
             return Result(

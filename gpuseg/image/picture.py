@@ -62,6 +62,10 @@ class Picture(Pixels):
         """A stack without constant or repeated channels, centred, with a total variance of one."""
         return self.intensities.apply(self.backend, self.raw, self.labels)
 
+    def release_raw(self) -> None:
+        """For a caller that needs only `image`. In colour the raw values would be a third of its memory."""
+        vars(self).update(image=self.image, raw=None)
+
     @property
     def is_constant(self) -> bool:
         return len(self.intensities.matrix) == 0
@@ -85,9 +89,11 @@ def measured_once(measure: Callable[Concatenate[Picture, P], T]) -> Callable[Con
     return remembering
 
 
-@measured_once
-def mixed(picture: Picture, *mixtures: tuple[float, ...]) -> Array:
+def mix_afresh(picture: Picture, *mixtures: tuple[float, ...]) -> Array:
     """A stack with a channel for each mixture of the image's."""
     if np.array_equal(mixtures, np.eye(len(picture.image))):
         return picture.image
     return picture.backend.mix(picture.image, np.array(mixtures), np.zeros(len(mixtures)))
+
+
+mixed = measured_once(mix_afresh)

@@ -9,7 +9,7 @@ import numpy as np
 from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, HostArray
 from ..caching import lazy
 from ..image.intensities import clearest_mixture, of_unit_variance
-from ..image.picture import Picture, measured_once, mixed
+from ..image.picture import Picture, measured_once, mix_afresh
 from ..image.pixels import principal_axes
 from ..image.summaries import Sample, middle
 from .agreement import CHANCE_PIXELS, LEAST_NOISE, Edges, Profile, Verdict, gradient_noise, smooth_and_sample
@@ -138,7 +138,7 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
 
 
 def shows_broad_objects(picture: Picture) -> bool:
-    """Whether brightness plainly outlines regions that are too broad to be the stripes or spots of a pattern."""
+    """Whether brightness plainly outlines regions too broad to be the stripes or spots of a pattern."""
     if grain(picture) > MOSTLY_NOISE:
         return False
     view = view_of(picture, picture.intensities.brightness, 1)
@@ -227,7 +227,7 @@ def view_of(picture: Picture, mixture: tuple[float, ...], cell: int) -> View:
 
 @measured_once
 def despiked(picture: Picture, mixture: tuple[float, ...]) -> Array:
-    return picture.backend.despike(mixed(picture, mixture)[0], picture.labels)
+    return picture.backend.despike(mix_afresh(picture, mixture)[0], picture.labels)
 
 
 @measured_once
