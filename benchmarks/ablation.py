@@ -1,8 +1,12 @@
 """Does the default need each of its constants? Scale each down and up, and print what is lost."""
 
 import argparse
+import ast
 import importlib
+import inspect
+import sys
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -10,92 +14,94 @@ from unittest.mock import patch
 import numpy as np
 
 import gpuseg
+from gpuseg.backends.protocol import HostArray
 
-from . import assorted
+from . import assorted, awkward
 from .cases import Case
 from .folders import Folder
 from .markdown import table
 
-MODULES = [
-    *(f"statistics.{name}" for name in ("agreement", "banding", "contrast", "excerpts", "light", "storage")),
-    *(
-        f"models.{name}"
-        for name in ("contrast_criterion", "contrast_fitting", "contrast_prices", "local_contrast")
-    ),
-]
-FACTOR = 4
-FIXED = {
-    "SIGNS",
-    "PROFILE_UNIT",
-    "QUIET_NORMAL",
-    "MEDIAN_NORMAL_DIFFERENCE",
-    "MEDIAN_NORMAL_SIZE",
-    "JPEG_BLOCK",
-    "BLURRED_STEP",
-    "KEPT_OF_STEP",
-    "PERFECT",
-    "UNTHREADED_PRODUCTS",
+UNHINTED_PATH = {
+    "image": "blemishes intensities overlays summaries",
+    "statistics": "agreement banding blocks contrast cuts excerpts light measures storage",
+    "models": "contrast_criterion contrast_fitting contrast_prices local_contrast starts",
+    "search": "confidence",
 }
-"""These follow from mathematics, a format or the hardware."""
+NOT_CHOSEN = """
+    BIN_CENTRES BIN_EDGES BLURRED_STEP DUPLICATE_CORRELATION JPEG_BLOCK KEPT_OF_STEP MEDIAN_NORMAL_SIZE
+    OPAQUE PERFECT QUIET_NORMAL SIDES SIGNS
+"""
+"""These follow from mathematics or a format."""
+FACTOR = 4
 
 
 def generated(count: int) -> Iterator[Case]:
-    """Assorted scenes, some drowned in noise, and the empty fields that their light and noise alone make."""
-    for seed in range(count):
-        image, truth, _ = assorted.scene(seed, most_side=500)
-        rng = np.random.default_rng(seed)
-        yield Case(image + rng.normal(0, image.std() * (0, 0, 1, 2)[seed % 4], image.shape), truth)
-        if seed % 4 == 0:
-            light = assorted.light(str(rng.choice(assorted.LIGHTS)), truth.shape, rng)
-            yield Case(light + rng.normal(0, 10 ** rng.uniform(-2.5, -0.5), truth.shape), truth & False)
+    yield from (Case(*assorted.scene(seed, most_side=500)[:2]) for seed in range(count))
+    yield from map(awkward.scene, range(3 * count))
 
 
-def scores(cases: Sequence[Case]) -> np.ndarray[Any, Any]:
-    return np.array([case.dice(gpuseg.segment(case.image).mask) for case in cases])
+def constants() -> Iterator[tuple[str, str, Any]]:
+    """Each one's module, name and value."""
+    for folder, files in UNHINTED_PATH.items():
+        for module in (importlib.import_module(f"gpuseg.{folder}.{file}") for file in files.split()):
+            for node in ast.walk(ast.parse(inspect.getsource(module))):
+                is_set = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id.isupper()
+                if is_set and node.id not in NOT_CHOSEN.split():
+                    yield module.__name__.removeprefix("gpuseg."), node.id, getattr(module, node.id)
+
+
+def merits(cases: Sequence[Case]) -> HostArray:
+    """For each case: the Dice, and the confidence if the mask is good, or else the lack of it."""
+    results = [gpuseg.segment(case.image) for case in cases]
+    dice = np.array([case.dice(result.mask) for case, result in zip(cases, results, strict=True)])
+    confidence = np.array([result.confidence for result in results])
+    return np.array([dice, np.where(dice > 0.8, confidence, 1 - confidence)])
 
 
 def scaled(value: Any, factor: float) -> Any:
     if isinstance(value, dict):
         return {key: scaled(item, factor) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return tuple(scaled(item, factor) for item in value)
     return max(round(value * factor), 1) if isinstance(value, int) else value * factor
+
+
+def merits_with(cases: Sequence[Case], name: str, value: Any, other: Any) -> HostArray:
+    with ExitStack() as changes:
+        for module in [module for key, module in sys.modules.items() if key.startswith("gpuseg.")]:
+            if vars(module).get(name) is value:
+                changes.enter_context(patch.object(module, name, other))
+                for cached in (each for each in vars(module).values() if hasattr(each, "cache_clear")):
+                    cached.cache_clear()
+                    changes.callback(cached.cache_clear)
+        return merits(cases)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.ablation", description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path, help="more images, as for benchmarks.accuracy")
-    parser.add_argument("--scenes", type=int, default=80, help="how many to generate")
+    parser.add_argument("--scenes", type=int, default=64, help="easy ones; thrice as many are awkward")
     options = parser.parse_args(arguments)
     cases = [
         *generated(options.scenes),
         *(case for path in options.folders for case in Folder(path).cases("none")),
     ]
-    modules, usual, rows = [importlib.import_module(f"gpuseg.{name}") for name in MODULES], scores(cases), {}
-    for module in modules:
-        for name, value in vars(module).items():
-            if name.isupper() and isinstance(value, int | float | dict) and name not in {*rows, *FIXED}:
-                rows[name] = [
-                    name,
-                    *(_loss(cases, usual, modules, name, factor) for factor in (1 / FACTOR, FACTOR)),
-                ]
-    print(f"{len(cases)} images, mean Dice {usual.mean():.3f}. Each cell: the mean and the greatest loss.\n")
-    print(table(["Constant", f"Divided by {FACTOR}", f"Times {FACTOR}"], rows.values()))
+    usual = merits(cases)
 
+    def loss(module: str, name: str, value: Any, factor: float) -> str:
+        try:
+            losses = (usual - merits_with(cases, name, value, scaled(value, factor)))[
+                int("confidence" in module)
+            ]
+        except (ValueError, IndexError, ArithmeticError):
+            return "out of range"
+        return f"{losses.mean():.3f}, {losses.max():.2f}"
 
-def _loss(cases: Sequence[Case], usual: Any, modules: Sequence[Any], name: str, factor: float) -> str:
-    holders = [
-        patch.object(each, name, scaled(getattr(each, name), factor))
-        for each in modules
-        if hasattr(each, name)
-    ]
-    try:
-        for holder in holders:
-            holder.start()
-        losses = usual - scores(cases)
-    except (ValueError, IndexError, ArithmeticError):
-        return "out of range"
-    finally:
-        patch.stopall()
-    return f"{losses.mean():.3f}, {losses.max():.2f}"
+    rows = [[f"{each[0]}.{each[1]}", loss(*each, 1 / FACTOR), loss(*each, FACTOR)] for each in constants()]
+    print(
+        f"{len(cases)} images, mean Dice {usual[0].mean():.3f}. Each cell: the mean and the greatest loss.\n"
+    )
+    print(table([f"{len(rows)} constants", f"Divided by {FACTOR}", f"Times {FACTOR}"], rows))
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ class Scene(NamedTuple):
     traits: tuple[str, ...]
 
 
-def _distance_to_points(
+def distance_to_points(
     shape: Shape, spacing: float, rng: Rng, neighbours: int = 1
 ) -> tuple[HostArray, HostArray]:
     """To the nearest points of a jittered grid, and their numbers."""
@@ -33,17 +33,17 @@ def _distance_to_points(
 
 def _rings(shape: Shape, rng: Rng) -> HostArray:
     spacing = rng.uniform(0.25, 0.45) * min(shape)
-    return abs(_distance_to_points(shape, spacing, rng)[0] - 0.27 * spacing) < max(0.05 * spacing, 1.6)
+    return abs(distance_to_points(shape, spacing, rng)[0] - 0.27 * spacing) < max(0.05 * spacing, 1.6)
 
 
 def _mixed_sizes(shape: Shape, rng: Rng) -> HostArray:
     spacing = min(shape) / rng.uniform(2, 5)
-    distance, number = _distance_to_points(shape, spacing, rng)
+    distance, number = distance_to_points(shape, spacing, rng)
     return distance < np.maximum(spacing * 0.35 * 6 ** -rng.random(number.max() + 1), 3)[number]
 
 
 def _cracks(shape: Shape, rng: Rng) -> HostArray:
-    distances = _distance_to_points(shape, max(min(shape) / rng.uniform(2.2, 4), 30), rng, 2)[0]
+    distances = distance_to_points(shape, max(min(shape) / rng.uniform(2.2, 4), 30), rng, 2)[0]
     return distances[..., 1] - distances[..., 0] < rng.uniform(3, 5)
 
 

@@ -1,15 +1,12 @@
 """The default: the models that could explain an image and its hints, and the choice among them."""
 
-from dataclasses import replace
-
 from ..engine.settings import Settings
-from ..image.picture import Picture, measured_once
+from ..image.picture import Picture
 from ..image.problem import Problem
 from ..models import Bhattacharyya, Guided, LocalContrast, Model
 from ..models.contrast_fitting import ContrastFit
 from ..models.local_contrast import contrast_for
 from ..models.starts import shows_pattern
-from ..statistics.agreement import judge_in
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
 from ..statistics.contrast import CONVINCING, shows_broad_objects, view_of
 from ..statistics.measures import WHITE_GRAIN, grain
@@ -86,8 +83,5 @@ def _brightness_candidate(problem: Problem) -> ContrastFit | None:
     return found if blocks_of_mixture(picture, found.criterion.mixture).are_ordered else None
 
 
-@measured_once
 def _pattern_agreement(picture: Picture) -> float:
-    blocks = measure_blocks(picture, "intensity")
-    grid = replace(blocks.grid, spacing=(1.0,) * len(picture.shape))
-    return judge_in(grid, blocks.scores, blocks.split).agreement
+    return measure_blocks(picture, "intensity").edge_agreement

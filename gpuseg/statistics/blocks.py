@@ -2,7 +2,7 @@
 
 import math
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..backends.protocol import Array, HostArray
 from ..caching import lazy
 from ..image.picture import Picture, measured_once
 from ..image.pixels import principal_axes
+from .agreement import judge_in
 from .features import Features, fit_quantiser, quantised
 
 BINS = 16
@@ -108,7 +109,7 @@ class Blocks:
         along = backend.asarray(light / (np.linalg.norm(light) + np.float32(1e-30)))
         each = (self.counts * along).sum(axis=tuple(axis + 1 for axis in axes), keepdims=True)
         flat = copy(self)
-        for stale in "peak", "split", "are_ordered":
+        for stale in "peak", "split", "are_ordered", "edge_agreement":
             vars(flat).pop(stale, None)
         flat._measure(self.counts - each * along)
         return flat
@@ -171,6 +172,12 @@ class Blocks:
         threshold = self.grid.distribution(backend.mix(self.blurred, weights, np.zeros(1))[0]).parting
         excess = backend.mix(self.blurred, -weights, np.expand_dims(threshold, -1))[0]
         return backend.sign_step(excess, None, self.grid.labels)
+
+    @lazy
+    def edge_agreement(self) -> float:
+        """Of that split with the edges of the scores, whose tails are short whatever the noise."""
+        grid = replace(self.grid, spacing=(1.0,) * len(self.factors))
+        return judge_in(grid, self.scores, self.split).agreement
 
 
 def measure_blocks(picture: Picture, features: Features, least_side: float = 0) -> Blocks:

@@ -17,7 +17,7 @@ from .banding import without_banding
 from .blocks import BLOCK_SIDE, BLUR_PASSES, blocks_of_mixture
 from .excerpts import Excerpt, blurred, excerpt_of
 from .light import WIDE, Light, Patches, border_level, local_mean, trend
-from .measures import farthest_end, grain, measure_steps, neighbours_agree
+from .measures import WHITE_GRAIN, farthest_end, grain, measure_steps, neighbours_agree
 from .quantisers import FAINT_VARIANCE
 from .storage import still_step
 
@@ -130,7 +130,8 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
             merit = agreement * min(clarity, CLEAR * HANDICAP)
             if merit > HANDICAP * best_merit and view.significance(sign) > needed:
                 best, best_merit = view, merit
-            if clarity > CLEAR:
+            # In speckle, clear edges that agree poorly are the object's own noise.
+            if clarity > CLEAR and (agreement > CONVINCING or grain(picture) < WHITE_GRAIN):
                 break
         if best is not None and best.verdict(sign).agreement > CONVINCING:
             break
@@ -193,7 +194,9 @@ def _needed_significance(picture: Picture, mixture: tuple[float, ...]) -> float:
     blocks = blocks_of_mixture(picture, mixture)
     if has_long_tails and blocks.dependence > 1:
         # Uneven light ties pixels together too, and would let the noise's own edges pass.
-        return 5 if blocks.without_trend().dependence > 1 else math.inf
+        if blocks.without_trend().dependence <= 1:
+            return math.inf
+        return 1 if blocks.edge_agreement > CONVINCING else 5
     if blocks.dependence > 1 or neighbours_agree(picture, mixture):
         return 5 if has_long_tails else 1
     # The pixels seem independent, but a few small objects escape those tests.

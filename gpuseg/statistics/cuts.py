@@ -6,7 +6,7 @@ import numpy as np
 
 from ..backends.protocol import HostArray
 from .agreement import PERFECT
-from .contrast import CLEAR, CONVINCING, View
+from .contrast import CLEAR, CONVINCING, FEWEST_CELLS, View
 
 MEDIAN_NORMAL_SIZE = 0.675
 ABOVE_RIPPLE = 4.0
@@ -53,6 +53,9 @@ def first_cut(view: View, sign: int, least_ground: float) -> Cut:
     base = ground[len(ground) // 2]
     ripple = (base - ground[len(ground) // 4]) / MEDIAN_NORMAL_SIZE
     allowed &= (cuts > base + max(ABOVE_RIPPLE * ripple, view.still)) & (profile.clarity[upward] > CLEAR)
+    allowed &= (
+        view.cell * stairs.area < view.excerpt.image.mean_side / FEWEST_CELLS * stairs.boundary
+    )  # Or it is a ground.
     body = stairs.body_under(best, base, allowed, _Values(view, sign))
 
     index = best if body is None else body

@@ -6,7 +6,7 @@ from scipy import ndimage
 from skimage import data, filters, transform
 
 import gpuseg
-from benchmarks import assorted, scenes
+from benchmarks import assorted, awkward, scenes
 from tests.support import ball, dice, distance_from, rough_outline, with_noise
 
 SHAPE = 200, 240
@@ -143,7 +143,7 @@ def test_the_default_reaches_its_floor(scene):
         ("models.priors.BOX_STRENGTH", 0, loose_box),
         ("search.proposals.SURE", 1, ring_in_a_box),
         ("models.contrast_fitting.EDGE_SHARES", {2: 0.1}, dim_beside_bright),
-        ("models.contrast_fitting.SHINING_KNEE", 9, dim_beside_bright),
+        ("models.contrast_fitting.CREST", 0.2, dim_beside_bright),
         ("statistics.contrast.FEWEST_CELLS", 999, faint_under_a_ramp),
         ("statistics.light.EVEN", 99, faint_under_a_ramp),
         ("statistics.contrast.ALIKE", 0, hue_under_a_ramp),
@@ -161,3 +161,17 @@ def test_assorted_scenes():
         scores.append(dice(gpuseg.segment(image).mask, truth))
     assert min(scores) > 0.6
     assert np.quantile(scores, 0.1) > 0.88
+
+
+@pytest.mark.parametrize("kind", [kind for kind in dict.fromkeys(awkward.KINDS) if kind is not awkward.faint])
+def test_awkward_images_come_out_right(kind):
+    cases = [kind(np.random.default_rng(seed)) for seed in range(6)]
+    assert min(case.dice(gpuseg.segment(case.image).mask) for case in cases) > 0.8
+
+
+@pytest.mark.parametrize(("looks", "gain"), [(2, 4.5), (1, 2.7)])
+def test_an_object_of_brighter_speckle_is_whole(looks, gain):
+    truth = gpuseg.datasets.silhouette((150, 160))
+    for seed in range(3):
+        image = np.random.default_rng(seed).gamma(looks, np.where(truth, gain, 1))
+        assert dice(gpuseg.segment(image).mask, truth) > 0.95
