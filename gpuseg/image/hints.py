@@ -9,6 +9,7 @@ import numpy as np
 from ..backends.protocol import Array, Backend, Label
 from ..checks import check_numbers
 from .arrays import readable, upload
+from .pixels import Pixels
 
 Window: TypeAlias = tuple[slice, ...]
 
@@ -64,12 +65,15 @@ def working_window(backend: Backend, shape: tuple[int, ...], box: Window | None,
 
 def bounds(backend: Backend, mask: Array) -> Window:
     """The least box around a mask that is not empty."""
-    sides = []
-    for axis in range(mask.ndim):
-        touched = mask.any(axis=tuple(other for other in range(mask.ndim) if other != axis))
-        lines = np.flatnonzero(touched if isinstance(touched, np.ndarray) else backend.to_host(touched))
-        sides.append(slice(int(lines[0]), int(lines[-1]) + 1))
-    return tuple(sides)
+    axes = range(mask.ndim)
+    lines = [mask.any(axis=tuple(other for other in axes if other != axis)) for axis in axes]
+    joined = (
+        np.concatenate(lines)
+        if isinstance(mask, np.ndarray)
+        else backend.to_host(backend.xp.concatenate(lines))
+    )
+    touched = map(np.flatnonzero, np.split(joined, np.cumsum(mask.shape[:-1])))
+    return tuple(slice(int(each[0]), int(each[-1]) + 1) for each in touched)
 
 
 def surroundings(box: Window, shape: tuple[int, ...]) -> Window:
@@ -120,50 +124,46 @@ def check_within_roi(backend: Backend, box: Window | None, seeds: Array | None, 
 
 
 def bind_pixels(
-    backend: Backend,
-    window: Window,
-    counted: Array,
-    init: Array | None,
-    box: Window | None,
-    seeds: Array | None,
+    pixels: Pixels, window: Window, init: Array | None, box: Window | None, seeds: Array | None
 ) -> tuple[Array, Hints]:
-    """Combine checked hints on `window`, whose usable pixels are `counted`. Refuse those that contradict."""
-    xp = backend.xp
+    """Combine checked hints on `window`, which holds the `pixels`. Refuse those that contradict."""
+    backend, layers = pixels.backend, [layer for layer in (init, seeds) if layer is not None]
+    # Layers on the host are checked there, which saves a device its waits.
+    on_host = pixels.complete and layers and all(isinstance(layer, np.ndarray) for layer in layers)
+    xp = np if on_host else backend.xp
 
-    def cropped(layer: Array, value: int | None = None) -> Array:
-        return upload(layer[window] != 0 if value is None else layer[window] == value, backend)
+    def marked(layer: Array, value: int | None = None) -> Array:
+        mask = layer[window] != 0 if value is None else layer[window] == value
+        mask = mask if on_host else upload(mask, backend)
+        return mask if pixels.complete else mask & pixels.counted
 
-    allowed = xp.full(counted.shape, box is None)
+    labels = xp.full(pixels.shape, Label.FREE if box is None else Label.BACKGROUND, "uint8")
     if box is not None:
         box = tuple(slice(b.start - w.start, b.stop - w.start) for b, w in zip(box, window, strict=True))
-        allowed[box] = True
-        if not counted[box].any():
+        labels[box] = Label.FREE
+        if not pixels.complete and not pixels.counted[box].any():
             raise ValueError("no finite pixel is inside box")
 
-    object_seeds = background_seeds = None
-    if seeds is not None:
-        object_seeds = _unless_empty(cropped(seeds, Label.OBJECT) & counted)
-        background_seeds = _unless_empty(cropped(seeds, Label.BACKGROUND) & counted)
-    if background_seeds is not None:
-        allowed &= ~background_seeds
-
-    labels = (~allowed).astype("uint8") * Label.BACKGROUND
-    if object_seeds is not None:
-        labels += object_seeds
-    labels |= (~counted).astype("uint8") * Label.IGNORED
+    sides = {}
+    for side in (Label.OBJECT, Label.BACKGROUND) if seeds is not None else ():
+        if (mask := marked(seeds, side)).any():
+            sides[side] = mask
+            labels |= mask.astype("uint8") * side
+    if not pixels.complete:
+        labels |= pixels.labels
 
     if init is not None:
-        init = cropped(init) & allowed & counted
+        init = marked(init) & (labels < Label.BACKGROUND)
         if not init.any():
             raise ValueError(
                 "init marks no pixel that can be object: mark part of the object, or leave init out"
             )
-        if object_seeds is not None:
-            init |= object_seeds
-        if not (counted & ~init).any():
+        if Label.OBJECT in sides:
+            init |= sides[Label.OBJECT]
+        if (init if pixels.complete else init | ~pixels.counted).all():
             raise ValueError("init marks every pixel: leave some background unmarked, or leave init out")
+    labels, init, object_seeds, background_seeds = (
+        None if each is None else backend.xp.ascontiguousarray(backend.asarray(each))
+        for each in (labels, init, sides.get(Label.OBJECT), sides.get(Label.BACKGROUND))
+    )
     return labels, Hints(init, box, object_seeds, background_seeds)
-
-
-def _unless_empty(mask: Array) -> Array | None:
-    return mask if mask.any() else None

@@ -31,5 +31,5 @@ def pose(
     """Add checked hints to a picture, which can take others later without being measured again."""
     labels, hints = picture.labels, Hints()
     if init is not None or box is not None or seeds is not None:
-        labels, hints = bind_pixels(picture.backend, picture.frame.window, picture.counted, init, box, seeds)
+        labels, hints = bind_pixels(picture, picture.frame.window, init, box, seeds)
     return Problem(picture.backend, labels, picture.spacing, picture.complete, picture, hints, foreground)

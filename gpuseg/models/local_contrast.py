@@ -36,6 +36,13 @@ class LocalContrast(Model):
 
 def contrast_for(problem: Problem) -> ContrastFit | None:
     """On the side that the hints or ``foreground`` point to."""
+    if contrast_for not in problem.measurements:
+        problem.measurements[contrast_for] = _on_marked_side(problem)
+    found: ContrastFit | None = problem.measurements[contrast_for]
+    return found
+
+
+def _on_marked_side(problem: Problem) -> ContrastFit | None:
     picture = problem.picture
     plain = fit_contrast(picture, None)
     if plain is None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..backends.protocol import Array
-from ..image.hints import bounds
+from ..image.hints import Window, bounds
 from ..image.problem import Problem
 from ..statistics.measures import measure_figure
 
@@ -25,9 +25,9 @@ def is_obeyed(problem: Problem, mask: Array) -> bool:
         in_box[hints.box] = True
         # A box around many small objects picks a part of the image, and others may lie beyond it.
         are_small = measure_figure(problem.picture, mask).thickness < SMALL * problem.mean_side
-        if not _fills(problem, mask & in_box if are_small else mask, in_box):
+        if not _fills(problem, mask & in_box if are_small else mask, in_box, hints.box):
             return False
-    return hints.init is None or _lies_in(hints.init, mask) or _fills(problem, mask, hints.init)
+    return hints.init is None or _lies_in(hints.init, mask) or _fills(problem, mask, hints.init, None)
 
 
 def dice(first: Array, second: Array) -> float:
@@ -35,11 +35,13 @@ def dice(first: Array, second: Array) -> float:
 
 
 def _lies_in(part: Array, whole: Array) -> bool:
-    return bool((part & ~whole).sum() <= SLIPS * part.sum())
+    """An empty part lies nowhere."""
+    return bool((part & whole).sum() > (1 - SLIPS) * part.sum())
 
 
-def _fills(problem: Problem, mask: Array, room: Array) -> bool:
-    if not _lies_in(mask, room) or not mask.any():
+def _fills(problem: Problem, mask: Array, room: Array, box: Window | None) -> bool:
+    if not _lies_in(mask, room):
         return False
-    own, given = ([side.stop - side.start for side in bounds(problem.backend, each)] for each in (mask, room))
+    boxes = bounds(problem.backend, mask), box or bounds(problem.backend, room)
+    own, given = ([side.stop - side.start for side in each] for each in boxes)
     return bool(np.greater_equal(own, np.multiply(LEAST_FILL, given)).all())

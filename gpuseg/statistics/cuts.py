@@ -92,9 +92,10 @@ class _Stairs(NamedTuple):
         energy = (self.inflow[:-1].clip(0) * np.diff(heights)).cumsum()[top - 1]
         is_edge = inflow > CONVINCING * PERFECT * np.sqrt(boundary * energy)
 
+        climbs = np.array([self.inflow, self.inflow / self.boundary])
         for each in np.flatnonzero(is_edge & (highest < parts) & (boundary > self.boundary[parts])):
-            # Were parts to stand on the ground, their slopes would go on rising past the body.
-            if self.inflow[lowest[each] : highest[each] + 1].min() < inflow[each]:
+            # On a body the edges let up. Parts on the ground beside it would keep them rising.
+            if (climbs[:, lowest[each] : highest[each] + 1].min(1) < climbs[:, tried[each]]).all():
                 return int(tried[each])
         # Within a rim, a body has no edge of its own.
         breadth = is_edge * (self.area[lowest] - self.area[highest]) * inflow / (height * boundary**2)

@@ -88,7 +88,9 @@ class Patches(NamedTuple):
         """From an image's values, or from a part of them in which the patches lie `at` other indices."""
         backend, labels = pixels.backend, pixels.labels
         for axis, indices in enumerate(map(backend.asarray, at or self.indices)):
-            values, labels = values.take(indices, axis), labels.take(indices, axis)
+            values = values.take(indices, axis)
+            labels = labels if pixels.complete else labels.take(indices, axis)
+        labels = backend.xp.zeros(values.shape, "uint8") if pixels.complete else labels
         means = backend.pool(values, labels, self.sides)
         if not pixels.complete:
             means = backend.xp.where(

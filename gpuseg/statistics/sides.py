@@ -105,4 +105,5 @@ def hinted_start(problem: Problem) -> Array:
     if hints.box is None:
         return hints.object_seeds
     ellipse = obeying(problem, squared_box_radius(problem) < ELLIPSE_IN_BOX**2)
-    return ellipse if ellipse.any() else obeying(problem, problem.counted)
+    holds_centre = problem.complete and hints.background_seeds is None
+    return ellipse if holds_centre or ellipse.any() else obeying(problem, problem.counted)
