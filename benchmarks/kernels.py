@@ -49,7 +49,7 @@ class Operands:
         self.ambiguous = backend.ambiguous_region(self.image, self.labels, self.gaussians, 0.5)
         self.phi = backend.signed_distance(self.mask, UNIT)
         self.numbers, self.relief = put(truth + np.roll(truth, 1, 0).astype(np.int32)), abs(self.phi)
-        self.faces = backend.face_weights(self.labels, UNIT)
+        self.faces = Faces(UNIT).written_out(backend.xp, self.labels)
         self.edges = backend.edges(self.values, self.labels, UNIT, UNIT, None)
         self.peaks = backend.peak_sums(self.values, self.values, self.labels, CELL, 0.5)
         self.places = [np.linspace(0, BINS - 1, size) for size in shape]
@@ -73,7 +73,6 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
         "pool_mask": lambda o: (o.mask, o.labels, CELL, 0.5),
         "pool_labels": lambda o: (o.labels, CELL),
         "expand": lambda o: (o.backend.pool_mask(o.mask, o.labels, CELL, 0.5), o.labels, CELL),
-        "face_weights": lambda o: (o.labels, UNIT),
         "squared_steps": lambda o: (o.image, o.labels),
     },
     "contrasts": {
@@ -95,11 +94,9 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
     "forces": {
         "moments": lambda o: o.sides,
         "force_noise": lambda o: (o.values, o.mask, o.labels, o.moments, CELL, 0.2, 0.0),
-        "bias_force": lambda o: (o.force, None, o.mask, 0.2),
     },
     "starts": {
         "float_histogram": lambda o: (o.values, o.labels),
-        "longest_pixel": lambda o: (o.image,),
         "away_from_border": lambda o: (o.mask, o.labels),
     },
     "solvers": {

@@ -1,6 +1,5 @@
 #include "forces.cuh"
 #include "ranks.cuh"
-#include "streams.cuh"
 
 // `sampled` is the shape of the sample of cells. `means` is room for each, and `differences` for each pair
 // of them along each axis.
@@ -32,13 +31,4 @@ __global__ void force_noise(const float* values, const Byte* bins, const bool* m
     const float median = quantile(differences, D * pairs, 0.5f);
     least = greater(least, floor * fabsf(gap));
     if (threadIdx.x == 0) *noise = noise_deviation(median, factors.size(), least);
-}
-
-__global__ void bias_force(const float* force, const float* prior, const bool* mask, float* result,
-                           Index size, float inertia) {
-    select_image(size, force, prior, mask, result);
-    const auto bias = [&](Index, float own, float added, bool inside) {
-        return biased(own, added, inside, inertia);
-    };
-    map_pixels(size, result, bias, force, prior, mask);
 }

@@ -1,4 +1,4 @@
-// The scale and bias of a force.
+// The scale of a force.
 #pragma once
 
 #include "grids.cuh"
@@ -44,8 +44,4 @@ struct NoiseSample {
 PORTABLE float noise_deviation(float median_difference, Index cell_volume, float least) {
     const float noise = sqrtf(float(cell_volume)) * median_difference / MEDIAN_NORMAL_DIFFERENCE;
     return greater(greater(noise, least), LEAST_NOISE);
-}
-
-PORTABLE float biased(float force, float prior, bool inside, float inertia) {
-    return force + (inside ? -inertia : inertia) + prior;
 }

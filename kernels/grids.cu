@@ -8,7 +8,7 @@ __device__ void average(const CellGroup<D>& group, const Byte* labels, ValueAt v
 }
 
 template <int D>
-__global__ void pool(const float* values, const Byte* bins, const Byte* labels, const float* unit,
+__global__ void pool(const float* values, const Byte* bins, const Byte* labels, const float* unit, const float* bias,
                      float* pooled, Index entries, Shape<D> shape, Shape<D> factors, int channels,
                      float gain) {
     const Tiling<D> tiling(shape, factors);
@@ -16,24 +16,25 @@ __global__ void pool(const float* values, const Byte* bins, const Byte* labels, 
     select_image(bins ? entries : channels * size, values);
     select_image(size, bins, labels);
     select_image(1, unit);
+    select_image(cells, bias);
     select_image(channels * cells, pooled);
     if (unit) gain /= *unit;
     const Force force = {values, bins, entries};
     if (cells == size && channels == 1) {
-        const auto scaled = [&](Index, float value, Byte label) {
-            return label == IGNORED ? 0.0f : gain * value;
+        const auto scaled = [&](Index, float value, Byte label, float added) {
+            return (label == IGNORED ? 0.0f : gain * value) + added;
         };
-        const auto looked_up = [&](Index i, Byte bin, Byte label) {
-            return scaled(i, force.of_bin(bin), label);
+        const auto looked_up = [&](Index i, Byte bin, Byte label, float added) {
+            return scaled(i, force.of_bin(bin), label, added);
         };
-        return bins ? map_pixels(size, pooled, looked_up, bins, labels)
-                    : map_pixels(size, pooled, scaled, values, labels);
+        return bins ? map_pixels(size, pooled, looked_up, bins, labels, bias)
+                    : map_pixels(size, pooled, scaled, values, labels, bias);
     }
     force.resolve([&](auto force_at) {
         for_each_cell_group(tiling, channels, [&](int channel, const CellGroup<D>& group) {
             average(
                 group, labels, [&](Index i) { return force_at(channel * size + i); },
-                [&](Index cell, float mean) { pooled[channel * cells + cell] = gain * mean; });
+                [&](Index cell, float mean) { pooled[channel * cells + cell] = gain * mean + (bias ? bias[cell] : 0.0f); });
         });
     });
 }
@@ -69,17 +70,6 @@ __global__ void expand(const bool* cells, const Byte* labels, bool* mask, Shape<
     const auto side_of_cell = [&](Index cell) { return Vector<Byte, 1>{cells[cell]}; };
     const auto side = [](Index, Vector<Byte, 1> inside, Byte label) { return obey(inside[0], label); };
     map_pixels_in_cells(tiling, mask, side_of_cell, side, labels);
-}
-
-template <int D>
-__global__ void face_weights(const Byte* labels, float* faces, Shape<D> shape, PerAxis<D> weights) {
-    select_image(shape.size(), labels);
-    select_image(D * shape.size(), faces);
-    for_each_stencil(shape, [&](Pixel<D> pixel) {
-        for (int axis = 0; axis < D; ++axis) {
-            faces[pixel.face_after(axis)] = has_open_face(pixel, axis, labels) ? weights[axis] : 0.0f;
-        }
-    });
 }
 
 template <int D>

@@ -123,7 +123,7 @@ struct Force {
 // The squared distance between two pixels' values.
 PORTABLE float squared_step(const float* image, Index size, int channels, Index from, Index to) {
     float sum = 0;
-    for (int channel = 0; channel < channels; ++channel, image += size)
+    ROLLED for (int channel = 0; channel < channels; ++channel, image += size)
         sum += square(image[to] - image[from]);
     return sum;
 }

@@ -14,40 +14,6 @@ __global__ void float_histogram(const float* values, const Byte* labels, Index* 
     });
 }
 
-// The longest pixel offered so far, and the first of equals. Doubles hold any index exactly.
-struct Longest {
-    double length = -1, index = 0;
-
-    __device__ void offer(double other_length, double other_index) {
-        if (other_length > length || (other_length == length && other_index < index)) {
-            length = other_length;
-            index = other_index;
-        }
-    }
-
-    __device__ Longest in_block() const {
-        const double most = block_reduce(length, Maximum());
-        return {most, -block_reduce(length == most ? -index : -infinity(), Maximum())};
-    }
-};
-
-__global__ void longest_pixel(const float* stack, double* pixel, double* room, Index* scratch, Index size,
-                              int channels) {
-    select_image(channels * size, stack);
-    select_image(channels, pixel);
-    const Partials partials(room, 2);
-    Longest longest;
-    for (Index i : grid_share(size)) longest.offer(squared_length(stack + i, size, channels), double(i));
-    longest = longest.in_block();
-    partials.store(0, longest.length);
-    partials.store(1, longest.index);
-    if (!is_last_block(scratch)) return;
-
-    for (int block : block_share(gridDim.x)) longest.offer(partials.at(0, block), partials.at(1, block));
-    const Index i = Index(longest.in_block().index);
-    for (int channel : block_share(channels)) pixel[channel] = stack[channel * size + i];
-}
-
 // How many more of the border's pixels are inside than outside.
 template <int D>
 __global__ void border_lead(const bool* mask, const Byte* labels, double* lead, double* room, Index* scratch,

@@ -14,12 +14,6 @@ PORTABLE int float_bin(float value) {
     return value < 0 ? BINS_OF_A_SIGN - 1 - rank : BINS_OF_A_SIGN + rank;
 }
 
-PORTABLE float squared_length(const float* pixel, Index channel_stride, int channels) {
-    float sum = 0;
-    for (int channel = 0; channel < channels; ++channel) sum += square(pixel[channel * channel_stride]);
-    return sum;
-}
-
 // 1 if the first pixel that counts on a walk is inside, -1 if it is outside, and 0 if there is none.
 PORTABLE int first_side(const bool* mask, const Byte* labels, Index start, Index step, Index length) {
     for (Index i = start; length > 0; --length, i += step) {

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from ..backends.protocol import Array, Faces, Rest, Tally
 from ..image.problem import Problem
 from ..models.energy import Energy, Evidence
@@ -47,10 +49,14 @@ class Level:
         """Move `mask` on, under the `evidence` that it gave. The tally stays on the backend."""
         backend, labels = self.problem.backend, self.problem.labels
         unit = self.energy.unit(self.price, self.problem, evidence, self.mask)
+        bias = self.prior
+        if self.inertia:
+            toward_own_side = backend.xp.where(
+                self.cells, np.float32(-self.inertia), np.float32(self.inertia)
+            )
+            bias = toward_own_side if bias is None else bias + toward_own_side
         # The force is pooled and not the image, since means of pixels all look Gaussian.
-        force = backend.pool(evidence.force, labels, self.factors, self.gain, unit)
-        if self.prior is not None or self.inertia:
-            force = backend.bias_force(force, self.prior, self.cells, self.inertia)
+        force = backend.pool(evidence.force, labels, self.factors, self.gain, unit, bias)
 
         previous, self.cells = self.cells, self.front.advance(force, self.stage.steps, self.rest)
         if self.anchor is not None:

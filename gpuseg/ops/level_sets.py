@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..backends.protocol import Backend, Flow
+from ..backends.protocol import Backend, Faces, Flow
 from ..checks import check_integer, check_number, check_positive, check_spacing
 from .operands import operands
 
@@ -53,7 +53,7 @@ def curvature(phi: Any, *, spacing: Sequence[float] | None = None, backend: str 
     with operands(phi, backend) as call:
         phi = call.field("phi", phi)
         steps = check_spacing(spacing, phi.ndim)
-        faces = call.backend.face_weights(call.free_labels(), [1 / step for step in steps])
+        faces = Faces([1 / step for step in steps]).written_out(call.backend.xp, call.free_labels())
         return call.give_back(call.backend.curvature(phi, faces, steps))
 
 
@@ -88,7 +88,7 @@ def level_set_step(
     with operands(phi, backend) as call:
         phi, labels = call.field("phi", phi), call.free_labels()
         steps = check_spacing(spacing, phi.ndim)
-        faces = call.backend.face_weights(labels, [alpha / step for step in steps])
+        faces = Faces([alpha / step for step in steps]).written_out(call.backend.xp, labels)
         flow = Flow(dt, epsilon, math.inf, math.inf)
         return call.give_back(
             call.backend.level_set_step(phi, call.layer("speed", speed), faces, labels, steps, flow)

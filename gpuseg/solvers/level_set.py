@@ -62,10 +62,7 @@ class LevelSet:
 class _LevelSetFront:
     def __init__(self, settings: LevelSet, grid: Pixels, mask: Array, faces: Faces | None) -> None:
         self.grid, self.mask, self.settings = grid, mask, settings
-        weights, shares = faces or Faces([0.0] * mask.ndim)
-        self.faces = grid.backend.face_weights(grid.labels, weights)
-        if shares is not None:
-            self.faces *= shares
+        self.faces = (faces or Faces([0.0] * mask.ndim)).written_out(grid.backend.xp, grid.labels)
         self.spacing = [step / min(grid.spacing) for step in grid.spacing]
         self.flow = Flow(settings.dt, settings.epsilon, FORCE_LIMIT, CURVATURE_LIMIT)
         self.phi = 0.5 - mask.astype("float32")

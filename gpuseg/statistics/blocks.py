@@ -13,6 +13,7 @@ from ..image.picture import Picture, measured_once
 from ..image.pixels import principal_axes
 from .agreement import judge_in
 from .features import Features, fit_quantiser, quantised
+from .moments import longest_pixel
 
 BINS = 16
 BLOCK_SIDE = {2: 8, 3: 4}
@@ -118,7 +119,7 @@ class Blocks:
     def peak(self) -> HostArray:
         """The longest surplus."""
         surplus = self.backend.mix(self.blurred, self.surplus.from_counts, np.zeros(BINS))
-        return self.backend.to_host(self.backend.longest_pixel(surplus))
+        return longest_pixel(self.backend, surplus)
 
     @property
     def prominence(self) -> float:

@@ -18,6 +18,7 @@ from .blocks import BLOCK_SIDE, BLUR_PASSES, blocks_of_mixture
 from .excerpts import Excerpt, blurred, excerpt_of
 from .light import WIDE, Light, Patches, border_level, local_mean, trend
 from .measures import WHITE_GRAIN, farthest_end, grain, measure_steps, neighbours_agree
+from .moments import longest_pixel
 from .quantisers import FAINT_VARIANCE
 from .storage import still_step
 
@@ -174,8 +175,8 @@ def _oddest_mixture(picture: Picture) -> HostArray:
     """Toward the oddest cell, since an object may be too rare for a sample to hold its colour."""
     backend, (variances, axes) = picture.backend, principal_axes(picture.intensities.covariance)
     whitening = axes / np.sqrt(variances + FAINT_VARIANCE)[:, None]
-    oddest = backend.longest_pixel(backend.mix(_cell_means(picture), whitening, np.zeros(len(axes))))
-    return of_unit_variance(backend.to_host(oddest) @ whitening, picture.intensities.covariance)
+    oddest = longest_pixel(backend, backend.mix(_cell_means(picture), whitening, np.zeros(len(axes))))
+    return of_unit_variance(oddest @ whitening, picture.intensities.covariance)
 
 
 @measured_once

@@ -9,7 +9,7 @@ FOR_AXES(edges), FOR_AXES(profile_terms), PLAIN(add_profile),
 // densities.cu
 PLAIN(quantise), PLAIN(nearest_word), FOR_AXES(update_histograms), FOR_AXES(block_histograms), PLAIN(speeds),
 // forces.cu
-FOR_AXES(force_noise), PLAIN(bias_force),
+FOR_AXES(force_noise),
 // gaussians.cu
 PLAIN(fit_gaussians), PLAIN(log_ratio), PLAIN(ambiguous_region),
 PLAIN(count_component_sides), PLAIN(claim_slots), PLAIN(add_component_moments), PLAIN(fit_components),
@@ -18,7 +18,7 @@ PLAIN(component_log_ratio),
 FOR_AXES(typical_steps), FOR_AXES(edge_shares), FOR_AXES(geodesic_sweeps),
 // grids.cu
 FOR_AXES(pool), FOR_AXES(pool_mask), FOR_AXES(pool_labels), FOR_AXES(expand),
-FOR_AXES(face_weights), FOR_AXES(squared_steps),
+FOR_AXES(squared_steps),
 // images.cu
 FOR_REALS(ignore_non_finite), FOR_AXES_AND_REALS(gather), FOR_AXES_AND_REALS(supported_extremes),
 FOR_REALS(mix), PLAIN(correlate),
@@ -33,7 +33,7 @@ PLAIN(price_levels), FOR_AXES(rivals), FOR_AXES(fusion), PLAIN(add_choices),
 // solvers.cu
 PLAIN(sign_step),
 // starts.cu
-PLAIN(float_histogram), PLAIN(longest_pixel), FOR_AXES(border_lead), PLAIN(away_from_border),
+PLAIN(float_histogram), FOR_AXES(border_lead), PLAIN(away_from_border),
 // windows.cu
 FOR_AXES(side_sums), FOR_AXES(local_mean_force), PLAIN(fit_windows), FOR_AXES(local_log_ratio),
 // cpu/boxes.cu

@@ -12,11 +12,11 @@ __global__ void box_passes(const float* stack, float* means, Lines lines, Index 
     const int length = int(lines.length), segments = (length + segment - 1) / segment;
     const int pitch = bundle | 1;  // Odd, so that both rows and columns spread over the memory banks.
 
-    for (Index job : jobs_of_block(ceiling_quotient(lines.count(), bundle))) {
+    ROLLED for (Index job : jobs_of_block(ceiling_quotient(lines.count(), bundle))) {
         const int count = int(lesser(Index(bundle), lines.count() - job * bundle));
         // Neighbouring threads take items that are neighbours in global memory.
         const auto for_each_item = [&](auto visit) {
-            for (int item : block_share(count * length)) {
+            ROLLED for (int item : block_share(count * length)) {
                 const int line = lines.inner == 1 ? item / length : item % count;
                 const int at = lines.inner == 1 ? item % length : item / count;
                 visit(at * pitch + line, lines.start(job * bundle + line) + at * lines.inner);
@@ -40,7 +40,7 @@ __global__ void box_passes(const float* stack, float* means, Lines lines, Index 
 // One pass, for lines too long for shared memory. Each thread slides the box along one segment of one line.
 __global__ void box_pass(const float* stack, float* means, Lines lines, Index radius, Index segment) {
     select_image(lines.size(), stack, means);
-    for (Index job : grid_share(lines.count() * ceiling_quotient(lines.length, segment))) {
+    ROLLED for (Index job : grid_share(lines.count() * ceiling_quotient(lines.length, segment))) {
         const Index start = lines.start(job % lines.count()), first = job / lines.count() * segment;
         slide_box(stack + start, means + start, lines, first, lesser(first + segment, lines.length), radius);
     }

@@ -67,7 +67,7 @@ template <int D, class Visit>
 __device__ void for_each_cell_group(Tiling<D> tiling, int planes, Visit visit, int least_team = 1) {
     const int team = team_for(tiling, least_team), at_once = THREADS / team;
     const Index in_plane = ceiling_quotient(tiling.cells.size(), at_once);
-    for (Index job : jobs_of_block(planes * in_plane)) {
+    ROLLED for (Index job : jobs_of_block(planes * in_plane)) {
         const int plane = int(quotient(job, in_plane));
         visit(plane, CellGroup<D>{tiling, (job - plane * in_plane) * at_once + threadIdx.x / team, team});
     }
@@ -81,6 +81,6 @@ __device__ void map_pixels_in_cells(Tiling<D> tiling, Result* result, OfCell of_
     if constexpr (sizeof...(T) > 0) {
         map_pixels(tiling.pixels.size(), result, at, arrays...);
     } else {  // With nothing to load in runs, neighbouring threads had better take neighbouring pixels.
-        for (Index i : grid_share(tiling.pixels.size())) result[i] = at(i);
+        ROLLED for (Index i : grid_share(tiling.pixels.size())) result[i] = at(i);
     }
 }

@@ -56,7 +56,7 @@ __device__ inline Range<Index> run_starts(Index size) {
 // Calls visit(i, arrays[i]...) for this thread's pixels.
 template <class Visit, class... T>
 __device__ void for_each_pixel(Index size, Visit visit, const T*... arrays) {
-    for (Index start : run_starts(size)) {
+    ROLLED for (Index start : run_starts(size)) {
         const auto at = [&](int k, T... values) { visit(start + k, values...); };
         visit_run(size - start, at, load_run(arrays, start, size)...);
     }
@@ -65,7 +65,7 @@ __device__ void for_each_pixel(Index size, Visit visit, const T*... arrays) {
 // Sets result[i] to compute(i, arrays[i]...) for this thread's pixels.
 template <class Result, class Compute, class... T>
 __device__ void map_pixels(Index size, Result* result, Compute compute, const T*... arrays) {
-    for (Index start : run_starts(size)) {
+    ROLLED for (Index start : run_starts(size)) {
         Run<Result> run = {};
         const auto at = [&](int k, T... values) { run.values[k] = compute(start + k, values...); };
         visit_run(size - start, at, load_run(arrays, start, size)...);
@@ -76,22 +76,26 @@ __device__ void map_pixels(Index size, Result* result, Compute compute, const T*
 // Calls visit(i) for those of this thread's pixels at which two masks differ.
 template <class Visit>
 __device__ void for_each_difference(Index size, Visit visit, const bool* first, const bool* second) {
-    const auto compare = [&](Index i, bool one, bool other) {
-        if (one != other) visit(i);
-    };
-    for_each_pixel(size, compare, first, second);
+    ROLLED for (Index start : run_starts(size)) {
+        int differing = 0;
+        const auto compare = [&](int k, bool one, bool other) { differing |= (one != other) << k; };
+        visit_run(size - start, compare, load_run(first, start, size), load_run(second, start, size));
+        ROLLED for (int k = 0; differing >> k; ++k) {
+            if (differing >> k & 1) visit(start + k);
+        }
+    }
 }
 
 // Calls visit(i, point) for this thread's pixels.
 template <int D, class Visit>
 __device__ void for_each_point(Shape<D> shape, Visit visit) {
-    for (Index i : grid_share(shape.size())) visit(i, shape.point(i));
+    ROLLED for (Index i : grid_share(shape.size())) visit(i, shape.point(i));
 }
 
 // Calls visit(pixel) for this thread's pixels, for work that looks at their neighbours.
 template <int D, class Visit>
 __device__ void for_each_stencil(Shape<D> shape, Visit visit) {
-    for (Index i : grid_share(shape.size())) visit(Pixel<D>(shape, i));
+    ROLLED for (Index i : grid_share(shape.size())) visit(Pixel<D>(shape, i));
 }
 
 // Calls rarely(pixel) where it is_rare, and usually(pixel) elsewhere.

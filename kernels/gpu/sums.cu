@@ -111,14 +111,11 @@ __global__ void tally(const bool* mask, const bool* previous, const float* force
         own.add_side(inside, label);
         if (inside) own.energy += cost;
         if (inside != was_inside) own.add_change(i, inside);
-        // Finding a pixel's position takes a division, so it is left until a face might be cut.
-        for (int axis = 0; axis < D; ++axis) {
-            const Index next = i + shape.stride(axis);
-            if (next < shape.size() && mask[next] != inside)
-                own.add_cut(faces.after(Pixel<D>(shape, i), axis));
-        }
     };
     for_each_pixel(shape.size(), add, mask, previous, force, labels);
-
+    for (int axis = 0; axis < D; ++axis) {
+        const auto cut = [&](Index i) { own.add_cut(faces.after(Pixel<D>(shape, i), axis)); };
+        for_each_difference(shape.size() - shape.stride(axis), cut, mask, mask + shape.stride(axis));
+    }
     sum_tallies(own, totals, room, scratch);
 }

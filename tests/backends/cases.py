@@ -50,7 +50,7 @@ class Scene:
         self.mask = self.phi < 0
         self.force = self.noise()
         self.shares = self.uniform(len(shape))
-        self.faces = reference.face_weights(self.labels, self.spacing) * self.shares
+        self.faces = Faces(self.spacing, self.shares).written_out(np, self.labels)
 
     def noise(self, *leading):
         return self.rng.standard_normal((*leading, *self.shape), np.float32)
@@ -158,15 +158,15 @@ CASES = {
     "box_filter-wide": lambda s: (s.noise(1) + 100, (40, 5, 20)[-len(s.shape) :], 1),
     "pool": lambda s: (s.raw(np.float32), s.labels, s.factors),
     "pool-force": lambda s: (s.force, s.labels, s.factors, 3.0, s.rng.random(1, np.float32) + 1),
+    "pool-biased": lambda s: (s.force, s.labels, s.factors, 3.0, None, s.cells().astype(np.float32)),
     "pool-lookup": lambda s: (s.lookup(), s.labels, s.factors, 3.0, None),
     "pool-pixels": lambda s: (s.force, s.labels, s.ones, 3.0, None),
-    "pool-lookup of pixels": lambda s: (s.lookup(), s.labels, s.ones, 3.0, None),
+    "pool-lookup of pixels": lambda s: (s.lookup(), s.labels, s.ones, 3.0, None, s.noise()),
     "pool-large cells": lambda s: (s.noise(2), s.labels, (5, 11, 23)[-len(s.shape) :]),
     "pool_mask": lambda s: (s.speckle(0.5), s.labels, s.factors, 0.5),
     "pool_labels": lambda s: (s.labels, s.factors),
     "pool_labels-mostly ignored": lambda s: (np.where(s.speckle(0.8), np.uint8(3), s.labels), s.factors),
     "expand": lambda s: (s.cells(), s.labels, s.factors),
-    "face_weights": lambda s: (s.labels, s.spacing),
     "squared_steps": lambda s: (s.noise(3), s.labels),
     "despike": lambda s: (s.force, s.labels),
     "blur": lambda s: (s.force, s.labels, (0.1, 0.3, 0.25)[: len(s.shape)]),
@@ -209,13 +209,9 @@ CASES = {
     "force_noise-sampled lookup": lambda s: s.noise_of(s.lookup(), s.ones, 0.0),
     "force_noise-least": lambda s: s.noise_of(s.force, s.factors, 0.2, 99.0),
     "force_noise-floor": lambda s: s.noise_of(s.phi, s.factors, 50.0),
-    "bias_force": lambda s: (s.force, s.noise(), s.mask, 0.2),
-    "bias_force-no prior": lambda s: (s.force, None, s.mask, 0.2),
     "sign_step": lambda s: (s.force.round(), s.mask, s.labels),
     "sign_step-no mask": lambda s: (s.force.round(), None, s.labels),
     "float_histogram": lambda s: (s.force.round(1) * np.exp(8 * s.noise()), s.labels),
-    "longest_pixel": lambda s: (s.noise(3),),
-    "longest_pixel-ties": lambda s: (np.sign(s.noise(8)),),
     "away_from_border": lambda s: (s.mask, s.labels),
     "away_from_border-mostly ignored": lambda s: (~s.mask, np.where(s.speckle(0.8), np.uint8(3), s.labels)),
     "primal_dual": lambda s: s.relaxation(s.labels, s.shares, 3, s.rest(changed=5)),

@@ -98,10 +98,10 @@ def test_argument_that_would_corrupt_memory_is_refused(native_backend, call, err
 
 def test_failure_in_any_thread_reaches_the_caller(native_backend, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "4")
-    values = np.ones(1 << 20, np.float32)
-    with pytest.raises(ValueError, match="bias_force, argument 1"):
-        native_backend.bias_force(values, values[1:], values > 0, 0)
-    assert (native_backend.bias_force(values, values, values > 0, 0) == 2).all()
+    values, labels = np.full(1 << 20, -1, np.float32), np.zeros(1 << 20, np.uint8)
+    with pytest.raises(ValueError, match="sign_step, argument 0"):
+        native_backend.sign_step(values[1:], None, labels)
+    assert native_backend.sign_step(values, None, labels).all()
 
 
 def test_misaligned_image_and_true_of_255_are_taken(native_backend):

@@ -1,12 +1,11 @@
 """Launches of densities.cu, and of the histograms in each processor's sums.cu."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..protocol import Array, Counted, HostArray, Smoothing, SpeedRule, Speeds, cell_shape
-from .family import Family, pooling_threads, reducing_threads
+from .family import Family, reducing_threads
 
 MAX_BINS = 256  # As in densities.cuh.
 
@@ -36,19 +35,8 @@ class DensityKernels(Family):
         return totals
 
     def block_histograms(self, bins: Array, labels: Array, factors: Sequence[int], count: int) -> Array:
-        cells = cell_shape(bins.shape, factors)
-        totals = self._empty(bins, (_bin_count(count), *cells), np.float32)
-        self.launch(
-            "block_histograms",
-            bins,
-            labels,
-            totals,
-            bins.shape,
-            factors,
-            count,
-            threads=pooling_threads(math.prod(cells), bins.size),
-        )
-        return totals
+        shape, settings = (_bin_count(count), *cell_shape(bins.shape, factors)), (bins.shape, factors, count)
+        return self._pool("block_histograms", (bins, labels), shape, np.float32, *settings, pixels=bins.size)
 
     def speeds(self, histograms: Array, distances: Array, smoothing: Smoothing, rule: SpeedRule) -> Speeds:
         count = _bin_count(len(distances))

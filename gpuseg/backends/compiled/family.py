@@ -34,11 +34,6 @@ def reducing_threads(pixels: int) -> int:
     return -(-pixels // PIXELS_PER_REDUCING_THREAD)
 
 
-def pooling_threads(cells: int, pixels: int) -> int:
-    """For a kernel that loops by cells.cuh, where several threads share a large cell."""
-    return max(cells, reducing_threads(pixels))
-
-
 def streaming_threads(pixels: int) -> int:
     return -(-pixels // RUN)
 
@@ -102,6 +97,20 @@ class Family(ABC):
         """As `_map`, for a kernel that loops by streams.cuh."""
         result = self._empty(inputs[0], shape, dtype)
         self.launch(kernel, *inputs, result, *settings, threads=streaming_threads(result.size))
+        return result
+
+    def _pool(
+        self,
+        kernel: str,
+        inputs: Sequence[Array],
+        shape: Sequence[int],
+        dtype: DTypeLike,
+        *settings: Any,
+        pixels: int,
+    ) -> Array:
+        """As `_map`, for a kernel that loops by cells.cuh, where several threads share a large cell."""
+        result = self._empty(inputs[0], shape, dtype)
+        self.launch(kernel, *inputs, result, *settings, threads=max(result.size, reducing_threads(pixels)))
         return result
 
     def _reduce(

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from ..numpy.forces import SAMPLED_PAIRS
 from ..protocol import Array, Force
 from .family import Family, values_and_bins
@@ -31,6 +29,3 @@ class ForceKernels(Family):
         settings = values.size, mask.shape, factors, sampled, floor, least
         self.launch("force_noise", *arrays, *settings, threads=means.size)
         return noise
-
-    def bias_force(self, force: Array, prior: Array | None, mask: Array, inertia: float) -> Array:
-        return self._stream("bias_force", (force, prior, mask), force.shape, np.float32, force.size, inertia)

@@ -13,10 +13,6 @@ class StartKernels(Family):
         self.launch("float_histogram", *arrays, values.size, threads=reducing_threads(values.size))
         return counts
 
-    def longest_pixel(self, stack: Array) -> Array:
-        channels, size = len(stack), stack.size // len(stack)
-        return self._reduce("longest_pixel", (stack,), (channels,), size, channels, terms=2, items=size)
-
     def away_from_border(self, mask: Array, labels: Array) -> Array:
         lines = sum(mask.size // length for length in mask.shape)
         lead = self._reduce("border_lead", (mask, labels), (1,), mask.shape, terms=1, items=lines)

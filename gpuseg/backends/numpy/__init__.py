@@ -9,24 +9,23 @@ from ..protocol import HostArray
 from .components import components, keep_touched
 from .contrasts import blur, despike, edge_profile, edges, flatten, peak_sums, peak_threshold
 from .densities import block_histograms, histograms, nearest_word, quantise, speeds
-from .forces import bias_force, force_noise, moments
+from .forces import force_noise, moments
 from .gaussians import ambiguous_region, component_log_ratio, fit_gaussians, log_ratio
 from .geodesics import edge_shares, geodesic_sweeps, typical_steps
-from .grids import expand, face_weights, pool, pool_labels, pool_mask, squared_steps
+from .grids import expand, pool, pool_labels, pool_mask, squared_steps
 from .images import box_filter, correlate, gather, ignore_non_finite, mix, supported_extremes
 from .level_sets import curvature, delta, heaviside, level_set_step, reinitialise, signed_distance
 from .objects import climb, object_intensities, object_shapes, passes
 from .regions import fusion, price_levels, rivals
 from .relaxation import primal_dual
 from .solvers import sign_step, tally
-from .starts import away_from_border, float_histogram, longest_pixel
+from .starts import away_from_border, float_histogram
 from .windows import local_log_ratio, local_mean_force, side_sums
 
 __all__ = [
     "ambiguous_region",
     "asarray",
     "away_from_border",
-    "bias_force",
     "block_histograms",
     "blur",
     "box_filter",
@@ -42,7 +41,6 @@ __all__ = [
     "edge_shares",
     "edges",
     "expand",
-    "face_weights",
     "fit_gaussians",
     "flatten",
     "float_histogram",
@@ -58,7 +56,6 @@ __all__ = [
     "local_log_ratio",
     "local_mean_force",
     "log_ratio",
-    "longest_pixel",
     "mix",
     "moments",
     "name",

@@ -1,4 +1,4 @@
-"""Moments of each side, and the scale and bias of a force."""
+"""Moments of each side, and the scale of a force."""
 
 import math
 from collections.abc import Sequence
@@ -70,8 +70,3 @@ def _sampled_lines(size: int, factor: int, most: int) -> HostArray:
     count = min(pairs, most)
     chosen = (2 * np.arange(count) + 1) * pairs // (2 * count)
     return np.add.outer(2 * factor * chosen, np.arange(2 * factor)).ravel()
-
-
-def bias_force(force: HostArray, prior: HostArray | None, mask: HostArray, inertia: float) -> HostArray:
-    biased = force + np.where(mask, np.float32(-inertia), np.float32(inertia))
-    return biased if prior is None else np.add(biased, prior, out=biased)

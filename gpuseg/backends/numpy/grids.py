@@ -5,7 +5,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from ..protocol import Force, HostArray, Label, Lookup, cell_shape
+from ..protocol import Faces, Force, HostArray, Label, Lookup, cell_shape
 from .blocks import slabs
 from .neighbours import Index, face_pairs
 
@@ -65,13 +65,18 @@ def obey(mask: HostArray, labels: HostArray) -> HostArray:
 
 
 def pool(
-    values: Force, labels: HostArray, factors: Sequence[int], gain: float = 1.0, unit: HostArray | None = None
+    values: Force,
+    labels: HostArray,
+    factors: Sequence[int],
+    gain: float = 1.0,
+    unit: HostArray | None = None,
+    bias: HostArray | None = None,
 ) -> HostArray:
     if not isinstance(values, Lookup) and values.ndim > labels.ndim:
         return np.stack([pool(channel, labels, factors, gain, unit) for channel in values])
     means = _cell_means(lambda rows: force_in(values, itemgetter(rows)), labels, factors)
     means *= np.float32(gain if unit is None else gain / unit[0])
-    return means
+    return means if bias is None else np.add(means, bias, out=means)
 
 
 def pool_mask(mask: HostArray, labels: HostArray, factors: Sequence[int], share: float) -> HostArray:
@@ -94,16 +99,8 @@ def expand(cells: HostArray, labels: HostArray, factors: Sequence[int]) -> HostA
     return obey(np.ascontiguousarray(repeat_cells(cells, factors, labels.shape)), labels)
 
 
-def face_weights(labels: HostArray, weights: Sequence[float]) -> HostArray:
-    counted = labels != Label.IGNORED
-    faces = np.zeros((labels.ndim, *labels.shape), np.float32)
-    for axis, before, after in face_pairs(labels.ndim):
-        np.multiply(counted[before] & counted[after], np.float32(weights[axis]), out=faces[axis][before])
-    return faces
-
-
 def squared_steps(image: HostArray, labels: HostArray) -> HostArray:
-    steps = face_weights(labels, [1.0] * labels.ndim)
+    steps = Faces([1] * labels.ndim).written_out(np, labels)
     for axis, before, after in face_pairs(labels.ndim):
         steps[axis][before] *= np.square(image[after] - image[before]).sum(0)
     return steps

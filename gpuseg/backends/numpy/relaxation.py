@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from ..protocol import Faces, HostArray, Label, Relaxed, Rest, Stepping, Tally
-from .grids import face_weights
 from .neighbours import face_pairs, neighbour
 from .solvers import confine
 
@@ -19,7 +18,7 @@ class _Whole:
 
     def __init__(self, labels: HostArray) -> None:
         self.where: slice | HostArray = slice(None)
-        self.is_open = face_weights(labels, [1] * labels.ndim).reshape(labels.ndim, -1) > 0
+        self.is_open = Faces([1] * labels.ndim).written_out(np, labels).reshape(labels.ndim, -1) > 0
         self._strides = [math.prod(labels.shape[axis + 1 :]) for axis in range(labels.ndim)]
 
     def ahead(self, values: HostArray, axis: int) -> HostArray:

@@ -24,11 +24,6 @@ def float_histogram(values: HostArray, labels: HostArray) -> HostArray:
     return counts
 
 
-def longest_pixel(stack: HostArray) -> HostArray:
-    pixels = stack.reshape(len(stack), -1)
-    return pixels[:, np.einsum("cn,cn->n", pixels, pixels).argmax()].astype(np.float64)
-
-
 def away_from_border(mask: HostArray, labels: HostArray) -> HostArray:
     counted, lead = labels != Label.IGNORED, 0
     for axis in (axis for axis, size in enumerate(mask.shape) if size > 1):

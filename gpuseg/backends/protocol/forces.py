@@ -1,4 +1,4 @@
-"""Measuring and biasing forces."""
+"""Measuring forces."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -31,6 +31,3 @@ class ForceOperations(Protocol):
         It is at least `least`, and `floor` times the gap between the sides' mean forces, which the
         force's `moments` give. The result is float32 ``(1,)``, and positive.
         """
-
-    def bias_force(self, force: Array, prior: Array | None, mask: Array, inertia: float) -> Array:
-        """`force` plus `prior`, plus a pull of `inertia` toward each pixel's present side."""

@@ -21,8 +21,12 @@ class GridOperations(Protocol):
         factors: Sequence[int],
         gain: float = 1.0,
         unit: Array | None = None,
+        bias: Array | None = None,
     ) -> Array:
-        """Each cell's mean of a force or a stack, times ``gain / unit[0]``, or 0 if it has no pixel."""
+        """Each cell's mean of a force or a stack, times ``gain / unit[0]``, or 0 if it has no pixel.
+
+        To a force, each cell's `bias` is then added.
+        """
 
     def pool_mask(self, mask: Array, labels: Array, factors: Sequence[int], share: float) -> Array:
         """The mask of cells of which more than `share` is inside."""
@@ -33,8 +37,5 @@ class GridOperations(Protocol):
     def expand(self, cells: Array, labels: Array, factors: Sequence[int]) -> Array:
         """A mask of cells as a mask of pixels that obeys `labels`."""
 
-    def face_weights(self, labels: Array, weights: Sequence[float]) -> Array:
-        """A flux of one weight for each axis, and zero beside ignored pixels and at the far border."""
-
     def squared_steps(self, image: Array, labels: Array) -> Array:
-        """A flux of the squared distances between neighbours, and zero where `face_weights` is."""
+        """A flux of the squared distances between neighbours, or zero where there is no open face."""

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from .arrays import Array
+from .arrays import Array, Label
 
 TILE = 4
 """The side of the tiles that `Stepping.strong` frees or binds."""
@@ -25,6 +25,14 @@ class Faces(NamedTuple):
     def grip(self) -> float:
         """The most that its faces can pull at a pixel. Those after it share one bound."""
         return sum(self.weights) + math.hypot(*self.weights) if self.shares is None else math.inf
+
+    def written_out(self, xp: Any, labels: Array) -> Array:
+        """As a flux, which is zero at the far border too."""
+        counted, flux = labels != Label.IGNORED, xp.zeros((labels.ndim, *labels.shape), "float32")
+        for axis, weight in enumerate(self.weights):
+            before, after = ((*[slice(None)] * axis, part) for part in (slice(-1), slice(1, None)))
+            flux[axis][before] = (counted[before] & counted[after]) * xp.float32(weight)
+        return flux if self.shares is None else flux * self.shares
 
 
 class Tally(NamedTuple):

@@ -15,9 +15,6 @@ class StartOperations(Protocol):
         Each sign has ``OCTAVES * OCTAVE_BINS`` bins, whose first and last are open. Zero is positive.
         """
 
-    def longest_pixel(self, stack: Array) -> Array:
-        """float64 ``(channels,)``: the first of the pixels whose squares have the greatest sum."""
-
     def away_from_border(self, mask: Array, labels: Array) -> Array:
         """Of the pixels that count, those in `mask`, or those outside it if it holds most of the border.
 
