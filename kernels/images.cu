@@ -112,20 +112,37 @@ __global__ void correlate(const float* stack, const float* taps, float* filtered
                           int tap_count) {
     select_image(lines.size(), stack, filtered);
     select_image(tap_count, taps);
-    const Index size = lines.size(), plane = lines.length * lines.inner, reach = tap_count / 2 * lines.inner;
-    for (Index group : grid_share(ceiling_quotient(size, ABREAST))) {
-        // First as if the lines had no ends, which vectorises.
-        const Index first = group * ABREAST;
-        const bool is_clear = first >= reach && first + ABREAST + reach <= size;
-        float sums[ABREAST] = {};
-        for (int tap = 0; is_clear && tap < tap_count; ++tap) {
-            const float* values = stack + first - reach + tap * lines.inner;
-            INDEPENDENT for (int k = 0; k < ABREAST; ++k) sums[k] += taps[tap] * values[k];
-        }
-        Index within = first - quotient(first, plane) * plane;
-        for (int k = 0; k < ABREAST && first + k < size; ++k, within = within + 1 == plane ? 0 : within + 1) {
-            const bool is_right = is_clear && within >= reach && within + reach < plane;
-            filtered[first + k] = is_right ? sums[k] : correlated(stack, lines, first + k, taps, tap_count);
-        }
+    const bool is_along_rows = lines.inner == 1;
+    const Index width = is_along_rows ? lines.length : lines.inner,
+                per_row = ceiling_quotient(width, ABREAST);
+    for (Index group : grid_share(quotient(lines.size(), width) * per_row)) {
+        const Index row = quotient(group, per_row), x = (group - row * per_row) * ABREAST;
+        const Index position = is_along_rows ? x : row - quotient(row, lines.length) * lines.length;
+        const Index first = row * width + x, start = position - tap_count / 2;
+        const float* line = stack + first - position * lines.inner;
+        const bool is_clear =
+            start >= 0 && start + tap_count + (is_along_rows ? ABREAST - 1 : 0) <= lines.length;
+        specialise<ABREAST>(int(lesser(width - x, Index(ABREAST))), [&](int count) {
+            float sums[ABREAST] = {};
+            const auto add = [&](int tap, const float* values) {
+                const float weight = taps[tap];
+                for (int k = 0; k < count; ++k) sums[k] += weight * values[k];
+            };
+            if (is_clear) {
+                ROLLED for (int tap = 0; tap < tap_count; ++tap) add(tap, line + (start + tap) * lines.inner);
+            } else if (!is_along_rows) {
+                ROLLED for (int tap = 0; tap < tap_count; ++tap)
+                    add(tap, line + mirrored(start + tap, lines.length) * lines.inner);
+            } else {
+                ROLLED for (int done = 0; done < tap_count; done += ABREAST) {
+                    const int next = lesser(tap_count - done, ABREAST);
+                    float padded[2 * ABREAST - 1];
+                    for (int k = 0; k < count + next - 1; ++k)
+                        padded[k] = line[mirrored(start + done + k, width)];
+                    for (int tap = 0; tap < next; ++tap) add(done + tap, padded + tap);
+                }
+            }
+            for (int k = 0; k < count; ++k) filtered[first + k] = sums[k];
+        });
     }
 }

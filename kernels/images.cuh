@@ -63,16 +63,6 @@ PORTABLE Index mirrored(Index position, Index length) {
     return position < length ? position : 2 * length - 1 - position;
 }
 
-PORTABLE float correlated(const float* stack, Lines lines, Index index, const float* taps, int tap_count) {
-    const Index position = lines.position(index);
-    const float* line = stack + index - position * lines.inner;
-    float sum = 0;
-    for (int tap = 0; tap < tap_count; ++tap) {
-        sum += taps[tap] * line[mirrored(position + tap - tap_count / 2, lines.length) * lines.inner];
-    }
-    return sum;
-}
-
 // Box means for positions first to stop of one line. The running sum is a double so that it does not drift.
 template <class Sum = double, class Value>
 PORTABLE void slide_box(const Value* line, Value* means, Lines lines, Index first, Index stop, Index radius) {
