@@ -1,4 +1,4 @@
-#include "cells.cuh"
+#include "streams.cuh"
 #include "reductions.cuh"
 #include "starts.cuh"
 

@@ -4,7 +4,7 @@
 #include "grids.cuh"
 #include "streams.cuh"
 
-constexpr int PIXELS_FOR_A_THREAD = 16;  // As in family.py.
+[[maybe_unused]] constexpr int PIXELS_FOR_A_THREAD = 16;  // As in family.py.
 
 // How many neighbouring threads share a cell: a power of two.
 template <int D>
