@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
@@ -14,11 +14,13 @@ from ..engine.settings import Settings, check_settings, split_options
 from ..image.arrays import is_chunked, readable, returner, upload
 from ..image.inputs import Inputs, check_inputs
 from ..image.layout import find_channel_axis, spatial_shape
+from ..image.loading import load
 from ..models import Model, UserModel
 from ..models.custom import Custom
 from ..results.result import Result
 from ..threads import thread_count
-from .segmentation import segment, solve
+from .segmentation import result_of, segment, solve
+from .stacks import find_answers, stack_size
 from .streams import solve_on_streams
 
 if TYPE_CHECKING:
@@ -147,10 +149,24 @@ def _solve_each(inputs: list[Inputs], settings: Settings) -> Iterator[Result]:
         # The caller's own code may not expect threads.
         yield from map(solve_one, range(len(inputs)))
     elif settings.backend.xp is not np:
-        yield from solve_on_streams(cast("CudaBackend", settings.backend), inputs, solve_one)
+        if (size := stack_size(inputs, settings)) > 1:
+            for first in range(0, len(inputs), size):
+                yield from _solve_stack(dict(enumerate(inputs[first : first + size], first)), settings)
+        else:
+            yield from solve_on_streams(cast("CudaBackend", settings.backend), inputs, solve_one)
     else:
         with ThreadPoolExecutor(thread_count()) as pool:
             yield from pool.map(solve_one, range(len(inputs)))
+
+
+def _solve_stack(inputs: dict[int, Inputs], settings: Settings) -> list[Result]:
+    with settings.backend.device_of(inputs[min(inputs)].original), ExitStack() as pictures:
+        problems = []
+        for index, each in inputs.items():
+            with _blaming(index):
+                problems.append(load(each, settings.backend, settings.intensities))
+            pictures.enter_context(problems[-1].picture)
+        return list(map(result_of, inputs.values(), find_answers(problems, settings)))
 
 
 @contextmanager

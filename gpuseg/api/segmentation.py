@@ -16,7 +16,7 @@ from ..models import Model, UserModel
 from ..models.custom import Custom, as_given
 from ..results.result import Result
 from ..results.source import Source
-from ..search.answers import find_answer
+from ..search.answers import Answer, find_answer
 from ..solvers import Solver
 
 
@@ -127,18 +127,22 @@ def solve(inputs: Inputs, settings: Settings, *observers: Observer) -> Result:
         if not isinstance(settings.model, Custom):
             problem.picture.release_raw()
         with problem.picture:
-            answer, frame = find_answer(problem, settings, observers), problem.picture.frame
-            return Result(
-                mask=frame.give_back(frame.whole(answer.mask)),
-                model=as_given(answer.model),
-                backend=settings.backend.name,
-                history=answer.history,
-                reason=answer.reason,
-                confidence=answer.confidence,
-                spacing=frame.spacing,
-                _backend=handle(settings.backend),
-                _source=Source.copied_from(inputs, frame.window),
-            )
+            return result_of(inputs, find_answer(problem, settings, observers))
+
+
+def result_of(inputs: Inputs, answer: Answer) -> Result:
+    backend, frame = answer.problem.backend, answer.problem.picture.frame
+    return Result(
+        mask=frame.give_back(frame.whole(answer.mask)),
+        model=as_given(answer.model),
+        backend=backend.name,
+        history=answer.history,
+        reason=answer.reason,
+        confidence=answer.confidence,
+        spacing=frame.spacing,
+        _backend=handle(backend),
+        _source=Source.copied_from(inputs, frame.window),
+    )
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The one loop: statistics, force and solver step, from coarse to fine, until the boundary rests."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -52,13 +52,14 @@ class Descent:
     """None if an empty or a full mask is as good as any."""
     _largest: float = 0.0
 
-    def run(self, start: Array, starts_near: bool = False) -> Candidate:
+    def run(self, start: Array, starts_near: bool = False, known: Sequence[list[Round]] = ()) -> Candidate:
+        """`known` are the rounds of the first stages, if they have been taken already."""
         energy, found, is_found = self.energy, Candidate(start, "rested", self.energy), True
-        stages = self._plan(starts_near)
+        stages = self.plan(starts_near)
         is_watched = bool(self.log.observers) or self.log.most is not None
         is_foreseen = energy.has_light_rounds and all(stage.likely_rounds for stage in stages)
         runs_ahead = self.problem.backend.xp is not np and is_foreseen and not is_watched
-        rounds = Rounds(self.problem, energy, self.settings, runs_ahead)
+        rounds = Rounds(self.problem, energy, self.settings, int(runs_ahead), list(known))
         for index, planned in enumerate(stages):
             if self.log.is_full:
                 return found._replace(reason="max_iter")
@@ -72,7 +73,7 @@ class Descent:
             found = found._replace(was_refining=not is_found and (found.was_refining or was_refining))
         return found
 
-    def _plan(self, starts_near: bool) -> list[Stage]:
+    def plan(self, starts_near: bool) -> list[Stage]:
         energy, side = self.energy, self.problem.mean_side
         cells = [price.cell for price in energy.prices]
         planned = self.settings.solver.plan(
