@@ -83,7 +83,8 @@ class Steps(NamedTuple):
     mean: float
     mean_square: float
     median: float
-    upper_quartile: float
+    ties: float
+    """The share that are zero."""
 
 
 class Sample(NamedTuple):
@@ -115,4 +116,6 @@ class Sample(NamedTuple):
         if not len(squares):
             return Steps(0.0, 0.0, 0.0, 0.0)
         steps = np.sqrt(squares)
-        return Steps(steps.mean(), squares.mean(), steps[len(steps) // 2], steps[3 * len(steps) // 4])
+        return Steps(
+            steps.mean(), squares.mean(), steps[len(steps) // 2], steps.searchsorted(0, "right") / len(steps)
+        )

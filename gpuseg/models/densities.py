@@ -19,7 +19,7 @@ TAIL_WIDTH = 0.15
 """Of the kernel's wide part, as a share of the greatest distance between bins."""
 STRAY_PULL = {2: 2.0, 3: 1.6}
 """A stronger force comes only from values that the other side all but lacks, which make no specks."""
-NOISE_BLOCK = {"intensity": 4, "texture": 16}
+NOISE_BLOCK = {"intensity": 4, "detail": 4, "texture": 16}
 """Filter responses are correlated over several pixels, so their noise shows only in wider blocks."""
 
 
@@ -40,7 +40,7 @@ class Recipe(NamedTuple):
 class DensityModel(Model):
     bins: int = 64
     bandwidth: float | None = None
-    features: Literal["intensity", "texture"] = "intensity"
+    features: Literal["intensity", "detail", "texture"] = "intensity"
 
     def __post_init__(self) -> None:
         check_integer("bins", self.bins, 2, 256)
@@ -78,7 +78,7 @@ class TableCriterion(Criterion):
 
     @property
     def reach(self) -> float:
-        return FILTER_REACH if self.features == "texture" else 0
+        return 0 if self.features == "intensity" else FILTER_REACH
 
     def evidence(self, picture: Picture, mask: Array) -> Evidence:
         force = Lookup(picture.backend.asarray(self.table), quantised(picture, self.features, self.quantiser))

@@ -11,7 +11,7 @@ from ..backends.protocol import Array, HostArray
 from ..caching import lazy
 from ..image.picture import Picture, measured_once
 from ..image.pixels import principal_axes
-from .agreement import judge_in
+from .agreement import Verdict, judge_in
 from .features import Features, fit_quantiser, quantised
 from .moments import longest_pixel
 
@@ -110,7 +110,7 @@ class Blocks:
         along = backend.asarray(light / (np.linalg.norm(light) + np.float32(1e-30)))
         each = (self.counts * along).sum(axis=tuple(axis + 1 for axis in axes), keepdims=True)
         flat = copy(self)
-        for stale in "peak", "split", "are_ordered", "edge_agreement":
+        for stale in "peak", "split", "are_ordered", "verdict":
             vars(flat).pop(stale, None)
         flat._measure(self.counts - each * along)
         return flat
@@ -175,10 +175,10 @@ class Blocks:
         return backend.sign_step(excess, None, self.grid.labels)
 
     @lazy
-    def edge_agreement(self) -> float:
-        """Of that split with the edges of the scores, whose tails are short whatever the noise."""
+    def verdict(self) -> Verdict:
+        """On that split, by the edges of the scores, whose tails are short whatever the noise."""
         grid = replace(self.grid, spacing=(1.0,) * len(self.factors))
-        return judge_in(grid, self.scores, self.split).agreement
+        return judge_in(grid, self.scores, self.split)
 
 
 def measure_blocks(picture: Picture, features: Features, least_side: float = 0) -> Blocks:

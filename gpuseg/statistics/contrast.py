@@ -197,7 +197,7 @@ def _needed_significance(picture: Picture, mixture: tuple[float, ...]) -> float:
         # Uneven light ties pixels together too, and would let the noise's own edges pass.
         if blocks.without_trend().dependence <= 1:
             return math.inf
-        return 1 if blocks.edge_agreement > CONVINCING else 5
+        return 1 if blocks.verdict.agreement > CONVINCING else 5
     if blocks.dependence > 1 or neighbours_agree(picture, mixture):
         return 5 if has_long_tails else 1
     # The pixels seem independent, but a few small objects escape those tests.

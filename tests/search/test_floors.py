@@ -174,3 +174,28 @@ def test_an_object_of_brighter_speckle_is_whole(looks, gain):
     for seed in range(3):
         image = np.random.default_rng(seed).gamma(looks, np.where(truth, gain, 1))
         assert dice(gpuseg.segment(image).mask, truth) > 0.95
+
+
+@pytest.mark.parametrize("light", ["added", "multiplied"])
+@pytest.mark.parametrize("dataset", [gpuseg.datasets.invisible_object, gpuseg.datasets.correlated_colour])
+def test_an_invisible_object_is_found_under_uneven_light(dataset, light):
+    image, truth = dataset(SHAPE)
+    lamp = np.exp(-((distance_from((40, 50), truth.shape) / 220) ** 2))
+    image, lamp = (image - image.mean()) / image.std(), lamp.reshape(truth.shape + (1,) * (image.ndim - 2))
+    lit = image + 5 * lamp if light == "added" else (image + 6) * lamp
+    assert dice(gpuseg.segment(lit).mask, truth) > 0.95
+
+
+def test_the_detail_is_the_same_on_every_backend(backend):
+    image, truth = gpuseg.datasets.correlated_colour((64, 64))
+    lit = image + 3 * image.std() * np.linspace(0, 1, 64)[:, None]
+    assert (
+        dice(gpuseg.segment(lit, gpuseg.Bhattacharyya(features="detail"), backend=backend).mask, truth) > 0.85
+    )
+
+
+@pytest.mark.parametrize("photons", [1, 2, 5, 12, 100])
+def test_noise_that_grows_with_the_light_is_no_object(photons):
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        assert not gpuseg.segment(rng.poisson(photons * assorted.light("depth", SHAPE, rng))).mask.any()
