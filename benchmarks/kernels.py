@@ -132,6 +132,7 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
     },
     "windows": {
         "side_sums": lambda o: (*o.sides, CELL, 2),
+        "boundary_levels": lambda o: (*o.sides, CELL, 0.5),
         "local_mean_force": lambda o: (*o.windows(order=1), 0.05, 0.45),
         "local_log_ratio": lambda o: (*o.windows(order=2), 1e-3, RIDGE),
     },

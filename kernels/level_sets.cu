@@ -1,4 +1,3 @@
-#include "distances.cuh"
 #include "level_sets.cuh"
 #include "streams.cuh"
 
@@ -45,7 +44,11 @@ __global__ void measure_front(const float* phi, float* distance, bool* front, Sh
     sift_stencils(
         shape, [=](Pixel<D> pixel) { return is_at_front(pixel, phi); },
         [=](Pixel<D> pixel) { set(pixel.index, limit, false); },
-        [=](Pixel<D> pixel) { set(pixel.index, lesser(front_distance(pixel, phi, spacing), limit), true); });
+        [=](Pixel<D> pixel) {
+            const bool is_front = is_at_front(pixel, phi);
+            const float found = lesser(front_distance(pixel, phi, spacing), limit);
+            set(pixel.index, is_front ? found : limit, is_front);
+        });
 }
 
 template <int D>
@@ -57,59 +60,20 @@ __global__ void sweep_from_front(const float* distance, const bool* front, float
         [=](Pixel<D> pixel) { swept[pixel.index] = distance[pixel.index]; },
         [=](Pixel<D> pixel) {
             const Index i = pixel.index;
-            swept[i] =
-                front[i] ? distance[i] : copysignf(upwind_distance(pixel, distance, spacing), distance[i]);
+            const float here = distance[i],
+                        found = copysignf(upwind_distance(pixel, distance, spacing), here);
+            swept[i] = item(front, i) ? here : found;
         });
 }
 
-constexpr int SCANNED = ABREAST > 1 ? 256 : 1;
-
-// The first axis needs no envelope: a scan each way counts the pixels since the other side. A thread takes
-// SCANNED lines, which lie side by side.
-__global__ void scan_distances(const bool* mask, float* squared, Index length, Index lines, float spacing) {
-    select_image(length * lines, mask, squared);
-    for (Index group : grid_share(ceiling_quotient(lines, SCANNED))) {
-        const Index first = group * SCANNED;
-        const int width = int(lesser(lines - first, Index(SCANNED)));
-        float since[SCANNED];
-        for (int pass = 0; pass < 2; ++pass) {
-            for (int k = 0; k < SCANNED; ++k) since[k] = infinity();
-            for (Index step = 0; step < length; ++step) {
-                const Index here = (pass ? length - 1 - step : step) * lines + first;
-                const Index before = step ? here + (pass ? lines : -lines) : here;
-                INDEPENDENT for (int k = 0; k < width; ++k) {
-                    const float run = since[k] + 1;
-                    since[k] = item(mask, here + k) == item(mask, before + k) ? run : 1.0f;
-                    const float found = square(since[k] * spacing);
-                    squared[here + k] = pass ? lesser(found, squared[here + k]) : found;
-                }
-            }
-        }
-    }
-}
-
-// A thread for each line, in place. It keeps every envelope in the room of its first line, which stays in the
-// cache.
-__global__ void spread_distances(const bool* mask, float* squared, Index* envelopes, Lines lines,
-                                 double spacing, bool outside) {
-    select_image(lines.size(), mask, squared, envelopes);
-    const Range<Index> share = grid_share(lines.count());
-    for (Index number : share) {
-        const Index start = lines.start(number);
-        const Parabolas line = {mask + start, squared + start, lines.inner, lines.length, square(spacing)};
-        Apex* envelope = reinterpret_cast<Apex*>(envelopes) + share.first * lines.length;
-        for (Index at = 0; at < lines.length;)
-            at = outside || line.mask[at * line.stride] ? spread_along_run(line, at, envelope) : at + 1;
-    }
-}
-
-// Turns squared distances into signed ones, in place.
-__global__ void sign_distances(const bool* mask, float* distance, Index size, float finest_spacing,
-                               bool outside) {
-    select_image(size, mask, distance);
-    const auto signed_length = [&](Index, float squared, bool inside) {
-        const float length = distance_to_boundary(squared, inside, finest_spacing);
-        return inside | outside ? length : 0.0f;
+// Turns squared distances into signed ones, in place. Those `near` that lie within `reach` take their place.
+__global__ void sign_distances(const bool* mask, const float* near, float* distance, Index size, float reach,
+                               float finest_spacing, bool outside) {
+    select_image(size, mask, near, distance);
+    const auto signed_length = [&](Index, float squared, bool inside, float given) {
+        const float length = (sqrtf(fabsf(squared)) - 0.5f) * finest_spacing;
+        const float exact = inside ? -length : outside ? length : 0.0f;
+        return fabsf(given) < reach ? given : exact;
     };
-    map_pixels(size, distance, signed_length, static_cast<const float*>(distance), mask);
+    map_pixels(size, distance, signed_length, static_cast<const float*>(distance), mask, near);
 }

@@ -93,9 +93,8 @@ PORTABLE float front_distance(Pixel<D> pixel, const float* phi, PerAxis<D> spaci
         float rise = fabsf(phi[pixel.next(axis)] - phi[pixel.previous(axis)]) / 2;
         UNROLLED for (int direction = 0; direction < 2; ++direction) {
             const float there = phi[pixel.neighbour(2 * axis + direction)];
-            if ((there < 0) == (here < 0)) continue;
             // The slope across the front keeps the crossing in place where a central one would vanish.
-            rise = greater(rise, fabsf(there - here));
+            rise = greater(rise, (there < 0) != (here < 0) ? fabsf(there - here) : 0.0f);
         }
         squared_slope += square(rise / spacing[axis]);
     }
@@ -113,17 +112,17 @@ PORTABLE float upwind_distance(Pixel<D> pixel, const float* phi, PerAxis<D> spac
         solution = lesser(solution, nearest[axis] + spacing[axis]);
     }
     // Only axes whose neighbour is nearer than the solution take part, and each pass can drop one.
-    for (int pass = 1; pass < D; ++pass) {
+    UNROLLED for (int pass = 1; pass < D; ++pass) {
         PerAxis<D> weights;
         float total = 0, mean = 0, spread = 0;
-        for (int axis = 0; axis < D; ++axis) {
+        UNROLLED for (int axis = 0; axis < D; ++axis) {
             weights[axis] = nearest[axis] < solution ? 1 / square(spacing[axis]) : 0.0f;
             total += weights[axis];
             mean += weights[axis] * nearest[axis];
         }
         total = greater(total, FLAT);
         mean /= total;
-        for (int axis = 0; axis < D; ++axis) spread += weights[axis] * square(nearest[axis] - mean);
+        UNROLLED for (int axis = 0; axis < D; ++axis) spread += weights[axis] * square(nearest[axis] - mean);
         solution = mean + sqrtf(greater(1 - spread, 0.0f) / total);
     }
     return lesser(here, solution);

@@ -1,5 +1,6 @@
 // Basins of a relief, and sums over numbered objects. Every atomic is on integers, so no result depends on
 // the order of the threads.
+#include "batches.cuh"
 #include "components.cuh"
 #include "objects.cuh"
 #include "streams.cuh"
@@ -10,7 +11,7 @@ constexpr int MOST_PROBES = 128;
 // Calls visit(object, first, length) for each run of one number in this thread's stretches of the lines.
 template <class Visit>
 __device__ void for_each_run(const int* numbers, Index size, Index width, Index count, Visit visit) {
-    for_each_stretch(size, width, [&](Index first, Index stop) {
+    for_each_stretch(size, width, [&](Index, Index first, Index stop) {
         for (Index end = first; first < stop; first = end) {
             const int number = numbers[first];
             while (end < stop && numbers[end] == number) ++end;
@@ -20,13 +21,50 @@ __device__ void for_each_run(const int* numbers, Index size, Index width, Index 
 }
 
 template <int D>
-__global__ void step_uphill(const float* relief, const bool* mask, Index* parents, Shape<D> shape,
-                            PerAxis<D> spacing) {
-    select_image(shape.size(), relief, mask, parents);
+__global__ void step_uphill(const float* relief, const bool* mask, Index* parents, bool* is_summit,
+                            Shape<D> shape, PerAxis<D> spacing) {
+    select_image(shape.size(), relief, mask, parents, is_summit);
     const StepLengths<D> lengths(spacing);
-    for_each_stencil(shape, [&](Pixel<D> pixel) {
-        parents[pixel.index] =
-            mask[pixel.index] ? steepest_neighbour(pixel, relief, mask, lengths) : NO_COMPONENT;
+    constexpr int LENGTH = BATCH_OF<64>;
+    Index steps[BOX<D>];
+    UNROLLED for (int number = 0; number < BOX<D>; ++number) steps[number] =
+        shape.index(box_offset<D>(number));
+    for_each_batch<LENGTH>(shape, [&](Batch<D> batch) {
+        const Index start = batch.pixel.index;
+        specialise<LENGTH>(batch.length, [&](int length) {
+            Byte any = 0;
+            INDEPENDENT for (int k = 0; k < length; ++k) {
+                any |= item(mask, start + k);
+                parents[start + k] = NO_COMPONENT, is_summit[start + k] = false;
+            }
+            if (!any) return;
+            float steepest[LENGTH] = {}, heights[LENGTH + 2] = {};
+            int best[LENGTH] = {};
+            for (int k = 0; k < length; ++k) steepest[k] = -infinity();
+            batch.for_each_row([&](Index row, Point<D> offset) {
+                const auto height = [&](int k) {
+                    const float value = relief[row + k];
+                    return item(mask, row + k) ? value : -infinity();
+                };
+                heights[0] = batch.first ? height(-1) : -infinity();
+                heights[length + 1] = batch.stop > length ? height(length) : -infinity();
+                INDEPENDENT for (int k = 0; k < length; ++k) heights[k + 1] = height(k);
+                UNROLLED for (int side = 0; side < 3; ++side) {
+                    offset[D - 1] = side - 1;
+                    const int number = int(Shape<D>::cube(3).index(offset)) + BOX<D> / 2;
+                    const float inverse = lengths.inverse_of(offset);
+                    INDEPENDENT for (int k = 0; k < length; ++k) {
+                        const float slope = (heights[k + side] - relief[start + k]) * inverse;
+                        choose(best[k], number, slope > steepest[k]);
+                        steepest[k] = greater(steepest[k], slope);
+                    }
+                }
+            });
+            INDEPENDENT for (int k = 0; k < length; ++k) {
+                parents[start + k] = (start + k + steps[best[k]]) | (Index(item(mask, start + k)) - 1);
+                is_summit[start + k] = item(mask, start + k) & (best[k] == BOX<D> / 2);
+            }
+        });
     });
 }
 
@@ -37,19 +75,25 @@ __global__ void point_at_summits(Index* parents, Index size) {
     for (Index i : grid_share(size)) {
         Index summit = uphill[i];
         if (summit == NO_COMPONENT) continue;
+        summit = uphill[uphill[summit]];  // Most arrive by then, so a CPU foresees the branch.
+        if (uphill[summit] == summit) {
+            uphill[i] = summit;
+            continue;
+        }
         for (Index next; (next = uphill[summit]) != summit;) summit = next;
         for (Index at = i, next; (next = uphill[at]) != summit; at = next) uphill[at] = summit;
     }
 }
 
-// `pairs` is a hash table that starts as zeros. Floats that are not negative rank as their bits do.
+// The first row of `table` is a hash table that starts as zeros. Floats that are not negative rank as their
+// bits do.
 template <int D>
-__global__ void find_passes(const int* numbers, const float* relief, Index* pairs, Index* bits,
-                            Index* overflowed, Shape<D> shape, Index room) {
+__global__ void find_passes(const int* numbers, const float* relief, Index* table, Shape<D> shape,
+                            Index room) {
     using Bits = unsigned long long;
     select_image(shape.size(), numbers, relief);
-    select_image(room, pairs, bits);
-    select_image(1, overflowed);
+    select_image(2 * (room + 1), table);
+    Index *const pairs = table, *const bits = table + room + 1;
     const auto raise = [&](Bits pair, Index height) {
         for (int probe = 0; probe < MOST_PROBES; ++probe) {
             const Index slot = (scattered(pair) + probe) & (room - 1);
@@ -59,44 +103,49 @@ __global__ void find_passes(const int* numbers, const float* relief, Index* pair
             atomicMax(&bits[slot], height);
             return;
         }
-        atomicMax(overflowed, Index(1));
+        atomicMin(&pairs[room], Index(-1));
     };
-    for (Index i : grid_share(shape.size())) {
-        const int own = numbers[i];
-        if (!own) continue;
-        Pixel<D>(shape, i).template for_each_around<true>([&](Index neighbour, Point<D>) {
-            const int other = numbers[neighbour];
-            if (other && other != own) {
-                raise(Bits(lesser(own, other)) << 32 | Bits(greater(own, other)),
-                      bits_of(fabsf(lesser(relief[i], relief[neighbour]))));
-            }
+    // Few pixels have an earlier neighbour of another number, and a CPU finds them many at a time.
+    const auto meets = [=](int own, int other) { return (own != 0) & (other != 0) & (other != own); };
+    const auto is_at_pass = [=](Pixel<D> pixel) {
+        bool any = false;
+        UNROLLED for (int number = 0; number < BOX<D> / 2; ++number) any |=
+            meets(numbers[pixel.index], numbers[nearest_in_image(pixel, box_offset<D>(number))]);
+        return any;
+    };
+    sift_stencils(
+        shape, is_at_pass, [](Pixel<D>) {},
+        [&](Pixel<D> pixel) {
+            const int own = numbers[pixel.index];
+            pixel.template for_each_around<true>([&](Index neighbour, Point<D>) {
+                if (const int other = numbers[neighbour]; meets(own, other)) {
+                    raise(Bits(lesser(own, other)) << 32 | Bits(greater(own, other)),
+                          bits_of(fabsf(lesser(relief[pixel.index], relief[neighbour]))));
+                }
+            });
         });
-    }
 }
 
+// `shapes` start as zeros. Their columns are as in protocol/objects.py.
 template <int D>
-__global__ void add_shapes(const int* numbers, const Index* weights, Index* firsts, Index* starts,
-                           Index* stops, Index* moments, Index* exits, Shape<D> shape, Index count,
-                           Index margin) {
-    constexpr int TERMS = (D + 1) * (D + 2) / 2;
+__global__ void add_shapes(const int* numbers, const Index* weights, Index* shapes, Shape<D> shape,
+                           Index count, Index margin) {
+    constexpr int COLUMNS = 2 + 2 * D + (D + 1) * (D + 2) / 2;
     select_image(shape.size(), numbers);
     select_image(BOX<D> / 2, weights);
-    select_image(count, firsts, exits);
-    select_image(D * count, starts, stops);
-    select_image(TERMS * count, moments);
+    select_image(COLUMNS * count, shapes);
     for_each_run(numbers, shape.size(), shape[D - 1], count, [&](Index object, Index first, Index length) {
         const PixelRun<D> run = PixelRun<D>{shape.point(first), length}.within(shape, margin);
         if (run.length <= 0) return;
-        atomicMin(&firsts[object], shape.index(run.first));
-        for (int axis = 0; axis < D; ++axis) {
-            atomicMin(&starts[D * object + axis], run.first[axis]);
-            atomicMax(&stops[D * object + axis], run.first[axis] + (axis == D - 1 ? run.length : 1));
-        }
-        Index* sum = moments + TERMS * object;
+        Index* column = shapes + COLUMNS * object;
+        atomicMax(column++, shape.size() - shape.index(run.first));
+        for (int axis = 0; axis < D; ++axis) atomicMax(column++, shape[axis] - run.first[axis]);
+        for (int axis = 0; axis < D; ++axis)
+            atomicMax(column++, run.first[axis] + (axis == D - 1 ? run.length : 1));
         for (int row = 0; row <= D; ++row) {
-            for (int column = row; column <= D; ++column) atomic_add(sum++, run.moment(row, column));
+            for (int other = row; other <= D; ++other) atomic_add(column++, run.moment(row, other));
         }
-        if (weights) atomic_add(&exits[object], run.exits(shape, numbers, weights));
+        if (weights) atomic_add(column, run.exits(shape, numbers, weights));
     });
 }
 

@@ -23,20 +23,14 @@ struct StepLengths {
     }
 };
 
-// The pixel itself if it is a summit.
+// The pixel at an offset in the box, or the nearest to it if that is beyond the border.
 template <int D>
-PORTABLE Index steepest_neighbour(Pixel<D> pixel, const float* relief, const bool* mask,
-                                  const StepLengths<D>& lengths) {
-    const float here = relief[pixel.index];
-    Index best = pixel.index;
-    float steepest = -infinity();
-    pixel.for_each_around([&](Index neighbour, Point<D> offset) {
-        const float slope =
-            mask[neighbour] ? (relief[neighbour] - here) * lengths.inverse_of(offset) : -infinity();
-        best = slope > steepest ? neighbour : best;
-        steepest = greater(steepest, slope);
-    });
-    return best;
+PORTABLE Index nearest_in_image(Pixel<D> pixel, Point<D> offset) {
+    Index there = pixel.index;
+    UNROLLED for (int axis = 0; axis < D; ++axis) {
+        if (offset[axis]) there += (offset[axis] < 0 ? pixel.previous(axis) : pixel.next(axis)) - pixel.index;
+    }
+    return there;
 }
 
 // Fibonacci hashing.

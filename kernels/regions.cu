@@ -1,15 +1,9 @@
 // Choosing among more than two regions.
+#include "batches.cuh"
 #include "labels.cuh"
 #include "streams.cuh"
 
-constexpr int BATCH = ABREAST > 1 ? 1024 : 1;
-
-// Calls visit(start, length) for runs of pixels, so that a loop over regions can go around one over pixels.
-template <class Visit>
-__device__ void for_each_batch(Index size, Visit visit) {
-    for (Index batch : grid_share(ceiling_quotient(size, BATCH)))
-        visit(batch * BATCH, int(lesser(size - batch * BATCH, Index(BATCH))));
-}
+constexpr int BATCH = BATCH_OF<1024>;
 
 // Each pixel's least offer so far, and the first region that made it.
 struct Offers {
@@ -19,8 +13,7 @@ struct Offers {
     __device__ void open(int k, int region) { least[k] = infinity(), regions[k] = region; }
 
     __device__ void make(int k, int region, float cost) {
-        const int best = regions[k];
-        regions[k] = cost < least[k] ? region : best;
+        choose(regions[k], region, cost < least[k]);
         least[k] = lesser(least[k], cost);
     }
 };
@@ -33,7 +26,9 @@ __global__ void price_levels(float* costs, const float* scales, const float* val
     select_image(size, values);
     select_image(axes * size, slopes);
     select_image(5 * count, tolls);
-    for_each_batch(size, [&](Index start, int length) {
+    for_each_batch<BATCH>(Shape<1>{size}, [&](Batch<1> batch) {
+        const Index start = batch.pixel.index;
+        const int length = batch.length;
         Offers nearest;
         float steepness[BATCH] = {};
         for (int k = 0; k < length; ++k) nearest.open(k, 0);
@@ -68,14 +63,12 @@ __global__ void price_levels(float* costs, const float* scales, const float* val
 template <int D>
 __global__ void rivals(const float* costs, const Byte* regions, const Byte* labels, Byte* found,
                        Shape<D> shape, int count, float margin) {
-    const Index size = shape.size(), width = shape[D - 1], per_row = ceiling_quotient(width, BATCH);
+    const Index size = shape.size();
     select_image(count * size, costs);
     select_image(size, regions, labels, found);
-    for (Index batch : grid_share(size / width * per_row)) {
-        const Index row = quotient(batch, per_row), x = (batch - row * per_row) * BATCH,
-                    start = row * width + x;
-        const int length = int(lesser(width - x, Index(BATCH)));
-        const int first = x > 0 ? -1 : 0, stop = length + (x + length < width);
+    for_each_batch<BATCH>(shape, [&](Batch<D> batch) {
+        const Index start = batch.pixel.index;
+        const int length = batch.length;
         Offers best;
         float bars[BATCH] = {};
         for (int k = 0; k < length; ++k) {
@@ -83,12 +76,10 @@ __global__ void rivals(const float* costs, const Byte* regions, const Byte* labe
             best.open(k, own);
             bars[k] = own < count ? costs[own * size + start + k] + margin : infinity();
         }
-        const Pixel<D> pixel(shape, start);
         ROLLED for (int region = 0; region < count; ++region) {
             Byte columns[BATCH + 2] = {};
-            pixel.for_each_around([&](Index beside, Point<D> offset) {
-                if (offset[D - 1] != 0) return;
-                for (int k = first; k < stop; ++k)
+            batch.for_each_row([&](Index beside, Point<D>) {
+                for (int k = batch.first; k < batch.stop; ++k)
                     columns[k + 1] += (regions[beside + k] == Byte(region)) & (labels[beside + k] != IGNORED);
             });
             INDEPENDENT for (int k = 0; k < length; ++k) {
@@ -96,11 +87,11 @@ __global__ void rivals(const float* costs, const Byte* regions, const Byte* labe
                           own = regions[start + k];
                 const float cost = costs[region * size + start + k], score = cost - votes;
                 const bool is_rival = (own != region) & ((votes > 0) | (cost < bars[k]));
-                best.make(k, region, is_rival ? score : infinity());
+                best.make(k, region, score + (is_rival ? ZERO : infinity() * ONE));
             }
         }
         for (int k = 0; k < length; ++k) found[start + k] = best.regions[k];
-    }
+    });
 }
 
 // A pixel's two regions in rising order, and the one that it has.

@@ -1,3 +1,4 @@
+#include "boundaries.cuh"
 #include "cells.cuh"
 #include "windows.cuh"
 
@@ -79,4 +80,47 @@ __global__ void local_log_ratio(const float* image, const double* pairs, const d
                                                        : 0.0f;
     };
     map_pixels_in_cells(tiling, force, pair_of, ratio);
+}
+
+// Sets all levels to their side's, and makes labels that ignore all but the rim, and all but the cores.
+template <int D>
+__global__ void find_rim(const bool* mask, const Byte* labels, Byte* covers, Byte* of_rim, Byte* of_cores,
+                         float* levels, Shape<D> shape) {
+    select_image(shape.size(), mask, labels, covers, of_rim, of_cores, levels);
+    for_each_stencil(shape, [&](Pixel<D> pixel) {
+        const Index i = pixel.index;
+        const Byte cover = covers[i] = cover_of(pixel, mask), label = labels[i];
+        of_rim[i] = is_rim<D>(cover) ? label : Byte(IGNORED);
+        of_cores[i] = is_rim<D>(cover) ? Byte(IGNORED) : label;
+        levels[i] = 0.5f - item(mask, i);
+    });
+}
+
+template <int D>
+__global__ void level_rim(const float* image, const Byte* labels, const Byte* covers, const float* rim_sums,
+                          const float* core_sums, float* levels, Shape<D> shape, Shape<D> factors,
+                          int channels, float noise) {
+    const Tiling<D> tiling(shape, factors);
+    const Index size = shape.size(), cells = tiling.cells.size();
+    select_image(channels * size, image);
+    select_image(size, labels, covers, levels);
+    select_image(2 * (1 + channels) * cells, rim_sums, core_sums);
+    for (Index first : grid_share(ceiling_quotient(size, ABREAST))) {
+        first *= ABREAST;
+        const int length = int(lesser(size - first, Index(ABREAST)));
+        Byte any = 0;
+        specialise<ABREAST>(length, [&](int count) {
+            INDEPENDENT for (int k = 0; k < count; ++k) any |= is_rim<D>(covers[first + k]);
+        });
+        for (Index i = first; any && i < first + length; ++i) {
+            if (!is_rim<D>(covers[i])) continue;
+            const Pixel<D> pixel(shape, i);
+            const Index cell = tiling.cell_of(i);
+            const Sides rim = {rim_sums + cell, cells, channels}, core = {core_sums + cell, cells, channels};
+            const float smoothed = 0.5f - blurred_at(pixel, covers, nullptr, 0.25f) / FULL_COVER<D>;
+            const float level = level_in_image(pixel, smoothed, image, labels, rim, core, square(noise));
+            const float sign = 2 * levels[i];
+            levels[i] = sign * clamp(sign * level, LEAST_LEVEL, 0.5f);
+        }
+    }
 }

@@ -75,5 +75,6 @@ def _clipped_distance(
     if mask.all() or not mask.any():
         return np.where(mask[place.core], np.float32(-limit), np.float32(limit))
     backend = select_backend(name)
-    levels = boundary_levels(Source(image, (), True).picture(backend, spacing), backend.asarray(mask))
-    return backend.to_host(distance_to_zero(backend, levels, spacing))[place.core].clip(-limit, limit)
+    mask = backend.asarray(mask)
+    levels = boundary_levels(Source(image, (), True).picture(backend, spacing), mask)
+    return backend.to_host(distance_to_zero(backend, levels, mask, spacing))[place.core].clip(-limit, limit)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backends.protocol import Array, Backend, HostArray, Passes
+from ..backends.protocol import Array, Backend, HostArray
 from ..image.picture import Picture
 from ..statistics.excerpts import blurred
 
@@ -51,20 +51,17 @@ class Landscape(NamedTuple):
 def find_basins(picture: Picture, mask: Array) -> tuple[Basins, Landscape]:
     backend, spacing = picture.backend, picture.spacing
     lift = _lift(picture, mask)
+    distances = backend.signed_distance(_without_gaps(picture, mask, lift), spacing, outside=False)
     # With no outside the distance is infinite.
-    farthest = math.hypot(*np.multiply(mask.shape, spacing))
-    depth = -backend.signed_distance(_without_gaps(picture, mask, lift), spacing, outside=False).clip(
-        -farthest
-    )
-    relief = blurred(picture, depth + lift)
+    backend.xp.maximum(distances, -math.hypot(*np.multiply(mask.shape, spacing)), out=distances)
+    lift -= distances
+    relief = blurred(picture, lift)
     basins = Basins.numbered(backend, *backend.climb(relief, mask, spacing))
 
-    roots, depths, peaks = map(
-        backend.to_host, (basins.roots, depth.take(basins.roots), relief.take(basins.roots))
-    )
-    places = np.column_stack(np.unravel_index(roots, mask.shape)) * spacing
-    pairs, heights = _passes(backend, basins, relief)
-    return basins, Landscape(spacing, places, depths, peaks, np.stack(np.divmod(pairs, 1 << 32)) - 1, heights)
+    summits = basins.roots, distances.take(basins.roots), relief.take(basins.roots)
+    roots, depths, peaks = backend.to_host(backend.xp.stack(summits))
+    places = np.column_stack(np.unravel_index(roots.astype(np.int64), mask.shape)) * spacing
+    return basins, Landscape(spacing, places, -depths, peaks, *_passes(backend, basins, relief))
 
 
 def _lift(picture: Picture, mask: Array) -> Array:
@@ -76,22 +73,22 @@ def _lift(picture: Picture, mask: Array) -> Array:
     inside, outside = moments[:, 0, 1:] / np.maximum(moments[:, 0, :1], 1)
     gap = inside - outside
     slope = LIFT * gap / (gap @ gap + picture.image_sample.steps.median**2 + 1e-12)
-    return backend.mix(picture.image, slope[None], -slope[None] @ outside)[0].clip(0, LIFT * BRIGHTEST)
+    lift = backend.mix(picture.image, slope[None], -slope[None] @ outside)[0]
+    return lift.clip(0, LIFT * BRIGHTEST, out=lift)
 
 
 def _without_gaps(picture: Picture, mask: Array, lift: Array) -> Array:
     """Three objects that touch leave a gap that is too small for the mask, and shows only as a dark dent."""
     backend, fine = picture.backend, blurred(picture, lift)
-    dents = blurred(picture, blurred(picture, fine)) - fine
-    is_dent = mask & (dents > 0)
-    usual = (dents * is_dent).sum(dtype="float64") / max(int(backend.xp.count_nonzero(is_dent)), 1)
-    return mask & (dents <= max(RARE_DENT * float(usual), LEAST_DENT * LIFT))
+    dents = blurred(picture, blurred(picture, fine))
+    dents -= fine
+    count, total = backend.to_host(backend.moments(dents[None], mask & (dents > 0), picture.labels))[0, 0]
+    return mask & (dents <= float(max(RARE_DENT * total / max(count, 1), LEAST_DENT * LIFT)))
 
 
 def _passes(backend: Backend, basins: Basins, relief: Array) -> tuple[HostArray, HostArray]:
     room = 1 << (ROOM_FOR_A_BASIN[relief.ndim] * len(basins.roots)).bit_length()
-    found: Passes
-    while (found := backend.passes(basins.numbers, relief, room)).overflowed.any():
+    while (table := backend.to_host(backend.passes(basins.numbers, relief, room)))[0, 0] < 0:
         room *= 2
-    unused = int((found.pairs == 0).sum())
-    return backend.to_host(found.pairs[unused:]), backend.to_host(found.heights[unused:])
+    pairs, bits = table[:, table[0] > 0]
+    return np.stack(np.divmod(pairs, 1 << 32)) - 1, bits.astype(np.int32).view(np.float32)

@@ -35,11 +35,12 @@ class Bodies(NamedTuple):
         weights = np.zeros(1) if spacing is None else _crofton_weights(spacing)
         unit = weights.max() / WEIGHT_UNIT
         whole = None if spacing is None else np.rint(weights / unit).astype(int).tolist()
-        found = backend.object_shapes(numbers, max(count, 1), whole, margin)
-        shapes = Shapes(*(backend.to_host(column)[:count] for column in found))
-        sizes, centres, scatters = _about_centres(shapes, numbers.ndim)
-        firsts = np.column_stack(np.unravel_index(shapes.firsts * (sizes > 0), numbers.shape))
-        return cls(sizes, centres, scatters, firsts, shapes.starts, shapes.stops, shapes.exits * unit)
+        found = backend.to_host(backend.object_shapes(numbers, max(count, 1), whole, margin))[:count]
+        shapes = Shapes(*np.split(found, np.cumsum(Shapes.widths(numbers.ndim))[:-1], 1))
+        starts = numbers.shape - shapes.starts
+        sizes, centres, scatters = _about_centres(shapes.moments, (starts + shapes.stops) // 2)
+        firsts = np.column_stack(np.unravel_index(-shapes.firsts[:, 0] % numbers.size, numbers.shape))
+        return cls(sizes, centres, scatters, firsts, starts, shapes.stops.copy(), shapes.exits[:, 0] * unit)
 
     def select(self, rows: HostArray) -> "Bodies":
         return Bodies(*(column[rows] for column in self))
@@ -79,12 +80,12 @@ def ball_volume(diameter: float, ndim: int) -> float:
     return math.pi / (2 * ndim) * diameter**ndim
 
 
-def _about_centres(shapes: Shapes, ndim: int) -> tuple[HostArray, HostArray, HostArray]:
+def _about_centres(triangles: HostArray, middles: HostArray) -> tuple[HostArray, HostArray, HostArray]:
     """The sums first move to each box's middle in integers, which undoes wrapping and rounds nothing."""
-    moments = np.empty((len(shapes.moments), 1 + ndim, 1 + ndim), np.int64)
+    count, ndim = middles.shape
+    moments = np.empty((count, 1 + ndim, 1 + ndim), np.int64)
     rows, columns = np.triu_indices(1 + ndim)
-    moments[:, rows, columns] = moments[:, columns, rows] = shapes.moments
-    middles = (shapes.starts + shapes.stops) // 2
+    moments[:, rows, columns] = moments[:, columns, rows] = triangles
     moments[:, 1:] -= middles[:, :, None] * moments[:, :1]
     moments[:, :, 1:] -= middles[:, None] * moments[:, :, :1]
     sizes = moments[:, 0, 0].copy()

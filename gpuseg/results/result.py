@@ -69,7 +69,9 @@ class Result:
         The boundary runs between the pixels, where the image puts the edge. With none, phi is infinite.
         """
         with self._working() as (backend, frame):
-            return frame.give_back(distance_to_zero(backend, self._levels(frame), self.spacing))
+            mask = self._mask_in(frame)
+            levels = self._levels(frame, mask)
+            return frame.give_back(distance_to_zero(backend, levels, frame.whole(mask), self.spacing))
 
     def contours(self) -> list[HostArray]:
         """The boundary in a 2D image, as curves of sub-pixel ``(row, column)`` coordinates.
@@ -79,7 +81,7 @@ class Result:
         if self.mask.ndim != 2:
             raise ValueError("contours() needs a 2D image; for a volume, use surface()")
         with self._working() as (backend, frame):
-            return curves_at_zero(backend.to_host(self._levels(frame)))
+            return curves_at_zero(backend.to_host(self._levels(frame, self._mask_in(frame))))
 
     def surface(self) -> tuple[HostArray, HostArray]:
         """The boundary in a volume, as a mesh that is open only where it meets the volume's border.
@@ -94,7 +96,7 @@ class Result:
         if self.mask.ndim != 3:
             raise ValueError("surface() needs a volume; for a 2D image, use contours()")
         with self._working() as (backend, frame):
-            return mesh_at_zero(backend.to_host(self._levels(frame)), self.spacing)
+            return mesh_at_zero(backend.to_host(self._levels(frame, self._mask_in(frame))), self.spacing)
 
     def objects(self, split: bool = True, min_size: float | None = None) -> Objects:
         """Number the separate objects.
@@ -141,8 +143,8 @@ class Result:
     def _mask_in(self, frame: Frame) -> Array:
         return upload(readable(self.mask, "mask", frame.backend)[frame.window], frame.backend, bool)
 
-    def _levels(self, frame: Frame) -> Array:
-        if not (mask := self._mask_in(frame)).any():
+    def _levels(self, frame: Frame, mask: Array) -> Array:
+        if not mask.any():
             return frame.backend.xp.full(frame.shape, 0.5, "float32")
         return frame.whole(boundary_levels(self._source.picture(frame.backend, self.spacing), mask), 0.5)
 

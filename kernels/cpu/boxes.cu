@@ -61,32 +61,35 @@ __global__ void box_passes(const float* stack, float* means, Lines lines, Index 
     }
 }
 
-constexpr Index STRIP = 64;
+constexpr Index PIECE = 4096;
 
-// The same for radius 1, where adding three floats is quicker than sliding a sum of doubles. A strip of lines
-// lies between two rows of zeros, so that one flat loop makes a pass along any axis.
-__global__ void narrow_box_passes(const float* stack, float* means, Lines lines, int passes) {
+// One or two passes of radius 1, as five taps, and not in place. Along any axis, one flat loop takes all that
+// has the same neighbours.
+__global__ void narrow_box_passes(const float* stack, float* means, Lines lines, bool twice) {
     select_image(lines.size(), stack, means);
-    const Index strips = ceiling_quotient(lines.inner, STRIP), width = lesser(lines.inner, STRIP);
-    const Index size = lines.length * width, padded = size + 2 * width;
-    const Buffer<float> room(2 * padded);
-    memset(room, 0, 2 * padded * sizeof(float));
-    const auto held = [&](int pass) { return room + pass % 2 * padded + width; };
-
-    for (Index strip : grid_share(lines.outer * strips)) {
-        const Index column = strip % strips * STRIP,
-                    start = lines.start(strip / strips * lines.inner + column);
-        const Index rows = strips > 1 ? lines.length : 1;
-        const Index bytes = (strips > 1 ? lesser(width, lines.inner - column) : size) * sizeof(float);
-        for (Index at = 0; at < rows; ++at)
-            memcpy(held(0) + at * width, stack + start + at * lines.inner, bytes);
-        for (int pass = 0; pass < passes; ++pass) {
-            const float* from = held(pass);
-            float* to = held(pass + 1);
-            INDEPENDENT for (Index i = 0; i < size; ++i) to[i] =
-                (from[i - width] + from[i] + from[i + width]) / 3;
+    const Index inner = lines.inner, slab = lines.length * inner, pieces = ceiling_quotient(slab, PIECE);
+    const Index ends[] = {1, lesser<Index>(2, lines.length - 1), lines.length - 2, lines.length - 1,
+                          lines.length};
+    const float third = 1.0f / 3, next = twice ? 2.0f / 9 : third, far = twice ? 1.0f / 9 : 0;
+    for (Index piece : grid_share(lines.outer * pieces)) {
+        const Index line = quotient(piece, pieces);
+        Index start = (piece - line * pieces) * PIECE;
+        const Index stop = lesser(start + PIECE, slab);
+        UNROLLED for (const Index end : ends) {
+            const Index count = lesser(end * inner, stop) - start;
+            if (count <= 0) continue;
+            static constexpr float NOTHING[PIECE] = {};
+            const auto at = [&](Index by) {
+                const Index there = start + by * inner;
+                return there >= 0 && there < slab ? stack + line * slab + there : NOTHING;
+            };
+            const float *a = at(-2), *b = at(-1), *c = at(0), *d = at(1), *e = at(2);
+            // The first pass leaves nothing beyond the border for the second to bring back.
+            const float own = third - far * ((b == NOTHING) + (d == NOTHING));
+            float* to = means + line * slab + start;
+            INDEPENDENT for (Index i = 0; i < count; ++i) to[i] =
+                own * c[i] + next * (b[i] + d[i]) + far * (a[i] + e[i]);
+            start += count;
         }
-        for (Index at = 0; at < rows; ++at)
-            memcpy(means + start + at * lines.inner, held(passes) + at * width, bytes);
     }
 }

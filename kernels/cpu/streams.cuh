@@ -125,18 +125,23 @@ void for_each_stencil(Shape<D> shape, Visit visit) {
     for_each_row(shape, [&](Row<D> row) { row.for_each([&](Pixel<D> pixel, Index) { visit(pixel); }); });
 }
 
-// The usual work is done for all pixels, in a loop that vectorises, and the rare work then overwrites it.
+// A batch that holds a rare pixel gets the rare work throughout, so that must be right for any pixel.
 template <int D, class Test, class Usually, class Rarely>
 void sift_stencils(Shape<D> shape, Test is_rare, Usually usually, Rarely rarely) {
-    const Buffer<int> room(shape[D - 1]);
-    int* const flags = room;
     for_each_row(shape, [&](Row<D> row) {
-        row.for_each([&](Pixel<D> pixel, Index x) { flags[x] = is_rare(pixel); });
-        row.for_each([&](Pixel<D> pixel, Index) { usually(pixel); });
-        int any = 0;
-        for (Index x = 0; x < row.width(); ++x) any |= flags[x];
-        for (Index x = 0; any && x < row.width(); ++x) {
-            if (flags[x]) rarely(row.at(x));
+        const Index last = row.width() - 1;
+        const bool has_batch = last > ABREAST;
+        for (Index x = 0; x <= last; x += has_batch ? last : 1)
+            is_rare(row.at(x)) ? rarely(row.at(x)) : usually(row.at(x));
+        for (Index next = 1; has_batch && next < last; next += ABREAST) {
+            const Index start = lesser(next, last - ABREAST);
+            int any = 0;
+            INDEPENDENT for (int k = 0; k < ABREAST; ++k) any |= is_rare(row.within(start + k));
+            if (any) {
+                INDEPENDENT for (int k = 0; k < ABREAST; ++k) rarely(row.within(start + k));
+            } else {
+                INDEPENDENT for (int k = 0; k < ABREAST; ++k) usually(row.within(start + k));
+            }
         }
     });
 }

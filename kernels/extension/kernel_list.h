@@ -1,7 +1,7 @@
 // Every kernel that the extension holds, by the template parameters that it has.
 // clang-format off
 // components.cu
-PLAIN(plant_roots), FOR_AXES(unite_neighbours), PLAIN(point_at_roots), PLAIN(mark_roots),
+PLAIN(plant_roots), FOR_AXES(unite_neighbours), PLAIN(point_at_roots),
 PLAIN(mark_touched), PLAIN(keep_marked),
 // contrasts.cu
 FOR_AXES(despike), FOR_AXES(blur), FOR_AXES(flatten), FOR_AXES(peak_sums), FOR_AXES(peak_threshold),
@@ -24,7 +24,7 @@ FOR_REALS(ignore_non_finite), FOR_AXES_AND_REALS(gather), FOR_AXES_AND_REALS(sup
 FOR_REALS(mix), PLAIN(correlate),
 // level_sets.cu
 PLAIN(heaviside), PLAIN(delta), FOR_AXES(curvature), FOR_AXES(level_set_step), FOR_AXES(measure_front),
-FOR_AXES(sweep_from_front), PLAIN(scan_distances), PLAIN(spread_distances), PLAIN(sign_distances),
+FOR_AXES(sweep_from_front), PLAIN(sign_distances),
 // objects.cu
 FOR_AXES(step_uphill), PLAIN(point_at_summits), FOR_AXES(find_passes), FOR_AXES(add_shapes),
 FOR_REALS(find_ranges), FOR_REALS(add_intensities), PLAIN(read_intensities),
@@ -36,8 +36,11 @@ PLAIN(sign_step),
 PLAIN(float_histogram), FOR_AXES(border_lead), PLAIN(away_from_border),
 // windows.cu
 FOR_AXES(side_sums), FOR_AXES(local_mean_force), PLAIN(fit_windows), FOR_AXES(local_log_ratio),
+FOR_AXES(find_rim), FOR_AXES(level_rim),
 // cpu/boxes.cu
 PLAIN(box_passes), PLAIN(narrow_box_passes),
+// cpu/distances.cu
+PLAIN(scan_distances), PLAIN(spread_distances),
 // cpu/relaxation.cu
 FOR_AXES(primal_dual),
 // cpu/sums.cu

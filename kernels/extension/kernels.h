@@ -44,6 +44,7 @@ namespace {
 #include "../starts.cu"
 #include "../windows.cu"
 #include "../cpu/boxes.cu"
+#include "../cpu/distances.cu"
 #include "../cpu/relaxation.cu"
 #include "../cpu/sums.cu"
 #include "../cpu/tiles.cu"

@@ -88,3 +88,15 @@ def test_a_call_leaves_no_array_for_the_garbage_collector():
         assert sum(type(each) is Picture for each in gc.get_objects()) == earlier
     finally:
         gc.enable()
+
+
+def test_phi_and_objects_keep_to_their_budgets_on_a_device(emulated_backend):
+    result = gpuseg.segment(
+        emulated_backend.asarray(gpuseg.datasets.nuclei((64, 64))[0][..., 0]), backend=emulated_backend
+    )
+    traffic = emulated_backend.traffic
+    for work, most_launches, most_downloads in (lambda: result.phi, 26, 2), (result.objects, 45, 8):
+        launches, downloads = traffic.launches, traffic.downloads
+        work()
+        assert traffic.launches - launches <= most_launches
+        assert traffic.downloads - downloads <= most_downloads

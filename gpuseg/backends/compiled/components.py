@@ -5,23 +5,34 @@ import numpy as np
 from ..protocol import Array
 from .family import Family
 
+STRETCH = 32  # As in stretches.cuh.
+THREADS_FOR_A_STRETCH = 4
+"""One does the work. But a CPU shares out a launch by its threads, and would leave a picture to one core."""
+
 
 class ComponentKernels(Family):
     def keep_touched(self, mask: Array, anchor: Array) -> Array:
-        roots = self._component_roots(mask)
-        touched = self._zeros(mask, mask.shape, np.bool_)
-        self.launch("mark_touched", roots, anchor, touched, mask.size, threads=mask.size)
-        return self._map("keep_marked", (roots, touched), mask.shape, np.bool_, mask.size)
+        touched, kept = (self._empty(mask, mask.shape, np.bool_) for _ in range(2))
+        forest = self._united(mask, touched)
+        self._by_stretches("mark_touched", *forest, anchor, touched)
+        self._by_stretches("keep_marked", *forest, touched, kept)
+        return kept
 
     def components(self, mask: Array) -> tuple[Array, Array]:
-        return self._with_marks(self._component_roots(mask))
+        found = self._empty(mask, mask.shape, np.int64), self._empty(mask, mask.shape, np.bool_)
+        self._by_stretches("point_at_roots", *self._united(mask, None), *found)
+        return found
 
-    def _with_marks(self, roots: Array) -> tuple[Array, Array]:
-        return roots, self._map("mark_roots", (roots,), roots.shape, np.bool_, roots.size)
+    def _united(self, mask: Array, touched: Array | None) -> tuple[Array, Array]:
+        """The bits of each stretch, and the parent of each run in one."""
+        words = self._empty(mask, (*mask.shape[:-1], -(-mask.shape[-1] // STRETCH)), np.int64)
+        parents = self._empty(mask, mask.shape, np.int64)
+        self._by_stretches("plant_roots", mask, words, parents, touched)
+        self.launch(
+            "unite_neighbours", words, parents, mask.shape, threads=THREADS_FOR_A_STRETCH * words.size
+        )
+        return words, parents
 
-    def _component_roots(self, mask: Array) -> Array:
-        """The flat index of the first pixel of each pixel's component, and -1 outside `mask`."""
-        parents = self._map("plant_roots", (mask,), mask.shape, np.int64, mask.size, mask.shape[-1])
-        self.launch("unite_neighbours", mask, parents, mask.shape, threads=mask.size)
-        self.launch("point_at_roots", mask, parents, mask.size, threads=mask.size)
-        return parents
+    def _by_stretches(self, kernel: str, *arrays: Array) -> None:
+        size, width = arrays[2].size, arrays[2].shape[-1]
+        self.launch(kernel, *arrays, size, width, threads=THREADS_FOR_A_STRETCH * size // min(width, STRETCH))

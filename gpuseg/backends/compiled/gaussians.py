@@ -29,7 +29,7 @@ class GaussianKernels(ComponentKernels):
         self, image: Array, mask: Array, region: Array, force: Array, ridge: float, min_pixels: int
     ) -> Array:
         size, channels = _layout(image)
-        roots = self._component_roots(region)
+        roots = self.components(region)[0]
         slots, claimed = self._claim_slots(roots, mask, min_pixels)
         # Reading `claimed` would wait for the device, so make room for as many components as could qualify.
         capacity = max(size // max(2 * min_pixels, 1), 1)

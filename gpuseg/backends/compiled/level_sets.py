@@ -1,15 +1,13 @@
 """Launches of level_sets.cu."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ..protocol import Array, Flow
-from .family import Family, Lines, streaming_threads
-
-THREADS_FOR_A_LINE = 8
-"""One does the work. But a CPU shares out a launch by its threads, and would leave a picture to one core."""
+from .family import Family, streaming_threads
 
 
 class LevelSetKernels(Family):
@@ -34,34 +32,23 @@ class LevelSetKernels(Family):
             distance = self._map_phi("sweep_from_front", (distance, front), phi.shape, spacing)
         return distance
 
-    def signed_distance(self, mask: Array, spacing: Sequence[float], outside: bool = True) -> Array:
+    def signed_distance(
+        self,
+        mask: Array,
+        spacing: Sequence[float],
+        outside: bool = True,
+        near: Array | None = None,
+        reach: float = 0,
+    ) -> Array:
         finest = min(spacing)  # The unit of the squared distances, so that they suit float32.
-        distance, envelopes = self._empty(mask, mask.shape), self._empty(mask, mask.shape, np.int64)
-        across = mask.size // len(mask)
-        self.launch(
-            "scan_distances",
-            mask,
-            distance,
-            len(mask),
-            across,
-            spacing[0] / finest,
-            threads=THREADS_FOR_A_LINE * across,
-        )
-        for axis, step in enumerate(spacing[1:], 1):
-            lines = Lines.along(mask.shape, axis)
-            settings = lines, step / finest, outside
-            self.launch(
-                "spread_distances",
-                mask,
-                distance,
-                envelopes,
-                *settings,
-                threads=lines.outer * lines.inner * THREADS_FOR_A_LINE,
-            )
-        self.launch(
-            "sign_distances", mask, distance, mask.size, finest, outside, threads=streaming_threads(mask.size)
-        )
+        distance = self._squared_distances(mask, [step / finest for step in spacing], outside)
+        settings = mask.size, reach, finest, outside
+        self.launch("sign_distances", mask, near, distance, *settings, threads=streaming_threads(mask.size))
         return distance
+
+    @abstractmethod
+    def _squared_distances(self, mask: Array, spacing: Sequence[float], outside: bool) -> Array:
+        """To the other side, with either sign. A GPU and a CPU find them in different ways."""
 
     def _map_phi(self, kernel: str, inputs: Sequence[Array], *settings: Any) -> Array:
         return self._map(kernel, inputs, inputs[0].shape, np.float32, *settings)

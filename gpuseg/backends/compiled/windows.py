@@ -1,6 +1,7 @@
 """Launches of windows.cu."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
@@ -52,6 +53,23 @@ class WindowKernels(Family):
         self.launch("fit_windows", sums, moments, pairs, cells, channels, shrinkage, ridge, threads=cells)
         inputs = image, pairs, moments
         return self._map("local_log_ratio", inputs, shape, np.float32, shape, factors, channels)
+
+    def boundary_levels(
+        self, image: Array, mask: Array, labels: Array, factors: Sequence[int], noise: float
+    ) -> Array:
+        shape, levels = mask.shape, self._empty(mask, mask.shape)
+        covers, *parts = (self._empty(mask, shape, np.uint8) for _ in range(3))
+        self.launch("find_rim", mask, labels, covers, *parts, levels, shape, threads=mask.size)
+        sums = (
+            self.box_filter(self.side_sums(image, mask, part, factors, 1), [1] * mask.ndim, 1)
+            for part in parts
+        )
+        settings = shape, factors, len(image), noise
+        self.launch("level_rim", image, labels, covers, *sums, levels, *settings, threads=mask.size)
+        return levels
+
+    @abstractmethod
+    def box_filter(self, stack: Array, radii: Sequence[int], passes: int) -> Array: ...
 
 
 def _channel_count(image: Array) -> int:

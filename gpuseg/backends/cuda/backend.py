@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from ..compiled import SharedKernels
 from ..protocol import Array, HostArray
 from .boxes import BoxKernels
+from .distances import DistanceKernels
 from .launcher import Launcher, block_count
 from .moments import MomentKernels
 from .relaxation import RelaxationKernels
@@ -18,7 +19,7 @@ from .streams import Streams
 DLPACK_CUDA_DEVICES = (2, 13)  # kDLCUDA and kDLCUDAManaged
 
 
-class CudaBackend(SharedKernels, BoxKernels, MomentKernels, RelaxationKernels):
+class CudaBackend(BoxKernels, DistanceKernels, MomentKernels, RelaxationKernels, SharedKernels):
     """Implements `gpuseg.backends.protocol.Backend`, on each array's own device and the current stream."""
 
     name = "cuda"

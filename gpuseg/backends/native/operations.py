@@ -14,14 +14,24 @@ class CpuKernels(Family):
     def box_filter(self, stack: Array, radii: Sequence[int], passes: int) -> Array:
         if min(*radii, passes) < 0:
             raise ValueError(f"Cannot take {passes} passes of a box with radii {radii}")
-        means = self._empty(stack, stack.shape)
         for axis, radius in enumerate(radii):
-            if radius:
-                lines = Lines.along(stack.shape, 1 + axis)
-                kernel, *width = ("narrow_box_passes",) if radius == 1 else ("box_passes", radius)
-                self.launch(kernel, stack, means, lines, *width, passes, threads=reducing_threads(stack.size))
-                stack = means
+            lines, threads = Lines.along(stack.shape, 1 + axis), reducing_threads(stack.size)
+            narrow = [("narrow_box_passes", left > 1) for left in range(passes, 0, -2)]
+            for kernel, *settings in (
+                narrow if radius == 1 else [("box_passes", radius, passes)] * (radius > 0)
+            ):
+                stack, source = self._empty(stack, stack.shape), stack
+                self.launch(kernel, source, stack, lines, *settings, threads=threads)
         return stack
+
+    def _squared_distances(self, mask: Array, spacing: Sequence[float], outside: bool) -> Array:
+        squared, threads = self._empty(mask, mask.shape), reducing_threads(mask.size)
+        self.launch("scan_distances", mask, squared, len(mask), mask[0].size, spacing[0], threads=threads)
+        for axis, step in enumerate(spacing[1:], 1):
+            self.launch(
+                "spread_distances", squared, Lines.along(mask.shape, axis), step, outside, threads=threads
+            )
+        return squared
 
     def moments(self, stack: Array, mask: Array | None, labels: Array) -> Array:
         shape, terms = moment_layout(len(stack))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..protocol import HostArray
+from .boundaries import boundary_levels
 from .components import components, keep_touched
 from .contrasts import blur, despike, edge_profile, edges, flatten, peak_sums, peak_threshold
 from .densities import block_histograms, histograms, nearest_word, quantise, speeds
@@ -28,6 +29,7 @@ __all__ = [
     "away_from_border",
     "block_histograms",
     "blur",
+    "boundary_levels",
     "box_filter",
     "climb",
     "component_log_ratio",

@@ -100,9 +100,16 @@ def _upwind_distance(distance: HostArray, spacing: Sequence[float]) -> HostArray
     return solution
 
 
-def signed_distance(mask: HostArray, spacing: Sequence[float], outside: bool = True) -> HostArray:
+def signed_distance(
+    mask: HostArray,
+    spacing: Sequence[float],
+    outside: bool = True,
+    near: HostArray | None = None,
+    reach: float = 0,
+) -> HostArray:
     def depth(side: HostArray) -> HostArray:
         distance = np.inf if side.all() else ndimage.distance_transform_edt(side, spacing)
         return np.where(side, distance - min(spacing) / 2, 0).astype(np.float32)
 
-    return (depth(~mask) if outside else np.float32(0)) - depth(mask)
+    exact = (depth(~mask) if outside else np.float32(0)) - depth(mask)
+    return exact if near is None else np.where(abs(near) < np.float32(reach), near, exact)

@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..protocol import HostArray, Passes, Shapes, directions
-
-LARGEST = np.iinfo(np.int64).max
+from ..protocol import HostArray, directions
 
 
 def _around(
@@ -45,7 +43,7 @@ def climb(relief: HostArray, mask: HostArray, spacing: Sequence[float]) -> tuple
     return roots.reshape(mask.shape), (roots == np.arange(mask.size)).reshape(mask.shape)
 
 
-def passes(numbers: HostArray, relief: HostArray, room: int) -> Passes:
+def passes(numbers: HostArray, relief: HostArray, room: int) -> HostArray:
     places, offsets = np.nonzero(numbers), directions(numbers.ndim)
     own, here, pairs, steps = numbers[places].astype(np.int64), relief[places], [], []
     neighbours = zip(_around(numbers, 0, places, offsets), _around(relief, 0, places, offsets), strict=True)
@@ -56,9 +54,10 @@ def passes(numbers: HostArray, relief: HostArray, room: int) -> Passes:
     distinct, which = np.unique(np.concatenate(pairs), return_inverse=True)
     heights = np.zeros(len(distinct), np.float32)
     np.maximum.at(heights, which, np.concatenate(steps))
-    unused = room - len(distinct)
-    filled = (np.pad(column[:room], (max(unused, 0), 0)) for column in (distinct, heights))
-    return Passes(*filled, np.array([unused < 0], np.int64))  # type: ignore[call-arg]
+    table, used = np.zeros((2, room + 1), np.int64), min(len(distinct), room)
+    table[:, room + 1 - used :] = distinct[:used], heights[:used].view(np.int32)
+    table[0, 0] = -(len(distinct) > room)
+    return table
 
 
 def _per_object(
@@ -69,7 +68,7 @@ def _per_object(
     return totals
 
 
-def object_shapes(numbers: HostArray, count: int, weights: Sequence[int] | None, margin: int) -> Shapes:
+def object_shapes(numbers: HostArray, count: int, weights: Sequence[int] | None, margin: int) -> HostArray:
     inner = numbers[tuple(slice(margin, size - margin) for size in numbers.shape)]
     places = tuple(place + margin for place in np.nonzero(inner))
     own, ones = numbers[places], np.ones(len(places[0]), np.int64)
@@ -79,16 +78,12 @@ def object_shapes(numbers: HostArray, count: int, weights: Sequence[int] | None,
     ):
         exits += weight * (other != own)
 
-    def each(combine: np.ufunc, start: int, columns: Iterator[HostArray] | Sequence[HostArray]) -> HostArray:
-        return np.column_stack([_per_object(combine, own - 1, count, column, start) for column in columns])
-
-    terms = (first * second for first, second in itertools.combinations_with_replacement((ones, *places), 2))
-    return Shapes(
-        each(np.minimum, LARGEST, [np.ravel_multi_index(places, numbers.shape)])[:, 0],
-        each(np.minimum, LARGEST, places),
-        each(np.maximum, 0, [place + 1 for place in places]),
-        each(np.add, 0, terms),
-        each(np.add, 0, [exits])[:, 0],
+    first = numbers.size - np.ravel_multi_index(places, numbers.shape)
+    greatest = first, *map(np.subtract, numbers.shape, places), *(place + 1 for place in places)
+    terms = (one * other for one, other in itertools.combinations_with_replacement((ones, *places), 2))
+    return np.column_stack(
+        [_per_object(np.maximum, own - 1, count, column, 0) for column in greatest]
+        + [_per_object(np.add, own - 1, count, column, 0) for column in itertools.chain(terms, [exits])]
     )
 
 

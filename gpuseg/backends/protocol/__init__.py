@@ -33,7 +33,7 @@ from .geodesics import GeodesicOperations, TypicalSteps
 from .grids import GridOperations, cell_shape
 from .images import ImageOperations, Ranges
 from .level_sets import Flow, LevelSetOperations
-from .objects import ObjectOperations, Passes, Shapes, directions
+from .objects import ObjectOperations, Shapes, directions
 from .regions import RegionOperations, Rims
 from .solvers import TILE, Faces, Relaxed, Rest, SolverOperations, Stepping, Tally
 from .starts import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, StartOperations
@@ -61,7 +61,6 @@ __all__ = [
     "HostArray",
     "Label",
     "Lookup",
-    "Passes",
     "Ranges",
     "Relaxed",
     "Rest",

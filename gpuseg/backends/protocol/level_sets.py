@@ -31,9 +31,16 @@ class LevelSetOperations(Protocol):
     def reinitialise(self, phi: Array, spacing: Sequence[float], sweeps: int, limit: float) -> Array:
         """Keep phi's zero set; make it a distance for `sweeps` pixels around, and ``+-limit`` beyond."""
 
-    def signed_distance(self, mask: Array, spacing: Sequence[float], outside: bool = True) -> Array:
+    def signed_distance(
+        self,
+        mask: Array,
+        spacing: Sequence[float],
+        outside: bool = True,
+        near: Array | None = None,
+        reach: float = 0,
+    ) -> Array:
         """The exact distance to the other side's nearest pixel, less half the finest spacing.
 
         It is float32, negative inside, and infinite if there is no other side. Without `outside`
-        it is zero there.
+        it is zero there. Where ``abs(near) < reach``, it is `near`.
         """

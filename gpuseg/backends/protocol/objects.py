@@ -1,6 +1,7 @@
 """Numbered objects: finding them, and what they measure."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
@@ -12,28 +13,22 @@ def directions(ndim: int) -> list[tuple[int, ...]]:
     return list(itertools.product((-1, 0, 1), repeat=ndim))[: 3**ndim // 2]
 
 
-class Passes(NamedTuple):
-    """Where basins meet, in rising order of `pairs`. The first entries are unused, and zero."""
-
-    pairs: Array
-    """int64: the lesser number times 2**32, plus the greater."""
-    heights: Array
-    """float32: of the highest step from one to the other, which is as high as its lower pixel."""
-    overflowed: Array
-    """int64 ``(1,)``: nonzero if there was too little room, and the rest is of no use."""
-
-
 class Shapes(NamedTuple):
-    """int64, with a row for each object. Sums wrap around. Bounds mean nothing if it has no pixel."""
+    """The columns of `Backend.object_shapes`. Sums wrap around, and all is zero if there is no pixel."""
 
     firsts: Array
-    """The flat index of its first pixel."""
+    """The image's size less the flat index of its first pixel."""
     starts: Array
+    """The image's shape less its least place along each axis."""
     stops: Array
     moments: Array
     """The upper triangle of the sum of ``outer((1, *place), (1, *place))``, row by row."""
     exits: Array
     """The weights of the `directions` in which its pixels have no neighbour of their own number."""
+
+    @staticmethod
+    def widths(ndim: int) -> tuple[int, ...]:
+        return 1, ndim, ndim, math.comb(ndim + 2, 2), 1
 
 
 class ObjectOperations(Protocol):
@@ -45,11 +40,19 @@ class ObjectOperations(Protocol):
         The summit is their root. Ties go to the earliest pixel, so that level ground drains too.
         """
 
-    def passes(self, numbers: Array, relief: Array, room: int) -> Passes:
-        """Between the basins of a `relief` that is not negative. `room` is a power of two."""
+    def passes(self, numbers: Array, relief: Array, room: int) -> Array:
+        """int64 ``(2, room + 1)``: where the basins of a `relief` that is not negative meet.
 
-    def object_shapes(self, numbers: Array, count: int, weights: Sequence[int] | None, margin: int) -> Shapes:
-        """Pixels within `margin` of the border are only neighbours. Without `weights`, exits are zero."""
+        A column has the lesser number times 2**32 plus the greater, and the float32 bits of the highest
+        step between them, which is as high as its lower pixel. They are sorted, so unused zeros come first.
+        If the first is negative, `room`, a power of two, was too little, and the rest is of no use.
+        """
+
+    def object_shapes(self, numbers: Array, count: int, weights: Sequence[int] | None, margin: int) -> Array:
+        """int64, with a row of `Shapes` for each object.
+
+        Pixels within `margin` of the border are only neighbours. Without `weights`, exits are zero.
+        """
 
     def object_intensities(self, numbers: Array, count: int, raw: Array) -> Array:
         """float64 ``(channels, count, 4)``: how many values are finite, their mean, least and greatest.

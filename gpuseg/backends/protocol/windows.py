@@ -5,6 +5,9 @@ from typing import Protocol
 
 from .arrays import Array
 
+LEAST_LEVEL, IMAGE_BESIDE = 0.005, 0.2
+"""Of `Backend.boundary_levels`: the least size of a level, and the image's `Backend.blur`."""
+
 
 class WindowOperations(Protocol):
     """`sums` are `side_sums` after a `box_filter`, and a pixel reads those of its cell."""
@@ -39,3 +42,12 @@ class WindowOperations(Protocol):
         ridge: float,
     ) -> Array:
         """The log ratio of Gaussians fitted to `sums` of order 2 plus `shrinkage` of the `moments`."""
+
+    def boundary_levels(
+        self, image: Array, mask: Array, labels: Array, factors: Sequence[int], noise: float
+    ) -> Array:
+        """From -1/2 inside to 1/2 outside, with the mask's signs, and crossing zero where the edge is.
+
+        The rim is the pixels whose box holds both sides. There the blurred image is compared with the
+        sides' means in a box of cells, and weighs as much as the smoothed mask if they differ by `noise`.
+        """
