@@ -28,8 +28,8 @@ def with_saved_fit(settings: Settings) -> Settings:
 
 def with_new_fit(settings: Settings, first: Job) -> Settings:
     """The settings that ``--features`` and ``--save-fit`` give."""
-    if settings.features == "texture" and settings.regions is None:
-        settings = _using(settings, _by_texture(settings.options["model"]))
+    if settings.features in ("detail", "texture") and settings.regions is None:
+        settings = _using(settings, _by_features(settings.options["model"], settings.features))
     if settings.save_fit is None:
         return settings
     if not (settings.resume and settings.save_fit.exists()):
@@ -56,12 +56,12 @@ def _using(settings: Settings, model: Any) -> Settings:
     return replace(settings, options={**settings.options, "model": model})
 
 
-def _by_texture(name: str) -> Any:
+def _by_features(name: str, features: str) -> Any:
     model: Any = MODELS["bhattacharyya" if name == "auto" else name]
     if not hasattr(model, "features"):
         able = [name for name, model in MODELS.items() if hasattr(model, "features")]
-        raise ValueError(f"--features texture needs one of the models {', '.join(able)}, not {name}")
-    return replace(model, features="texture")
+        raise ValueError(f"--features {features} needs one of the models {', '.join(able)}, not {name}")
+    return replace(model, features=features)
 
 
 def _fit_on(scene: Scene, settings: Settings) -> Fit | RegionFit:

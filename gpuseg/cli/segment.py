@@ -79,9 +79,9 @@ _OF_THE_LIBRARY = ("model", "box", "connected", "foreground", "smoothness", "sol
 )
 @click.option(
     "--features",
-    type=click.Choice(["auto", "intensity", "texture"]),
+    type=click.Choice(["auto", "intensity", "detail", "texture"]),
     default="auto",
-    help="Tell regions apart by their values, or by their patterns.",
+    help="Tell regions apart by their values, by those less uneven light, or by their patterns.",
 )
 @click.option("--save-fit", type=_FILE, help="Fit the first input, judge all by that fit, and save it.")
 @click.option("--fit", type=_FILE, help="Judge all inputs by a saved fit.")

@@ -26,9 +26,9 @@ class Bhattacharyya(DensityModel):
     bandwidth : float, optional
         The deviation of the Gaussian kernel, in bins, or in deviations of the features for a
         codebook. 0 is the Dirac kernel. By default it shrinks as the smaller region grows.
-    features : {"intensity", "detail", "texture"}
-        ``"detail"`` takes each pixel's local mean off, and with it uneven light. ``"texture"`` adds
-        the responses of a filter bank to the image's channels.
+    features : {"intensity", "detail", "standardised", "texture"}
+        ``"detail"`` takes each pixel's local mean off, and with it uneven light. ``"standardised"``
+        also divides by the local deviation. ``"texture"`` adds the responses of a filter bank.
     area_weighted : bool
         Weigh the distance between the densities by the regions' areas, which keeps small regions
         alive. False is the paper's equation (5) as printed.

@@ -19,7 +19,7 @@ TAIL_WIDTH = 0.15
 """Of the kernel's wide part, as a share of the greatest distance between bins."""
 STRAY_PULL = {2: 2.0, 3: 1.6}
 """A stronger force comes only from values that the other side all but lacks, which make no specks."""
-NOISE_BLOCK = {"intensity": 4, "detail": 4, "texture": 16}
+NOISE_BLOCK = {"intensity": 4, "detail": 4, "standardised": 4, "texture": 16}
 """Filter responses are correlated over several pixels, so their noise shows only in wider blocks."""
 
 
@@ -40,7 +40,7 @@ class Recipe(NamedTuple):
 class DensityModel(Model):
     bins: int = 64
     bandwidth: float | None = None
-    features: Literal["intensity", "detail", "texture"] = "intensity"
+    features: Literal["intensity", "detail", "standardised", "texture"] = "intensity"
 
     def __post_init__(self) -> None:
         check_integer("bins", self.bins, 2, 256)

@@ -14,7 +14,7 @@ from ..statistics.sides import oriented, start_from_blocks
 BLOCK_IN_GRAINS = np.array([3, 4])
 ENOUGH_BLOCKS = 10
 """Along a side. Fewer can hardly agree beyond chance, so a small image gets narrower ones."""
-COARSENING = {"intensity": 1, "detail": 1, "texture": 6}
+COARSENING = {"intensity": 1, "detail": 1, "standardised": 1, "texture": 6}
 """By how much the features' filters coarsen the image's grain."""
 SPILL = 0.75
 """The most that correlated noise adds to the blocks' agreement, by spilling from one to the next."""

@@ -8,10 +8,11 @@ from ..models.contrast_fitting import ContrastFit
 from ..models.local_contrast import contrast_for
 from ..models.starts import shows_pattern
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
-from ..statistics.contrast import CONVINCING, best_view, shows_broad_objects, view_of
-from ..statistics.measures import WHITE_GRAIN, grain, measure_steps, noise
+from ..statistics.contrast import CONVINCING, shows_broad_objects, view_of
+from ..statistics.measures import WHITE_GRAIN, grain
 from .attempts import trial
 from .confidence import DOUBTFUL, confidence_in_contrast, confidence_in_force
+from .densities import telling_features
 from .obedience import dice, is_obeyed
 from .outlines import SAME_OBJECT, best_for_outline, outlines_a_part
 
@@ -19,8 +20,6 @@ SURE = 0.65
 """The confidence of an answer that stands as it is, if it obeys the hints."""
 MOST_CLUTTER = 0.1
 """Amid more, a hint may well mean something other than the brightest or the darkest."""
-FEW_TIES = 0.1
-"""Of neighbours. With fewer than eight photons a pixel, the light changes the shape of the noise."""
 
 
 def choose_model(problem: Problem, settings: Settings, bounded: bool = False) -> Model:
@@ -30,7 +29,7 @@ def choose_model(problem: Problem, settings: Settings, bounded: bool = False) ->
         return Bhattacharyya()
     found = None if _is_cluttered_box(problem) else _brightness_candidate(problem)
     if not hints.locate_object:
-        return LocalContrast() if found else _densities(problem)
+        return LocalContrast() if found else Bhattacharyya(features=telling_features(picture))
 
     if found is not None:
         draft = found.criterion.start(picture, 1)
@@ -40,23 +39,8 @@ def choose_model(problem: Problem, settings: Settings, bounded: bool = False) ->
         if is_sure and is_obeyed(problem, draft):
             return Guided() if not bounded and outlines_a_part(problem, settings, draft) else LocalContrast()
     if bounded or grain(picture) >= WHITE_GRAIN or (found is None and _marks_a_pattern(problem, settings)):
-        return _densities(problem)
+        return Bhattacharyya(features=telling_features(picture))
     return Guided()
-
-
-def _densities(problem: Problem) -> Bhattacharyya:
-    """Of the detail, if the brightness varies with no edge, as light does, and the detail has one."""
-    picture, brightness = problem.picture, problem.picture.intensities.brightness
-    light = blocks_of_mixture(picture, brightness)
-    if not (light.dependence > 1 and light.are_ordered and best_view(picture) is None):
-        return Bhattacharyya()
-    # Without enough noise, the detail holds what is left of the light, or the steps between few levels.
-    has_noise = measure_steps(picture).ties < FEW_TIES and view_of(picture, brightness, 1).still < noise(
-        picture
-    )
-    if has_noise and shows_pattern(picture, "detail") and _pattern_agreement(picture, "detail") > CONVINCING:
-        return Bhattacharyya(features="detail")
-    return Bhattacharyya()
 
 
 def _marks_a_pattern(problem: Problem, settings: Settings) -> bool:
@@ -100,5 +84,5 @@ def _brightness_candidate(problem: Problem) -> ContrastFit | None:
     return found if blocks_of_mixture(picture, found.criterion.mixture).are_ordered else None
 
 
-def _pattern_agreement(picture: Picture, features: str = "intensity") -> float:
-    return measure_blocks(picture, features).verdict.agreement
+def _pattern_agreement(picture: Picture) -> float:
+    return measure_blocks(picture, "intensity").verdict.agreement

@@ -107,8 +107,12 @@ class Blocks:
             terms = np.vander(np.linspace(-1, 1, weights.size), 3)
             fit = np.linalg.lstsq(terms * weights.reshape(-1, 1), rest.ravel(), rcond=None)[0]
             light += pixels * (terms @ fit).reshape(weights.shape)
-        along = backend.asarray(light / (np.linalg.norm(light) + np.float32(1e-30)))
-        each = (self.counts * along).sum(axis=tuple(axis + 1 for axis in axes), keepdims=True)
+        return self.without(backend.asarray(light))
+
+    def without(self, light: Array) -> "Blocks":
+        """Less the change in their histograms that goes with these values of the blocks, whose mean is 0."""
+        along = light / ((light * light).sum() ** 0.5 + np.float32(1e-30))
+        each = (self.counts * along).sum(axis=tuple(range(1, self.counts.ndim)), keepdims=True)
         flat = copy(self)
         for stale in "peak", "split", "are_ordered", "verdict":
             vars(flat).pop(stale, None)

@@ -13,23 +13,32 @@ from .quantisers import Quantiser, quantiser_for
 FILTER_REACH = 16
 """Three deviations of the widest blur, and of the blur of its strength."""
 Features: TypeAlias = str | tuple[float, ...]
-"""``"intensity"``, ``"detail"``, ``"texture"``, or one mixture of the channels."""
+"""``"intensity"``, one of `FILTERS`, or one mixture of the channels."""
 LIGHT_RADIUS = {2: 4, 3: 3}
 """Two passes of this box average the noise to under a tenth, and still follow the light."""
 
 
 @measured_once
 def detail(picture: Picture) -> Array:
-    """The image less its local mean, and over its local deviation, since light changes both."""
-    backend, radii = (
-        picture.backend,
-        [round(LIGHT_RADIUS[picture.dimensions] / step) for step in picture.spacing],
-    )
-    weight = picture.counted.astype("float32")[None]
-    scale = weight / backend.xp.maximum(backend.box_filter(weight, radii, 2), 1e-6)
-    rest = picture.image * weight - backend.box_filter(picture.image * weight, radii, 2) * scale
-    variance = backend.box_filter((rest * rest).sum(axis=0, keepdims=True), radii, 2) * scale
-    return rest / backend.xp.maximum(variance, LEAST_NOISE**2) ** 0.5
+    """The image less its local mean, which holds the light."""
+    counted = picture.image * picture.counted
+    return counted - _local_mean(picture, counted)
+
+
+@measured_once
+def standardised(picture: Picture) -> Array:
+    """The detail over its local deviation, which light may change too."""
+    rest = detail(picture)
+    variance = _local_mean(picture, (rest * rest).sum(axis=0, keepdims=True))
+    return rest / picture.backend.xp.maximum(variance, LEAST_NOISE**2) ** 0.5
+
+
+def _local_mean(picture: Picture, stack: Array) -> Array:
+    """It is 0 at ignored pixels, as the stack must be."""
+    backend, weight = picture.backend, picture.counted.astype("float32")[None]
+    radii = [round(LIGHT_RADIUS[picture.dimensions] / step) for step in picture.spacing]
+    sums, counts = (backend.box_filter(each, radii, 2) for each in (stack, weight))
+    return sums * (weight / backend.xp.maximum(counts, 1e-6))
 
 
 @measured_once
@@ -47,18 +56,17 @@ def texture(picture: Picture) -> Array:
     return xp.concatenate([picture.image, strengths])
 
 
+FILTERS = {"detail": detail, "standardised": standardised, "texture": texture}
+
+
 def feature_stack(picture: Picture, features: Features) -> Array:
     if isinstance(features, tuple):
         return mixed(picture, features)
-    return (
-        picture.image
-        if features == "intensity"
-        else {"detail": detail, "texture": texture}[features](picture)
-    )
+    return FILTERS[features](picture) if features in FILTERS else picture.image
 
 
 def fit_quantiser(picture: Picture, features: Features, count: int) -> Quantiser:
-    if features in ("detail", "texture"):
+    if features in FILTERS:
         return quantiser_for(picture.sample(feature_stack(picture, features)).pixels, count)
     # The ranges' ends stand for a rare object that the sample may have missed.
     colours = np.column_stack([picture.intensities.ends, picture.image_sample.pixels])

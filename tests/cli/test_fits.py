@@ -60,3 +60,10 @@ def test_texture_tells_apart_what_has_one_histogram():
 def test_refusals(options, cause):
     assert cause in refusal("plate", "out", *options.split())
     assert not Path("out").exists()
+
+
+def test_detail_finds_stripes_under_a_ramp(run):
+    image, truth = gpuseg.datasets.striped_object((128, 128))
+    np.save("a.npy", image + 6 * image.std() * np.linspace(0, 1, 128))
+    assert run("segment", "a.npy", "-o", "m.npy", "--features", "detail").exit_code == 0
+    assert dice(np.load("m.npy") > 0, truth) > 0.95

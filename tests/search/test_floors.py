@@ -190,7 +190,8 @@ def test_the_detail_is_the_same_on_every_backend(backend):
     image, truth = gpuseg.datasets.correlated_colour((64, 64))
     lit = image + 3 * image.std() * np.linspace(0, 1, 64)[:, None]
     assert (
-        dice(gpuseg.segment(lit, gpuseg.Bhattacharyya(features="detail"), backend=backend).mask, truth) > 0.85
+        dice(gpuseg.segment(lit, gpuseg.Bhattacharyya(features="standardised"), backend=backend).mask, truth)
+        > 0.85
     )
 
 
@@ -199,3 +200,8 @@ def test_noise_that_grows_with_the_light_is_no_object(photons):
     for seed in range(4):
         rng = np.random.default_rng(seed)
         assert not gpuseg.segment(rng.poisson(photons * assorted.light("depth", SHAPE, rng))).mask.any()
+
+
+def test_an_object_of_more_variance_is_found_under_uneven_light():
+    image = np.random.default_rng(0).normal(COLUMNS / 40, np.where(CAT, 2, 1))
+    assert dice(gpuseg.segment(image).mask, CAT) > 0.95
