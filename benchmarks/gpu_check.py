@@ -42,7 +42,7 @@ def steps(emulated: bool) -> Iterator[Step]:
     tests = [*python, "pytest", "-m", "gpu", "-q", "--tb=short", "-p", "no:cacheprovider"]
     yield Step("Device", [*python, "benchmarks.devices"], 0.1, prints_markdown=True)
     yield Step("Real images", [*python, "benchmarks.samples", *quick], 0.2, prints_markdown=True)
-    yield Step("Tests", [*tests, *[OPERATIONS, "-k", "heaviside"] * emulated], 0.4)
+    yield Step("Tests", [*tests, *[OPERATIONS, "-k", "quantise"] * emulated], 0.4)
     for tool in () if emulated else ("memcheck", "racecheck"):
         sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1"]
         yield Step(f"compute-sanitizer {tool}", [*sanitizer, *tests, OPERATIONS], 0.25)

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from gpuseg import datasets
 from gpuseg.backends.protocol import (
@@ -105,9 +106,6 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
         "tally": lambda o: (o.mask, o.previous, o.force, Faces(UNIT), o.labels),
     },
     "level sets": {
-        "heaviside": lambda o: (o.phi, 2.0),
-        "delta": lambda o: (o.phi, 2.0),
-        "curvature": lambda o: (o.phi, o.faces, UNIT),
         "level_set_step": lambda o: (o.phi, o.force, o.faces, o.labels, UNIT, Flow(0.44, 2.0, 2.5, 2.0)),
         "reinitialise": lambda o: (o.phi, UNIT, 3, 3.0),
         "signed_distance": lambda o: (o.mask, UNIT),
@@ -144,6 +142,28 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
 }
 FAMILY_OF = {operation: family for family, operations in FAMILIES.items() for operation in operations}
 
+BOX = np.ones((3, 3))
+
+
+def _touched(mask: Array, anchor: Array) -> Array:
+    numbers, count = ndimage.label(mask, BOX)
+    return (np.bincount(numbers[anchor & mask], minlength=count + 1) > 0)[numbers]
+
+
+IN_SCIPY: dict[str, Callable[..., Any]] = {
+    "correlate": lambda stack, taps, axis: ndimage.correlate1d(stack, taps, 1 + axis),
+    "box_filter": lambda stack, radii, _: ndimage.uniform_filter(stack[0], 2 * np.array(radii) + 1),
+    "blur": lambda values, *_: ndimage.gaussian_filter(values, 0.85, radius=1),
+    "signed_distance": lambda mask, _: (
+        ndimage.distance_transform_edt(~mask) - ndimage.distance_transform_edt(mask)
+    ),
+    "keep_touched": _touched,
+    "components": lambda mask: ndimage.label(mask, BOX),
+    "object_shapes": lambda numbers, *_: ndimage.find_objects(numbers),
+    "object_intensities": lambda numbers, count, raw: ndimage.mean(raw[0], numbers, range(1, count + 1)),
+}
+"""The same job, or a part of it, from the same arguments."""
+
 NOT_STREAMING = {"gather", "speeds", "force_noise", "typical_steps", "fit_gaussians"}
 """These read little of an image or none, so they have a time but no bandwidth."""
 
@@ -159,7 +179,9 @@ class Call(NamedTuple):
 
 def call_of(operation: str, operands: Operands) -> Call:
     arguments = FAMILIES[FAMILY_OF[operation]][operation](operands)
-    return Call(partial(getattr(operands.backend, operation), *arguments), arguments)
+    run = partial(getattr(operands.backend, operation), *arguments)
+    # The solver's state has another form on each backend, and does not count.
+    return Call((lambda: run()[0]) if operation == "primal_dual" else run, arguments)
 
 
 def copy_of(operands: Operands) -> Call:

@@ -7,6 +7,7 @@ import tempfile
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -31,6 +32,7 @@ COMPONENT_ROUNDS = 3
 def bandwidths(backends: Sequence[str], quick: bool) -> str:
     """Each operation's time, and its bandwidth as a share of a copy's."""
     columns = [_bandwidth_column(backend, quick) for backend in backends]
+    columns += [_scipy_column(quick)] if "native" in backends else []
     families = ["Family", "", *kernels.FAMILY_OF.values()]
     operations = ["Operation", "a plain copy", *(f"`{name}`" for name in kernels.FAMILY_OF)]
     header, *rows = zip(families, operations, *columns, strict=True)
@@ -53,6 +55,18 @@ def _bandwidth_column(backend: str, quick: bool) -> list[str]:
         share = "" if operation in kernels.NOT_STREAMING else f", {bandwidth / yardstick:.1%}"
         cells.append(duration(seconds) + share)
     return cells
+
+
+def _scipy_column(quick: bool) -> list[str]:
+    shape = (64 if quick else KERNEL_SIDE,) * 2
+    operands, cells = (
+        kernels.Operands(select_backend("native"), shape),
+        dict.fromkeys(kernels.FAMILY_OF, NOTHING),
+    )
+    for operation, job in kernels.IN_SCIPY.items():
+        call = partial(job, *kernels.call_of(operation, operands).arguments)
+        cells[operation] = duration(measure(call, HOST, quick).seconds)
+    return [f"SciPy, {size(shape)}", NOTHING, *cells.values()]
 
 
 def components(backends: Sequence[str], quick: bool) -> str:

@@ -1,25 +1,6 @@
 #include "level_sets.cuh"
 #include "streams.cuh"
 
-__global__ void heaviside(const float* phi, float* step, Index size, float epsilon) {
-    select_image(size, phi, step);
-    map_pixels(size, step, [&](Index, float level) { return smoothed_step(level, epsilon); }, phi);
-}
-
-__global__ void delta(const float* phi, float* spike, Index size, float epsilon) {
-    select_image(size, phi, spike);
-    map_pixels(size, spike, [&](Index, float level) { return smoothed_delta(level, epsilon); }, phi);
-}
-
-template <int D>
-__global__ void curvature(const float* phi, const float* faces, float* result, Shape<D> shape,
-                          PerAxis<D> spacing) {
-    select_image(shape.size(), phi, result);
-    select_image(D * shape.size(), faces);
-    for_each_stencil(shape,
-                     [&](Pixel<D> pixel) { result[pixel.index] = curvature_at(pixel, phi, faces, spacing); });
-}
-
 template <int D>
 __global__ void level_set_step(const float* phi, const float* force, const float* faces, const Byte* labels,
                                float* moved, Shape<D> shape, PerAxis<D> spacing, float dt, float epsilon,

@@ -1,4 +1,4 @@
-// Level-set functions: their smoothed step, curvature, motion and distance property.
+// Level-set functions: their curvature, motion and distance property.
 #pragma once
 
 #include "labels.cuh"
@@ -7,12 +7,6 @@
 constexpr float PI = 3.14159265358979f;
 constexpr float FLAT = 1e-12f;       // A squared gradient this small has no direction.
 constexpr float BOUND_DEPTH = 0.5f;  // How far from the zero set a bound pixel is held.
-
-PORTABLE float smoothed_step(float phi, float epsilon) {
-    const float t = phi / epsilon;
-    if (fabsf(t) < 1) return (1 + t + sinf(PI * t) / PI) / 2;
-    return t > 0 ? 1.0f : 0.0f;
-}
 
 PORTABLE float smoothed_delta(float phi, float epsilon) {
     const float t = phi / epsilon;

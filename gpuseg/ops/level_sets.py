@@ -1,11 +1,12 @@
 """Level-set functions. Phi is negative inside."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
+from ..backends import formulas
 from ..backends.protocol import Backend, Faces, Flow
 from ..checks import check_integer, check_number, check_positive, check_spacing
 from .operands import operands
@@ -19,7 +20,7 @@ def heaviside(phi: Any, epsilon: float = 1.5, *, backend: str | Backend = "auto"
     >>> heaviside([-2, 0, 2]).tolist()
     [0.0, 0.5, 1.0]
     """
-    return _elementwise("heaviside", phi, epsilon, backend)
+    return _elementwise(formulas.heaviside, phi, epsilon, backend)
 
 
 def delta(phi: Any, epsilon: float = 1.5, *, backend: str | Backend = "auto") -> Any:
@@ -30,14 +31,13 @@ def delta(phi: Any, epsilon: float = 1.5, *, backend: str | Backend = "auto") ->
     >>> delta([-2, 0, 2], epsilon=2).tolist()
     [0.0, 0.5, 0.0]
     """
-    return _elementwise("delta", phi, epsilon, backend)
+    return _elementwise(formulas.delta, phi, epsilon, backend)
 
 
-def _elementwise(operation: str, phi: Any, epsilon: float, backend: str | Backend) -> Any:
+def _elementwise(formula: Callable[..., Any], phi: Any, epsilon: float, backend: str | Backend) -> Any:
     check_positive("epsilon", epsilon)
     with operands(phi, backend) as call:
-        values = call.values("phi", phi)
-        mapped = getattr(call.backend, operation)(values, epsilon) if values.size else values
+        mapped = formula(call.backend.xp, call.values("phi", phi), epsilon)
         return call.give_back(mapped.reshape(np.shape(phi)))
 
 
@@ -54,7 +54,7 @@ def curvature(phi: Any, *, spacing: Sequence[float] | None = None, backend: str 
         phi = call.field("phi", phi)
         steps = check_spacing(spacing, phi.ndim)
         faces = Faces([1 / step for step in steps]).written_out(call.backend.xp, call.free_labels())
-        return call.give_back(call.backend.curvature(phi, faces, steps))
+        return call.give_back(formulas.curvature(call.backend.xp, phi, faces, steps))
 
 
 def level_set_step(

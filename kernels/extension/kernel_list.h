@@ -23,7 +23,7 @@ FOR_AXES(squared_steps),
 FOR_REALS(ignore_non_finite), FOR_AXES_AND_REALS(gather), FOR_AXES_AND_REALS(supported_extremes),
 FOR_REALS(mix), PLAIN(correlate),
 // level_sets.cu
-PLAIN(heaviside), PLAIN(delta), FOR_AXES(curvature), FOR_AXES(level_set_step), FOR_AXES(measure_front),
+FOR_AXES(level_set_step), FOR_AXES(measure_front),
 FOR_AXES(sweep_from_front), PLAIN(sign_distances),
 // objects.cu
 FOR_AXES(step_uphill), PLAIN(point_at_summits), FOR_AXES(find_passes), FOR_AXES(add_shapes),

@@ -126,6 +126,6 @@ def test_slow_compiling_is_announced_once_on_a_terminal(emulated_backend, monkey
     monkeypatch.setattr(sys, "stderr", stderr)
     monkeypatch.setattr(notice, "PATIENCE_SECONDS", 0 if slow else 600)
     values = emulated_backend.xp.ones((2, 2), "float32")
-    emulated_backend.heaviside(values, 1.0)
+    emulated_backend.quantise(values, 0, 2, 2)
     emulated_backend.pool(values[None], emulated_backend.xp.zeros((2, 2), "uint8"), (1, 1))
     assert stderr.getvalue().count("compiling") == lines

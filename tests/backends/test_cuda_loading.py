@@ -66,14 +66,14 @@ def test_foreign_device_array_is_not_copied(gpu_backend):
 @pytest.mark.gpu
 def test_kernels_go_to_the_current_stream(gpu_backend):
     xp = gpu_backend.xp
-    phi, step = xp.ones(5, np.float32), xp.zeros(5, np.float32)
-    gpu_backend.heaviside(phi, 0.5)  # Compiles the kernel.
+    values, bins = xp.ones(5, np.float32), xp.zeros(5, np.uint8)
+    gpu_backend.quantise(values, 0, 2, 2)  # Compiles the kernel.
     xp.cuda.Device().synchronize()
     # A captured launch does not run until its graph does.
     with xp.cuda.Stream(non_blocking=True) as stream:
         stream.begin_capture()
-        gpu_backend.launch("heaviside", phi, step, phi.size, 0.5, threads=phi.size)
+        gpu_backend.launch("quantise", values, bins, values.size, 0, 1, 2, threads=values.size)
         graph = stream.end_capture()
-        assert step.tolist() == [0] * 5
+        assert bins.tolist() == [0] * 5
         graph.launch(stream)
-        assert step.tolist() == [1] * 5
+        assert bins.tolist() == [1] * 5

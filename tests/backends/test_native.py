@@ -87,7 +87,7 @@ def test_scattered_free_pixels_relax_as_in_the_reference(native_backend, shape, 
         (lambda on, s: on.expand(s.mask, s.labels, (1, 0)), TypeError, "positive"),
         (lambda on, s: on.gather(s.force[None], s.labels, np.array([20])), IndexError, "within the 20"),
         (lambda on, s: on.box_filter(s.force[None], (1, -1), 1), ValueError, "radii"),
-        (lambda on, s: on.heaviside(misaligned(s.force), 1), TypeError, "aligned"),
+        (lambda on, s: on.quantise(misaligned(s.force), 0, 2, 2), TypeError, "aligned"),
         (lambda on, s: on.ignore_non_finite(s.force[None], read_only(s.labels)), ValueError, "read-only"),
     ],
 )

@@ -22,7 +22,7 @@ from gpuseg.backends import select_backend
 native, values = select_backend("native"), np.ones(1 << 20, np.float32)
 
 def work():
-    assert (native.heaviside(values, 1) == 1).all()
+    assert (native.quantise(values, 0, 2, 2) == 1).all()
 
 def threads():
     return len(os.listdir("/proc/self/task"))
@@ -58,7 +58,7 @@ def test_child_forked_amid_kernels_gets_helpers_of_its_own():
     code = """
 def keep_working():
     while not done.is_set():
-        native.heaviside(values, 1)
+        native.quantise(values, 0, 2, 2)
 
 done = threading.Event()
 threading.Thread(target=keep_working).start()
@@ -78,7 +78,7 @@ def test_interpreter_exits_cleanly_while_a_daemon_runs_kernels():
     code = """
 def keep_working():
     while True:
-        native.heaviside(values, 1)
+        native.quantise(values, 0, 2, 2)
 
 threading.Thread(target=keep_working, daemon=True).start()
 work()
@@ -92,12 +92,12 @@ def test_other_python_threads_run_during_a_kernel():
     code = """
 import sys
 from gpuseg.backends.native._kernels import instruction_sets
-heaviside, calls = instruction_sets["baseline"]["heaviside"], []
-arguments = values, values.copy(), np.int64(values.size), np.float32(1)
+quantise, calls = instruction_sets["baseline"]["quantise"], []
+arguments = values, values.astype("u1"), np.int64(values.size), np.float32(0), np.float32(1), np.int32(2)
 
 def keep_working():
     while len(calls) < 10_000 and "seen" not in calls:
-        calls.append(heaviside(1, 1, arguments))
+        calls.append(quantise(1, 1, arguments))
 
 sys.setswitchinterval(1000)
 threading.Thread(target=keep_working).start()

@@ -11,15 +11,6 @@ from .family import Family, streaming_threads
 
 
 class LevelSetKernels(Family):
-    def heaviside(self, phi: Array, epsilon: float) -> Array:
-        return self._stream("heaviside", (phi,), phi.shape, np.float32, phi.size, epsilon)
-
-    def delta(self, phi: Array, epsilon: float) -> Array:
-        return self._stream("delta", (phi,), phi.shape, np.float32, phi.size, epsilon)
-
-    def curvature(self, phi: Array, faces: Array, spacing: Sequence[float]) -> Array:
-        return self._map_phi("curvature", (phi, faces), phi.shape, spacing)
-
     def level_set_step(
         self, phi: Array, force: Array, faces: Array, labels: Array, spacing: Sequence[float], flow: Flow
     ) -> Array:

@@ -15,7 +15,7 @@ from .gaussians import ambiguous_region, component_log_ratio, fit_gaussians, log
 from .geodesics import edge_shares, geodesic_sweeps, typical_steps
 from .grids import expand, pool, pool_labels, pool_mask, squared_steps
 from .images import box_filter, correlate, gather, ignore_non_finite, mix, supported_extremes
-from .level_sets import curvature, delta, heaviside, level_set_step, reinitialise, signed_distance
+from .level_sets import level_set_step, reinitialise, signed_distance
 from .objects import climb, object_intensities, object_shapes, passes
 from .regions import fusion, price_levels, rivals
 from .relaxation import primal_dual
@@ -35,8 +35,6 @@ __all__ = [
     "component_log_ratio",
     "components",
     "correlate",
-    "curvature",
-    "delta",
     "despike",
     "device_of",
     "edge_profile",
@@ -50,7 +48,6 @@ __all__ = [
     "fusion",
     "gather",
     "geodesic_sweeps",
-    "heaviside",
     "histograms",
     "ignore_non_finite",
     "keep_touched",

@@ -1,49 +1,15 @@
-"""Level-set functions: their smoothed step, curvature, motion and distance property."""
+"""Level-set functions: their motion and distance property."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from scipy import ndimage
 
+from ..formulas import FLAT, curvature, delta, differences
 from ..protocol import Flow, HostArray, Label
 from .neighbours import face_pairs
 
-FLAT = np.float32(1e-12)  # a squared gradient this small has no direction
 BOUND_DEPTH = 0.5  # how far from the zero set a bound pixel is held
-
-
-def heaviside(phi: HostArray, epsilon: float) -> HostArray:
-    t = np.clip(phi / np.float32(epsilon), -1, 1)
-    return np.where(np.abs(t) < 1, (1 + t + np.sin(np.pi * t) / np.pi) / 2, t > 0)
-
-
-def delta(phi: HostArray, epsilon: float) -> HostArray:
-    t = np.clip(phi / np.float32(epsilon), -1, 1)
-    return np.where(np.abs(t) < 1, (1 + np.cos(np.pi * t)) / np.float32(2 * epsilon), 0)
-
-
-def _differences(phi: HostArray, spacing: Sequence[float]) -> tuple[HostArray, HostArray]:
-    """Forward and backward derivatives along each axis; zero across the border."""
-    forward, backward = np.zeros((2, phi.ndim, *phi.shape), np.float32)
-    for axis, before, after in face_pairs(phi.ndim):
-        forward[axis][before] = backward[axis][after] = (phi[after] - phi[before]) / np.float32(spacing[axis])
-    return forward, backward
-
-
-def curvature(phi: HostArray, faces: HostArray, spacing: Sequence[float]) -> HostArray:
-    forward, backward = _differences(phi, spacing)
-    central = (forward + backward) / 2
-    outflow = np.zeros_like(phi)
-    for axis, before, after in face_pairs(phi.ndim):
-        across = forward[axis][before]
-        squared = np.square(across) + FLAT
-        for other in range(phi.ndim):
-            if other != axis:
-                squared += np.square((central[other][before] + central[other][after]) / 2)
-        flux = faces[axis][before] * across / np.sqrt(squared)
-        outflow[before] += flux
-        outflow[after] -= flux
-    return outflow
 
 
 def level_set_step(
@@ -55,8 +21,8 @@ def level_set_step(
     flow: Flow,
 ) -> HostArray:
     speed = np.clip(force, -flow.force_limit, flow.force_limit)
-    speed += np.clip(curvature(phi, faces, spacing), -flow.curvature_limit, flow.curvature_limit)
-    moved = phi + np.float32(flow.dt) * delta(phi, flow.epsilon) * speed
+    speed += np.clip(curvature(np, phi, faces, spacing), -flow.curvature_limit, flow.curvature_limit)
+    moved = phi + np.float32(flow.dt) * delta(np, phi, flow.epsilon) * speed
     np.minimum(moved, -BOUND_DEPTH, out=moved, where=labels == Label.OBJECT)
     np.maximum(moved, BOUND_DEPTH, out=moved, where=labels > Label.OBJECT)
     return moved
@@ -65,7 +31,7 @@ def level_set_step(
 def reinitialise(phi: HostArray, spacing: Sequence[float], sweeps: int, limit: float) -> HostArray:
     inside = phi < 0
     at_front = np.zeros_like(inside)
-    forward, backward = _differences(phi, spacing)
+    forward, backward = differences(np, phi, spacing)
     slopes = np.abs(forward + backward) / 2
     for axis, before, after in face_pairs(phi.ndim):
         crossed = inside[before] != inside[after]

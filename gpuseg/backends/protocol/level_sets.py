@@ -16,13 +16,6 @@ class Flow(NamedTuple):
 
 
 class LevelSetOperations(Protocol):
-    def heaviside(self, phi: Array, epsilon: float) -> Array: ...
-
-    def delta(self, phi: Array, epsilon: float) -> Array: ...
-
-    def curvature(self, phi: Array, faces: Array, spacing: Sequence[float]) -> Array:
-        """The outflow of phi's unit normal times the flux `faces`: with ``1 / spacing``, the curvature."""
-
     def level_set_step(
         self, phi: Array, force: Array, faces: Array, labels: Array, spacing: Sequence[float], flow: Flow
     ) -> Array:
