@@ -62,8 +62,8 @@ def test_refusals(options, cause):
     assert not Path("out").exists()
 
 
-def test_detail_finds_stripes_under_a_ramp(run):
+def test_detail_finds_stripes_under_a_ramp():
     image, truth = gpuseg.datasets.striped_object((128, 128))
     np.save("a.npy", image + 6 * image.std() * np.linspace(0, 1, 128))
     assert run("segment", "a.npy", "-o", "m.npy", "--features", "detail").exit_code == 0
-    assert dice(np.load("m.npy") > 0, truth) > 0.95
+    assert (np.load("m.npy") == truth).mean() > 0.98
