@@ -81,7 +81,7 @@ def levels_of(picture: Picture, cells: Cells, means: HostArray) -> Levels:
 
 def _edge_width(cells: Cells, means: HostArray, steps: HostArray) -> float:
     """From the slopes of the cells that lie halfway between two levels."""
-    if len(means) < 2:
+    if len(means) < 3:  # No level lies between two others.
         return SHARP_EDGE
     distances = np.sqrt(squared_distances(cells.values, means))
     first, second = np.argsort(distances, 0)[:2]
