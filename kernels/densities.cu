@@ -55,22 +55,32 @@ __device__ double sum_over_bins(int count, Term term) {
     return block_reduce(sum, Sum());
 }
 
-// Where a pixel of one bin spreads its mass, given the distances from it. Each Gaussian sums to one before
-// they are mixed, so that no mass leaves at the ends of the range.
-__device__ inline void fill_kernel_row(double* row, const double* distances, int count, double width,
-                                       double tail, double tail_width) {
-    __shared__ double room[MAX_BINS];
-    double* const wide = looked_up(room);
-    INDEPENDENT for (int bin : block_share(count)) {
-        row[bin] = bell(distances[bin], width);
-        wide[bin] = bell(distances[bin], tail_width);
+// Each warp fills one row from `first` on: where a pixel of that bin spreads its mass. Each Gaussian sums to
+// one before they are mixed, so that no mass leaves at the ends of the range.
+__device__ inline void fill_kernel_rows(double* kernel, const double* distances, int first, int count,
+                                        double width, double tail, double tail_width) {
+    __shared__ double room[WARPS][MAX_BINS], totals[WARPS][2];
+    const int warp = threadIdx.x / WARP, start = (first + warp) * count;
+    const int lane = threadIdx.x % WARP, stop = first + warp < count ? count : 0;
+    double *const core = kernel + start, *const wide = looked_up(room[warp]);
+    INDEPENDENT ROLLED for (int bin = lane; bin < stop; bin += WARP) {
+        core[bin] = bell(distances[start + bin], width);
+        wide[bin] = bell(distances[start + bin], tail_width);
     }
-    const double of_core = (1 - tail) / sum_over_bins(count, [&](int bin) { return row[bin]; });
-    const double of_tail = tail / sum_over_bins(count, [&](int bin) { return wide[bin]; });
-    INDEPENDENT for (int bin : block_share(count)) row[bin] = of_core * row[bin] + of_tail * wide[bin];
+    Vector<double, 2> sums = {};
+    ROLLED for (int bin = lane; bin < stop; bin += WARP) sums =
+        sums + Vector<double, 2>{core[bin], wide[bin]};
+    for (int part = 0; part < 2; ++part) {
+        const double total = warp_reduce(sums[part], Sum());
+        if (lane == 0) totals[warp][part] = total;
+    }
+    __syncthreads();
+    const double of_core = (1 - tail) / totals[warp][0], of_tail = tail / totals[warp][1];
+    INDEPENDENT ROLLED for (int bin = lane; bin < stop; bin += WARP) core[bin] =
+        of_core * core[bin] + of_tail * wide[bin];
 }
 
-// `kernel` is room for a matrix with a row for each bin. A block fills each row, and one then applies them.
+// `kernel` is room for a matrix with a row for each bin. Several blocks fill it, and one then applies it.
 __global__ void speeds(const Index* histograms, const double* distances, double* kernel, float* table,
                        double* densities, double* moments, Index* scratch, int count, double width,
                        double tail_width, double exponent, double tail, double boundary_weight, int form,
@@ -89,8 +99,8 @@ __global__ void speeds(const Index* histograms, const double* distances, double*
     width *= exp(-exponent * log(lesser(area_in, area_out)));
 
     Phases phases(scratch);
-    phases.run(count, [=](Index bin) {
-        fill_kernel_row(kernel + bin * count, distances + bin * count, count, width, tail, tail_width);
+    phases.run(ceiling_quotient(count, WARPS), [=](Index job) {
+        fill_kernel_rows(kernel, distances, int(job) * WARPS, count, width, tail, tail_width);
     });
     phases.run(1, [&](Index) {
         __shared__ double shares[2][MAX_BINS], unsmoothed[MAX_BINS];

@@ -8,6 +8,7 @@ from ..protocol import Array, Counted, HostArray, Smoothing, SpeedRule, Speeds, 
 from .family import Family, reducing_threads
 
 MAX_BINS = 256  # As in densities.cuh.
+WARP = 32  # As in gpu/threads.cuh.
 
 
 class DensityKernels(Family):
@@ -49,7 +50,7 @@ class DensityKernels(Family):
         widths = smoothing.width, smoothing.tail_width
         settings = count, *widths, smoothing.exponent, smoothing.tail, smoothing.boundary_weight, *rule
         arrays = histograms, distances, kernel, *speeds, self._scratch(histograms)
-        self.launch("speeds", *arrays, *settings, threads=self._threads_for_phases(count * MAX_BINS))
+        self.launch("speeds", *arrays, *settings, threads=self._threads_for_phases(count * WARP))
         return speeds
 
 
