@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
@@ -15,12 +15,12 @@ from ..image.arrays import is_chunked, readable, returner, upload
 from ..image.inputs import Inputs, check_inputs
 from ..image.layout import find_channel_axis, spatial_shape
 from ..image.loading import load
+from ..image.problem import Problem
 from ..models import Model, UserModel
 from ..models.custom import Custom
 from ..results.result import Result
 from ..threads import thread_count
-from .segmentation import result_of, segment, solve
-from .stacks import find_answers, stack_size
+from .segmentation import segment, solve
 from .streams import solve_on_streams
 
 if TYPE_CHECKING:
@@ -145,28 +145,25 @@ def _solve_each(inputs: list[Inputs], settings: Settings) -> Iterator[Result]:
         with _blaming(index):
             return solve(inputs[index], settings)
 
+    def load_one(index: int) -> Problem:
+        with _blaming(index):
+            return load(inputs[index], settings.backend, settings.intensities)
+
     if settings.callback is not None or isinstance(settings.model, Custom):
         # The caller's own code may not expect threads.
         yield from map(solve_one, range(len(inputs)))
     elif settings.backend.xp is not np:
+        from .stacks import solve_stack, stack_size
+
         if (size := stack_size(inputs, settings)) > 1:
             for first in range(0, len(inputs), size):
-                yield from _solve_stack(dict(enumerate(inputs[first : first + size], first)), settings)
+                part = range(first, min(first + size, len(inputs)))
+                yield from solve_stack(inputs[first : first + size], map(load_one, part), settings)
         else:
             yield from solve_on_streams(cast("CudaBackend", settings.backend), inputs, solve_one)
     else:
         with ThreadPoolExecutor(thread_count()) as pool:
             yield from pool.map(solve_one, range(len(inputs)))
-
-
-def _solve_stack(inputs: dict[int, Inputs], settings: Settings) -> list[Result]:
-    with settings.backend.device_of(inputs[min(inputs)].original), ExitStack() as pictures:
-        problems = []
-        for index, each in inputs.items():
-            with _blaming(index):
-                problems.append(load(each, settings.backend, settings.intensities))
-            pictures.enter_context(problems[-1].picture)
-        return list(map(result_of, inputs.values(), find_answers(problems, settings)))
 
 
 @contextmanager

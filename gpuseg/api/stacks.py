@@ -1,7 +1,7 @@
 """One `Fit` for a stack of images on a GPU. Its force and the likely rounds share their launches."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import cast
@@ -20,8 +20,10 @@ from ..image.problem import Problem, pose
 from ..models import Fit
 from ..models.contrast_criterion import ContrastCriterion
 from ..models.energy import Evidence
+from ..results.result import Result
 from ..search.answers import Answer, find_answer
 from ..solvers import Convex
+from .segmentation import result_of
 
 MOST_IMAGES, MOST_PIXELS = 256, 1 << 24
 """In one launch."""
@@ -52,11 +54,18 @@ def _device(inputs: Inputs) -> int | None:
     return None if isinstance(inputs.image, np.ndarray) else int(inputs.image.device.id)
 
 
-def find_answers(problems: Sequence[Problem], settings: Settings) -> Iterator[Answer]:
-    """As `find_answer` gives them one by one. An image with pixels that do not count goes alone."""
-    together = _descend([problem for problem in problems if problem.complete], settings)
-    for problem in problems:
-        yield next(together) if problem.complete else find_answer(problem, settings)
+def solve_stack(inputs: Sequence[Inputs], loading: Iterable[Problem], settings: Settings) -> list[Result]:
+    """The results of single calls. An image with pixels that do not count goes alone."""
+    with settings.backend.device_of(inputs[0].original):
+        problems = list(loading)
+        together = _descend([problem for problem in problems if problem.complete], settings)
+        results = []
+        for each, problem in zip(inputs, problems, strict=True):
+            with problem.picture:
+                results.append(
+                    result_of(each, next(together) if problem.complete else find_answer(problem, settings))
+                )
+        return results
 
 
 def _descend(problems: Sequence[Problem], settings: Settings) -> Iterator[Answer]:

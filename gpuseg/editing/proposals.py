@@ -7,6 +7,7 @@ import numpy as np
 
 from ..backends.protocol import Array, TypicalSteps
 from ..models.priors import path_sources
+from ..statistics.weights import on_cells
 from .canvas import Canvas
 from .marks import Region
 from .patches import CELLS, Patch
@@ -93,8 +94,7 @@ def _lean(patch: Patch, right: Array) -> Array:
 
 def _path_lengths(patch: Patch, sources: Array) -> Array:
     picture = patch.picture
-    backend, image, labels = picture.backend, picture.image, picture.labels
-    typical = backend.typical_steps(image, labels)
-    return backend.geodesic_sweeps(
-        path_sources(picture, sources), image, labels, picture.spacing, typical, TOLL, 1
+    image, typical = on_cells(picture, picture, (1,) * sources.ndim)
+    return picture.backend.geodesic_sweeps(
+        path_sources(picture, sources), image, picture.labels, picture.spacing, typical, TOLL, 1
     )

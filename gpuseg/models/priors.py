@@ -10,6 +10,7 @@ from ..image.pixels import Pixels, mean_side
 from ..image.problem import Problem
 from ..statistics.measures import measure_figure
 from ..statistics.sides import hinted_start, obeying
+from ..statistics.weights import on_cells
 from ..statistics.windows import SlidingWindow
 
 GEODESIC_CELLS = 160
@@ -95,11 +96,10 @@ class _Paths:
     """Geodesic distances on a grid that is coarse enough to be cheap."""
 
     def __init__(self, problem: Problem, size: float) -> None:
-        backend, self.cell = problem.backend, cell_for(size, GEODESIC_CELLS)
+        self.cell = cell_for(size, GEODESIC_CELLS)
         self.labels, self.factors = problem.labels, problem.factors(self.cell)
         self.grid = problem.pooled(self.factors)
-        self.image = backend.pool(problem.picture.image, problem.labels, self.factors)
-        self.steps = backend.typical_steps(self.image, self.grid.labels)
+        self.image, self.steps = on_cells(problem.picture, self.grid, self.factors)
 
     def touched_by(self, mask: Array) -> Array:
         return self.grid.backend.pool_mask(mask, self.labels, self.factors, 0)

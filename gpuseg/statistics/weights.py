@@ -9,11 +9,18 @@ from ..image.pixels import Pixels
 LEAST_SQUARED_STEP = 1e-4
 
 
+@measured_once
+def on_cells(picture: Picture, grid: Pixels, factors: tuple[int, ...]) -> tuple[Array, Array]:
+    """The image on a grid of cells, and its `Backend.typical_steps` there."""
+    backend = picture.backend
+    image = picture.image if max(factors) == 1 else backend.pool(picture.image, picture.labels, factors)
+    return image, backend.typical_steps(image, grid.labels)
+
+
 def contrast_weights(picture: Picture, grid: Pixels, factors: tuple[int, ...]) -> Array:
     """Nearly free where two cells differ by much more than is usual. Suits photographs."""
-    backend = picture.backend
-    image = backend.pool(picture.image, picture.labels, factors)
-    return backend.edge_shares(image, grid.labels, backend.typical_steps(image, grid.labels), 0.05)
+    image, typical = on_cells(picture, grid, factors)
+    return picture.backend.edge_shares(image, grid.labels, typical, 0.05)
 
 
 @dataclass(frozen=True)

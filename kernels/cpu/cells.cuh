@@ -69,7 +69,7 @@ struct CellGroup {
     void spread(OfCell of_cell, Visit visit) const {
         using Values = decltype(of_cell(first));
         const Columns<Values> columns = columns_of<Values>();
-        specialise<2, 4>(factor, [&](Index side) {
+        specialise<1, 2, 4>(factor, [&](Index side) {
             INDEPENDENT for (Index cell = 0; cell < count; ++cell) {
                 const Values values = of_cell(first + cell);
                 for (Index x = 0; x < side; ++x) columns.set(cell * side + x, values);

@@ -127,14 +127,23 @@ struct Relaxation {
     }
 };
 
+// Older compilers than CUDA 12.4's have no such limit.
+#if defined(__CUDACC__) && 100 * __CUDACC_VER_MAJOR__ + __CUDACC_VER_MINOR__ >= 1204
+#define FEW_REGISTERS __maxnreg__(96)
+#else
+#define FEW_REGISTERS
+#endif
+
 // One launch, whatever the steps. It lists the patches in which a pixel steers, and visits only those.
 // `relaxed` is u and then the dual. `spare` is room for the same, `notes` for two bytes a pixel, and `active`
 // for each patch's number.
 template <int D>
-__global__ void primal_dual(const bool* mask, const float* force, const float* shares, const Byte* labels,
-                            const double* last_tally, bool* moved, float* relaxed, float* spare, Byte* notes,
-                            Index* active, Index* scratch, Shape<D> shape, PerAxis<D> weights, int steps,
-                            float balance, float strong, float grip, double tolerance, bool is_fresh) {
+__global__ void FEW_REGISTERS primal_dual(const bool* mask, const float* force, const float* shares,
+                                          const Byte* labels, const double* last_tally, bool* moved,
+                                          float* relaxed, float* spare, Byte* notes, Index* active,
+                                          Index* scratch, Shape<D> shape, PerAxis<D> weights, int steps,
+                                          float balance, float strong, float grip, double tolerance,
+                                          bool is_fresh) {
     const Index size = shape.size(), patches = PixelPatch<D>::layout(shape).size();
     select_image(size, mask, force, labels, moved);
     select_image(D * size, shares);

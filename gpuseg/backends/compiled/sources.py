@@ -29,7 +29,9 @@ DTYPES: dict[str, type[np.generic]] = {
 """The types that a kernel can take, besides ``Real``. The last three are structs of such numbers."""
 
 _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
-_KERNEL = re.compile(r"^(?:template <(.*)>\s+)?__global__ void (\w+)\(([^)]*)\)", re.MULTILINE)
+_KERNEL = re.compile(
+    r"^(?:template <(.*)>\s+)?__global__ void (?:FEW_REGISTERS\s+)?(\w+)\(([^)]*)\)", re.MULTILINE
+)
 _PARAMETER = re.compile(r"(?:const )?([\w<>]+)(\*)? (\w+)")
 
 
