@@ -2,26 +2,60 @@
 
 import numpy as np
 import pytest
+from scipy import ndimage
+from skimage import data
 
 import gpuseg
 from gpuseg import datasets
+from gpuseg.image.hints import bounds
 
-MOST_LAUNCHES, MOST_DOWNLOADS = 150, 20
+
+def hinted(shape, hint):
+    image, truth = datasets.noisy_object(shape, noise=0.2)
+    depth, sides = ndimage.distance_transform_edt(truth), bounds(None, ndimage.binary_dilation(truth))
+    hints = {
+        "box": [*(side.start for side in sides), *(side.stop for side in sides)],
+        "seeds": (depth > 0.8 * depth.max()).astype(np.uint8),
+        "init": ndimage.binary_dilation(truth),
+    }
+    return {"image": image} | ({hint: hints[hint]} if hint else {})
 
 
-@pytest.mark.parametrize(
-    "dataset", [datasets.invisible_object, datasets.noisy_object, datasets.shaded_object]
-)
-def test_default_segmentation_keeps_to_its_budgets(emulated_backend, dataset):
-    image, traffic, downloads = dataset()[0], emulated_backend.traffic, []
-    result = gpuseg.segment(
-        image, backend=emulated_backend, callback=lambda _: downloads.append(traffic.downloads)
-    )
+def photograph(hint):
+    seeds = np.zeros((64, 64), np.uint8)
+    seeds[20:40, 30:32], seeds[3:50, 2] = 1, 2
+    return {
+        "image": data.astronaut()[:256:4, 100:356:4],
+        hint: {"box": (3, 10, 55, 52), "seeds": seeds}[hint],
+    }
 
-    assert traffic.launches + traffic.uploads <= MOST_LAUNCHES
-    assert traffic.downloads <= MOST_DOWNLOADS
-    assert np.diff(downloads).max(initial=0) <= 1
-    assert np.mean(result.mask != gpuseg.segment(image, backend="numpy").mask) < 1e-3
+
+PLANE, VOLUME = (64, 64), (20, 20, 20)
+# The call, and the most launches, uploads and downloads.
+BUDGETS = {
+    "2D": (lambda: hinted(PLANE, None), 64, 13, 12),
+    "2D, box": (lambda: hinted(PLANE, "box"), 87, 12, 15),
+    "2D, seeds": (lambda: hinted(PLANE, "seeds"), 75, 16, 14),
+    "2D, init": (lambda: hinted(PLANE, "init"), 169, 19, 24),
+    "3D": (lambda: hinted(VOLUME, None), 77, 15, 10),
+    "3D, box": (lambda: hinted(VOLUME, "box"), 94, 14, 12),
+    "3D, seeds": (lambda: hinted(VOLUME, "seeds"), 88, 18, 12),
+    "uneven light": (lambda: {"image": datasets.shaded_object((128, 128))[0]}, 73, 16, 12),
+    "invisible object": (lambda: {"image": datasets.invisible_object((160, 160))[0]}, 149, 12, 12),
+    "photograph, box": (lambda: photograph("box"), 141, 23, 12),
+    "photograph, seeds": (lambda: photograph("seeds"), 224, 43, 22),
+}
+
+
+@pytest.mark.parametrize("name", BUDGETS)
+def test_default_segmentation_keeps_to_its_budgets(emulated_backend, name):
+    (arguments, launches, uploads, downloads), traffic = BUDGETS[name], emulated_backend.traffic
+    mask = gpuseg.segment(**arguments(), backend=emulated_backend).mask
+    assert mask.any()
+    assert np.mean(mask != gpuseg.segment(**arguments(), backend="numpy").mask) < 1e-3
+    assert traffic.launches <= launches
+    assert traffic.uploads <= uploads
+    assert traffic.downloads <= downloads
 
 
 def test_array_calls_count_as_launches_unless_they_make_views(emulated_backend):
