@@ -1,6 +1,7 @@
 // From pixels to bins, from bins to densities, and from densities to a force.
 #pragma once
 
+#include "batches.cuh"
 #include "labels.cuh"
 #include "shape.cuh"
 
@@ -30,9 +31,8 @@ PORTABLE void find_nearest_words(const float* pixels, Index channel_stride, int 
         const auto term = [&](int channel, int k) {
             return pixels[channel * channel_stride + k] * codebook[channel];
         };
-        // With a choice in place of the mask, GCC would store conditionally, which is several times slower.
         const auto offer = [&](int k, float score) {
-            nearest[k] = greater(nearest[k], -int(score < least[k]) & word);
+            choose(nearest[k], word, score < least[k]);
             least[k] = lesser(least[k], score);
         };
         if (channels == 3) {

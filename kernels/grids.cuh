@@ -115,15 +115,19 @@ struct Force {
     // Calls run(force_at), so that a loop within need not ask at each pixel which kind of force this is.
     template <class Run>
     PORTABLE void resolve(Run run) const {
+#ifdef NATIVE_BACKEND
         if (bins) return run([&](Index i) { return of_bin(bins[i]); });
         run([&](Index i) { return values[i]; });
+#else
+        run(*this);  // Asking costs a GPU less than compiling the loop twice.
+#endif
     }
 };
 
 // The squared distance between two pixels' values.
 PORTABLE float squared_step(const float* image, Index size, int channels, Index from, Index to) {
     float sum = 0;
-    ROLLED for (int channel = 0; channel < channels; ++channel, image += size)
-        sum += square(image[to] - image[from]);
+    ROLLED for (int channel = 0; channel < channels; ++channel, image += size) sum +=
+        square(image[to] - image[from]);
     return sum;
 }

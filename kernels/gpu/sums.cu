@@ -39,10 +39,14 @@ __global__ void block_histograms(const Byte* bins, const Byte* labels, float* to
     for_each_cell_group(tiling, 1, count_cell, int(ceiling_quotient(THREADS * count, MAX_KEYS)));
 }
 
+// A thread sums every term over its pixels.
 template <int CHANNELS>
-__device__ void store_moments(Partials partials, const float* stack, const bool* mask, const Byte* labels,
-                              Index size) {
+__device__ void sum_moments(const float* stack, const bool* mask, const Byte* labels, double* moments,
+                            double* room, Index* scratch, Index size) {
     constexpr int TERMS = triangle_size(CHANNELS);
+    select_image(CHANNELS * size, stack);
+    select_image(size, mask, labels);
+    const Partials partials(room, 2 * TERMS);
     MomentSums<CHANNELS> own;
     const auto add = [&](Index, bool inside, Byte label, float first, float second, float third) {
         const float pixel[] = {first, second, third};
@@ -53,18 +57,20 @@ __device__ void store_moments(Partials partials, const float* stack, const bool*
 #pragma unroll
     for (int term = 0; term < 2 * TERMS; ++term)
         partials.store_sum(term, own.sums[term / TERMS][term % TERMS]);
+    finish_moments(partials, scratch, moments, CHANNELS);
 }
 
-// Up to three channels. A thread sums every term over its pixels.
+// A kernel of its own, so that a grey image need not compile the next.
+__global__ void moments_of_grey(const float* stack, const bool* mask, const Byte* labels, double* moments,
+                                double* room, Index* scratch, Index size, int channels) {
+    sum_moments<1>(stack, mask, labels, moments, room, scratch, size);
+}
+
+// Two or three channels.
 __global__ void moments_by_pixel(const float* stack, const bool* mask, const Byte* labels, double* moments,
                                  double* room, Index* scratch, Index size, int channels) {
-    select_image(channels * size, stack);
-    select_image(size, mask, labels);
-    const Partials partials(room, 2 * triangle_size(channels));
-    if (channels == 1) store_moments<1>(partials, stack, mask, labels, size);
-    if (channels == 2) store_moments<2>(partials, stack, mask, labels, size);
-    if (channels == 3) store_moments<3>(partials, stack, mask, labels, size);
-    finish_moments(partials, scratch, moments, channels);
+    if (channels == 2) sum_moments<2>(stack, mask, labels, moments, room, scratch, size);
+    if (channels == 3) sum_moments<3>(stack, mask, labels, moments, room, scratch, size);
 }
 
 // Any number of channels. A thread sums one term over one part of the pixels. The threads of a part run side

@@ -14,9 +14,8 @@ class MomentKernels(Family):
         channels, size = len(stack), labels.size
         inputs, (shape, terms) = (stack, mask, labels), moment_layout(channels)
         if channels <= MOST_CHANNELS_IN_REGISTERS:
-            return self._reduce(
-                "moments_by_pixel", inputs, shape, size, channels, terms=2 * terms, items=size
-            )
+            kernel = "moments_of_grey" if channels == 1 else "moments_by_pixel"
+            return self._reduce(kernel, inputs, shape, size, channels, terms=2 * terms, items=size)
         parts = min(reducing_threads(size), max(MOST_TERM_THREADS // terms, 1))
         moments, room = (
             self._empty(stack, shape, np.float64),
