@@ -35,6 +35,10 @@ def block_start(problem: Problem, features: str = "intensity") -> Array | None:
 
 def shows_pattern(picture: Picture, features: str = "intensity") -> bool:
     """Whether regions differ by more than noise, white or correlated, and not just in brightness."""
+    if features == "intensity":
+        brightness = blocks_of_mixture(picture, picture.intensities.brightness)
+        if brightness.dependence > 1 and brightness.are_ordered:
+            return False
     # Blocks much wider than the grain are all but independent, unless an object ties them together.
     fineness = np.clip(grain(picture), 1e-6, 1) / COARSENING[features]
     side = np.clip(picture.mean_side / ENOUGH_BLOCKS, *(BLOCK_IN_GRAINS / np.sqrt(fineness)))
@@ -42,7 +46,5 @@ def shows_pattern(picture: Picture, features: str = "intensity") -> bool:
     needed = 1 + SPILL * (1 - fineness)
     if blocks.surplus.agreement <= needed and blocks.prominence <= needed:
         return False
-    if (plain := without_banding(picture)) and not shows_pattern(plain, features):
-        return False
-    brightness = blocks_of_mixture(picture, picture.intensities.brightness)
-    return features != "intensity" or not (brightness.dependence > 1 and brightness.are_ordered)
+    plain = without_banding(picture)
+    return plain is None or shows_pattern(plain, features)
