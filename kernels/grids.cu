@@ -8,9 +8,9 @@ __device__ void average(const CellGroup<D>& group, const Byte* labels, ValueAt v
 }
 
 template <int D>
-__global__ void pool(const float* values, const Byte* bins, const Byte* labels, const float* unit, const float* bias,
-                     float* pooled, Index entries, Shape<D> shape, Shape<D> factors, int channels,
-                     float gain) {
+__global__ void pool(const float* values, const Byte* bins, const Byte* labels, const float* unit,
+                     const float* bias, float* pooled, Index entries, Shape<D> shape, Shape<D> factors,
+                     int channels, float gain) {
     const Tiling<D> tiling(shape, factors);
     const Index size = shape.size(), cells = tiling.cells.size();
     select_image(bins ? entries : channels * size, values);
@@ -32,9 +32,13 @@ __global__ void pool(const float* values, const Byte* bins, const Byte* labels, 
     }
     force.resolve([&](auto force_at) {
         for_each_cell_group(tiling, channels, [&](int channel, const CellGroup<D>& group) {
-            average(
-                group, labels, [&](Index i) { return force_at(channel * size + i); },
-                [&](Index cell, float mean) { pooled[channel * cells + cell] = gain * mean + (bias ? bias[cell] : 0.0f); });
+            const auto value_at = [&](Index i) { return force_at(channel * size + i); };
+            float* const means = pooled + channel * cells;
+            // Decided outside the loop, which then vectorises.
+            if (bias)
+                return average(group, labels, value_at,
+                               [&](Index cell, float mean) { means[cell] = gain * mean + bias[cell]; });
+            average(group, labels, value_at, [&](Index cell, float mean) { means[cell] = gain * mean; });
         });
     });
 }

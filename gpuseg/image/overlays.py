@@ -89,7 +89,7 @@ def _suspects(probes: HostArray, spread: float) -> tuple[list[HostArray], float]
     is_run = (probes[:, before + 1] == probes[:, after]).all(0)
     for end, beyond in (before, before - 1), (after, after + 1):
         is_run &= ABRUPT * steps.take(beyond, mode="clip") < steps[end]
-    if not is_run.any():
+    if (after - before)[is_run].sum() < LEAST_ASPECT:
         return [], least
     moves = np.cumsum(steps != 0)
     is_run &= moves[after] - moves[before] == 1

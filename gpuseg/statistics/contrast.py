@@ -86,19 +86,20 @@ class View:
         """Whether the sides overlap, and owe over a third of their Bhattacharyya distance to their noise."""
         plain, smooth = self.sample.neighbourhoods.swapaxes(0, 1)
         steps, inside = np.abs(plain[1:] - plain[0]), sign * smooth > threshold
-        sides = [
-            steps[(inside[0] == side) & (inside[1:] == side) & ~np.isnan(steps)] for side in (True, False)
-        ]
+        within = (inside[0] == inside[1:]) & ~np.isnan(steps)
+        sides = steps[within & inside[0]], steps[within & ~inside[0]]
         if min(map(len, sides)) < CHANCE_PIXELS:
             return False
         # The median, so that edges do not pass for noise.
         first, second = (middle(side) / MEDIAN_NORMAL_DIFFERENCE + LEAST_NOISE for side in sides)
+        if max(first, second) <= 2 * min(first, second):
+            return False
         gap = np.nanmean(plain[0, inside[0]]) - np.nanmean(plain[0, ~inside[0]])
         of_means = gap**2 / (4 * (first**2 + second**2)) / math.prod(self.excerpt.factors)
         of_spreads = math.log((first**2 + second**2) / (2 * first * second)) / 2
         # Densities erase hairlines, so those keep their threshold for longer.
         most = OVERLAPPING * min(max(thickness, 1), 2) / 2
-        return bool(of_means < min(2 * of_spreads, most) and max(first, second) > 2 * min(first, second))
+        return bool(of_means < min(2 * of_spreads, most))
 
     @lazy
     def crowding(self) -> float:

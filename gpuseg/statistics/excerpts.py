@@ -95,8 +95,9 @@ def _strips(grid: Pixels, cells: Array) -> list[HostArray]:
     )
     steps = backend.squared_steps(pooled(grid, cells, pairs)[None], coarse.labels)
     strength = backend.to_host(backend.pool(steps, coarse.labels, tile)).sum(0)
+    (high,) = np.nonzero(strength.ravel() >= np.sort(strength, axis=None)[-(count // 3) :][0])
     strongest = np.unravel_index(
-        np.argsort(-strength, axis=None, kind="stable")[: count // 3], strength.shape
+        high[np.argsort(-strength.ravel()[high], kind="stable")][: count // 3], strength.shape
     )
 
     kept = []
