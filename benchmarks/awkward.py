@@ -75,7 +75,7 @@ def nested(rng: Rng) -> Case:
     distance = assorted.distance_to_points(_shape(rng), 3.2 * radius, rng)[0]
     truth = distance < radius
     part = distance < rng.uniform(2, radius - 8) if rng.random() < 0.6 else truth & (distance > radius - 2)
-    return Case(rng.choice([-1, 1]) * _shot(truth + rng.uniform(3, 6) * part, rng), truth)
+    return Case(_shot(truth + rng.uniform(3, 6) * part, rng), truth)
 
 
 def stained(rng: Rng) -> Case:

@@ -83,7 +83,7 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
 
 
 def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> ContrastFit:
-    cut = first_cut(view, sign, 0.5 if is_named else LEAST_GROUND)
+    cut = first_cut(picture, view, sign, 0.5 if is_named else LEAST_GROUND)
     drafts = [_Draft.of(view, criterion) for criterion in _lightings(view, sign, cut)]
     usual = next(draft for draft in reversed(drafts) if draft.criterion.lighting != "patchy")
     edges = _evened_edges(

@@ -58,8 +58,6 @@ class View:
     lattice: Light
     trend: HostArray
     """It passes through the level of the border."""
-    smooth: Array
-    """Without the trend."""
     sample: Sample
     still: float
     edges: Edges
@@ -222,7 +220,6 @@ def view_of(picture: Picture, mixture: tuple[float, ...], cell: int) -> View:
         values,
         lattice,
         slopes,
-        smooth,
         sample,
         still,
         edges,

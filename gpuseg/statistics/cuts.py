@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backends.protocol import HostArray
+from ..backends.protocol import Array, HostArray
+from ..image.picture import Picture
+from ..image.pixels import Pixels
 from .agreement import PERFECT
-from .contrast import CLEAR, CONVINCING, FEWEST_CELLS, View
+from .contrast import CLEAR, CONVINCING, FEWEST_CELLS, View, despiked
+from .excerpts import blurred, window_of
 
 MEDIAN_NORMAL_SIZE = 0.675
 ABOVE_RIPPLE = 4.0
@@ -30,7 +33,7 @@ class Cut(NamedTuple):
     """Whether the strongest edges are those of parts, such as a rim or a spot, and this is their body's."""
 
 
-def first_cut(view: View, sign: int, least_ground: float) -> Cut:
+def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> Cut:
     """For objects on one side of a ground that has at least that share of the image."""
     profile, upward = view.profile, slice(None, None, sign)
     levels = sign * (view.lattice.levels - view.trend)
@@ -56,7 +59,7 @@ def first_cut(view: View, sign: int, least_ground: float) -> Cut:
     allowed &= (
         view.cell * stairs.area < view.excerpt.image.mean_side / FEWEST_CELLS * stairs.boundary
     )  # Or it is a ground.
-    body = stairs.body_under(best, base, allowed, _Values(view, sign))
+    body = stairs.body_under(best, base, allowed, _Values(picture, view, sign))
 
     index = best if body is None else body
     ground = ground_under(index)
@@ -93,7 +96,9 @@ class _Stairs(NamedTuple):
         is_edge = inflow > CONVINCING * PERFECT * np.sqrt(boundary * energy)
 
         climbs = np.array([self.inflow, self.inflow / self.boundary])
-        for each in np.flatnonzero(is_edge & (highest < parts) & (boundary > self.boundary[parts])):
+        is_around = is_edge & (highest < parts) & (boundary > self.boundary[parts])
+        # What is faintly dark around something darker is mostly a stain on paper, or a nucleus's cytoplasm.
+        for each in np.flatnonzero(is_around) if values.sign > 0 else ():
             # On a body the edges let up. Parts on the ground beside it would keep them rising.
             if (climbs[:, lowest[each] : highest[each] + 1].min(1) < climbs[:, tried[each]]).all():
                 return int(tried[each])
@@ -107,12 +112,27 @@ class _Stairs(NamedTuple):
 
 
 class _Values(NamedTuple):
+    picture: Picture
     view: View
     sign: int
 
     def are_enclosed(self, low: float, high: float) -> bool:
-        """Whether higher values keep most of those between two levels from the lower ones."""
-        grid, values = self.view.excerpt.pixels, self.sign * self.view.smooth
-        within, below = (values < high) & grid.counted, values < low
-        reached = grid.backend.keep_touched(within, below)
-        return bool(2 * (reached & ~below).sum() < (within & ~below).sum())
+        """Whether more of the values between two levels are ringed by higher ones than reach lower ones."""
+        grid, values = self._about_highest()
+        within, below, keep_touched = values < high, values < low, grid.backend.keep_touched
+        between = within & ~below & grid.counted
+        reached = keep_touched(within & grid.counted, below)
+        # What the window has cut off from the ground tells nothing.
+        ringed = ~keep_touched(within | ~grid.counted, below | ~grid.counted)
+        return bool((between & ringed).sum() > (between & reached).sum())
+
+    def _about_highest(self) -> tuple[Pixels, Array]:
+        """In one piece, since the strips of the view's own excerpt would cut the rings."""
+        view, lattice = self.view, self.view.lattice
+        highest = np.unravel_index(np.nanargmax(self.sign * (lattice.levels - view.trend)), view.trend.shape)
+        window = window_of(
+            self.picture, view.cell, [at[k] for at, k in zip(lattice.centres, highest, strict=True)]
+        )
+        grid, values = window.pixels, window.of(despiked(self.picture, view.mixture))
+        flat = lattice.at(self.sign * view.trend).subtract(grid.backend, values, self.sign, window.places)
+        return grid, blurred(grid, blurred(grid, flat))

@@ -1,6 +1,7 @@
 """A bounded part of an image at one scale, so that the cost of a search does not grow with the image."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -71,6 +72,24 @@ def excerpt_of(image: Pixels, values: Array, cell: int) -> tuple[Excerpt, Array]
         labels |= image.backend.asarray(cuts.astype(np.uint8))
     # A sample that happens on a cut only has a few pixels less.
     return Excerpt(replace(grid, labels=labels), image, factors, kept), _cut(image, cells, kept)
+
+
+def window_of(image: Pixels, cell: int, centre: Sequence[float]) -> Excerpt:
+    """An excerpt in one piece, about a place in the image. Its outermost cells are ignored."""
+    factors, grid = image.factors(cell), cells_of(image, cell)
+    side = round(MOST_PIXELS[grid.dimensions] ** (1 / grid.dimensions))
+    starts = np.clip(
+        np.divide(centre, factors).astype(int) - side // 2, 0, np.maximum(np.subtract(grid.shape, side), 0)
+    )
+    kept = [np.arange(start, min(start + side, size)) for start, size in zip(starts, grid.shape, strict=True)]
+    rim = np.full([len(each) for each in kept], Label.IGNORED, np.uint8)
+    rim[tuple(slice(1, -1) if len(each) > 2 else slice(None) for each in kept)] = Label.FREE
+    return Excerpt(
+        replace(grid, labels=_cut(image, grid.labels, kept) | image.backend.asarray(rim)),
+        image,
+        factors,
+        kept,
+    )
 
 
 def _cut(image: Pixels, cells: Array, kept: list[HostArray]) -> Array:

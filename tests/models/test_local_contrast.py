@@ -5,6 +5,7 @@ import pytest
 from scipy import ndimage
 
 import gpuseg
+from benchmarks.assorted import distance_to_points
 from tests.support import ball, dice, with_noise
 
 
@@ -41,11 +42,13 @@ def discs(radius):
     return np.tile(ball((48, 48), (24, 24), radius), (4, 4))
 
 
-@pytest.mark.parametrize("sign", [1, -1])
+RIM = discs(16) & ~discs(14)
+
+
 @pytest.mark.parametrize(
-    ("part", "gain"),
-    [(discs(3), 30), (discs(8), 6), (discs(16) & ~discs(14), 4)],
-    ids=["spot", "core", "rim"],
+    ("part", "gain", "sign"),
+    [(discs(3), 30, 1), (discs(8), 6, 1), (RIM, 4, 1), (RIM, 4, -1)],
+    ids=["spot", "core", "rim", "dark rim"],
 )
 def test_a_far_stronger_part_is_not_taken_for_its_object(part, gain, sign):
     signal = ndimage.gaussian_filter(1.0 * discs(16) + gain * part, 1)
@@ -62,3 +65,16 @@ def test_what_only_lies_under_the_objects_is_not_their_body(radius):
     image = with_noise(ndimage.gaussian_filter(objects + 0.15 * beneath, 1), 0.01)
 
     assert dice(gpuseg.segment(image).mask, objects) > 0.9
+
+
+def test_rims_enclose_their_objects_in_an_image_that_is_judged_by_strips():
+    bodies = distance_to_points((700, 700), 50, np.random.default_rng(0))[0] < 16
+    signal = bodies + 4.0 * (bodies & ~ndimage.binary_erosion(bodies, iterations=2))
+    assert dice(gpuseg.segment(with_noise(ndimage.gaussian_filter(signal, 1), 0.08)).mask, bodies) > 0.93
+
+
+def test_a_stain_that_the_strips_cut_up_is_not_enclosed():
+    rows, columns = np.indices((700, 1300))
+    ink = (rows % 70 < 40) & (np.abs((columns + rows / 2) % 31 - 15) < 3) & (rows > 100) & (columns < 900)
+    page = 1 - 0.25 * ((rows < 450) & (columns < 600)) - 0.5 * ink
+    assert dice(gpuseg.segment(with_noise(ndimage.gaussian_filter(page, 1), 0.01)).mask, ink) > 0.9
