@@ -115,7 +115,15 @@ def trend(levels: HostArray) -> HostArray:
         misfit = np.abs(steps - _combined(weights, slopes))
         width = BIWEIGHT * middle(misfit[::7]) + 1e-9
         weights = _least_squares(slopes, steps, np.square(1 - np.square(np.minimum(misfit / width, 1))))
-    return _combined(weights, terms).reshape(levels.shape).astype(float)
+    fitted = _combined(weights, terms).reshape(levels.shape).astype(float)
+    # In a crowd most steps cross an edge, and give slopes by chance. Only those scatter the ground.
+    return fitted * (_tightest(levels - fitted) < 2 * _tightest(levels))
+
+
+def _tightest(levels: HostArray) -> float:
+    """The least range that holds half of them."""
+    ranked = np.sort(levels[~np.isnan(levels)].astype(np.float32))
+    return float((ranked[len(ranked) // 2 :] - ranked[: len(ranked) - len(ranked) // 2]).min(initial=np.inf))
 
 
 def border_level(levels: HostArray) -> float:

@@ -78,3 +78,9 @@ def test_a_stain_that_the_strips_cut_up_is_not_enclosed():
     ink = (rows % 70 < 40) & (np.abs((columns + rows / 2) % 31 - 15) < 3) & (rows > 100) & (columns < 900)
     page = 1 - 0.25 * ((rows < 450) & (columns < 600)) - 0.5 * ink
     assert dice(gpuseg.segment(with_noise(ndimage.gaussian_filter(page, 1), 0.01)).mask, ink) > 0.9
+
+
+def test_a_regular_crowd_gives_the_light_no_slope():
+    bodies, spots = (np.tile(each, (6, 6)) for each in (discs(16), discs(3)))
+    image = with_noise(ndimage.gaussian_filter(bodies + 30.0 * spots, 1), 0.08)
+    assert dice(gpuseg.segment(image).mask, bodies) > 0.97
