@@ -34,8 +34,9 @@ class Peaks(NamedTuple):
         radii = [
             round(PEAK_CELL / (step * factor)) for step, factor in zip(grid.spacing, factors, strict=True)
         ]
-        sums = grid.backend.peak_sums(flat, smooth, grid.labels, factors, usual)
-        return cls(grid, smooth, grid.backend.box_filter(sums, radii, 2), factors, usual)
+        backend = grid.backend
+        sums = backend.box_filter(backend.peak_sums(flat, smooth, grid.labels, factors, usual), radii, 2)
+        return cls(grid, smooth, sums, factors, usual)
 
     def thresholds(self, share: float) -> Array:
         grid = self.grid
