@@ -10,7 +10,7 @@ import numpy as np
 from ..backends import select_backend
 from ..backends.protocol import HostArray
 from ..checks import check_positive
-from ..results.boundaries import REACH, boundary_levels, distance_to_zero
+from ..results.boundaries import CELL, REACH, boundary_levels, distance_to_zero
 from ..results.result import Result
 from ..results.source import Source
 from .blocks import in_whole_image
@@ -46,7 +46,8 @@ class ChunkedResult(Result):
             Float32, lazy, and the ``phi`` of the whole image clipped to ``±distance``.
         """
         check_positive("distance", distance)
-        halo = tuple(math.ceil(distance / step) + REACH for step in self.spacing)
+        # In whole cells, so that a block's are those of the whole image.
+        halo = tuple(CELL * math.ceil(distance / step / CELL) + REACH for step in self.spacing)
         window, sides = self._source.window, self.mask.chunksize
         channels = [in_whole_image(each, window, self.mask.shape, sides) for each in self._source.pixels]
         layers = [self.mask, da.stack(channels)]

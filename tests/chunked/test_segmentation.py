@@ -135,7 +135,7 @@ def test_seeds_that_nothing_supports_are_the_whole_mask():
 def test_phi_within_a_band_is_that_in_memory(fit):
     result = gpuseg.segment(LAZY, fit, spacing=(2, 0.5))
     whole = gpuseg.segment(LAZY.compute(), fit, spacing=(2, 0.5)).phi
-    assert np.quantile(abs(result.phi_within(9).compute() - whole.clip(-9, 9)), 0.99) < 0.02
+    assert np.quantile(abs(result.phi_within(9).compute() - whole.clip(-9, 9)), 0.99) < 0.01
 
 
 def test_what_needs_the_whole_mask_is_refused(fit):
