@@ -20,7 +20,7 @@ from ..statistics.excerpts import cells_of
 AGREEMENT, AGREEMENT_ON_PLAIN_GROUND = 0.7, 0.35
 """On a plain ground the edges that a mask leaves out lie inside its objects, and cast no doubt."""
 PLAIN_GROUND = 1 / 15
-SIGNIFICANCE = 2.2
+SIGNIFICANCE = 1.8
 AGREEMENT_WITH_FORCE, CLARITY_OF_FORCE = 0.5, 1.0
 STEEPNESS = 4
 DOUBTFUL, SURE = 0.5, 0.9
