@@ -1,3 +1,4 @@
+import json
 import pickle
 
 import numpy as np
@@ -32,3 +33,13 @@ def test_an_roi_that_follows_nothing_is_trusted_to_its_border():
     truth, roi = mosaic((160, 160), 3, 5), np.indices((160, 160))[0] % 10 < 5
     labels = gpuseg.partition(blurred(truth) + 0.2 * noise(truth.shape), 3, roi=roi).labels
     assert worst_dice(labels, truth * roi) > 0.95
+
+
+def test_a_fit_of_version_1_has_no_fade_and_opens(tmp_path):
+    image, path = gpuseg.datasets.grains((96, 96), phases=3)[0], tmp_path / "fit.json"
+    parts = gpuseg.partition(image, 3)
+    parts.fit.save(path)
+    stored = json.loads(path.read_text())
+    del stored["fit"]["criterion"]["fade"]
+    path.write_text(json.dumps(stored | {"version": 1}))
+    np.testing.assert_array_equal(gpuseg.partition(image, gpuseg.RegionFit.load(path)).labels, parts.labels)
