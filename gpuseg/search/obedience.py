@@ -35,8 +35,8 @@ def dice(first: Array, second: Array) -> float:
 
 
 def _lies_in(part: Array, whole: Array) -> bool:
-    """An empty part lies nowhere."""
-    return bool((part & whole).sum() > (1 - SLIPS) * part.sum())
+    """The test is strict, so that an empty part lies nowhere. A part with just `SLIPS` outside passes."""
+    return bool((part & whole).sum() > (1 - SLIPS - 1e-9) * part.sum())
 
 
 def _fills(problem: Problem, mask: Array, room: Array, box: Window | None) -> bool:
