@@ -61,4 +61,4 @@ def test_new_hints_do_not_measure_the_picture_again(emulated_backend):
     first = problem_of(IMAGE, emulated_backend)
     found, launches = contrast_for(first), emulated_backend.traffic.launches
     assert contrast_for(pose(first.picture, "bright", box=np.s_[5:90, 5:120])) is found
-    assert emulated_backend.traffic.launches - launches < launches / 3
+    assert emulated_backend.traffic.launches - launches < launches / 4
