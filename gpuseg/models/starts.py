@@ -6,7 +6,7 @@ from ..backends.protocol import Array
 from ..image.picture import Picture
 from ..image.problem import Problem
 from ..statistics.banding import without_banding
-from ..statistics.blocks import blocks_of_mixture, measure_blocks
+from ..statistics.blocks import brightness_varies, measure_blocks
 from ..statistics.contrast import best_view
 from ..statistics.measures import farthest_end, grain
 from ..statistics.sides import oriented, start_from_blocks
@@ -35,10 +35,8 @@ def block_start(problem: Problem, features: str = "intensity") -> Array | None:
 
 def shows_pattern(picture: Picture, features: str = "intensity") -> bool:
     """Whether regions differ by more than noise, white or correlated, and not just in brightness."""
-    if features == "intensity":
-        brightness = blocks_of_mixture(picture, picture.intensities.brightness)
-        if brightness.dependence > 1 and brightness.are_ordered:
-            return False
+    if features == "intensity" and brightness_varies(picture):
+        return False
     # Blocks much wider than the grain are all but independent, unless an object ties them together.
     fineness = np.clip(grain(picture), 1e-6, 1) / COARSENING[features]
     side = np.clip(picture.mean_side / ENOUGH_BLOCKS, *(BLOCK_IN_GRAINS / np.sqrt(fineness)))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from ..image.picture import Picture
 from ..models.starts import shows_pattern
-from ..statistics.blocks import Blocks, blocks_of_mixture, measure_blocks
+from ..statistics.blocks import Blocks, brightness_varies, measure_blocks
 from ..statistics.contrast import CONVINCING, best_view, view_of
 from ..statistics.measures import measure_steps, noise
 
@@ -26,11 +26,10 @@ def telling_features(picture: Picture) -> Literal["intensity", "detail", "standa
 
 
 def _is_noise_under_uneven_light(picture: Picture) -> bool:
-    brightness = picture.intensities.brightness
-    blocks = blocks_of_mixture(picture, brightness)
-    if not (blocks.dependence > 1 and blocks.are_ordered and best_view(picture) is None):
+    if not brightness_varies(picture) or best_view(picture) is not None:
         return False
     # Without enough noise, the detail holds what is left of the light, or the steps between few levels.
+    brightness = picture.intensities.brightness
     return measure_steps(picture).ties < FEW_TIES and view_of(picture, brightness, 1).still < noise(picture)
 
 

@@ -1,7 +1,6 @@
 """How histograms differ from block to block: the evidence for an object that has no edges."""
 
 import math
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -10,7 +9,7 @@ import numpy as np
 from ..backends.protocol import Array, HostArray
 from ..caching import lazy
 from ..image.picture import Picture, measured_once
-from ..image.pixels import principal_axes
+from ..image.pixels import Pixels, principal_axes
 from .agreement import Verdict, judge_in
 from .features import Features, fit_quantiser, quantised
 from .moments import longest_pixel
@@ -84,17 +83,13 @@ def _blur_statistics(size: int) -> tuple[float, float]:
 class Blocks:
     """Each block's histogram, blurred with its neighbours'."""
 
-    def __init__(self, picture: Picture, bins: Array, factors: tuple[int, ...]) -> None:
-        self.backend = backend = picture.backend
-        self.bins, self.factors, self.grid = bins, factors, picture.pooled(factors)
-        self._measure(backend.block_histograms(bins, picture.labels, factors, BINS))
-
-    def _measure(self, counts: Array) -> None:
-        backend, self.counts = self.backend, counts
-        self.blurred = backend.box_filter(counts, [1] * len(self.factors), BLUR_PASSES)
-        moments = (backend.moments(stack, None, self.grid.labels) for stack in (counts, self.blurred))
-        alone, blurred = self.grid.download(*moments)
-        self.surplus = _fit_surplus(alone, blurred, self.grid.shape)
+    def __init__(self, grid: Pixels, bins: Array, factors: tuple[int, ...], counts: Array) -> None:
+        self.backend = backend = grid.backend
+        self.grid, self.bins, self.factors, self.counts = grid, bins, factors, counts
+        self.blurred = backend.box_filter(counts, [1] * len(factors), BLUR_PASSES)
+        moments = (backend.moments(stack, None, grid.labels) for stack in (counts, self.blurred))
+        alone, blurred = grid.download(*moments)
+        self.surplus = _fit_surplus(alone, blurred, grid.shape)
 
     def without_trend(self) -> "Blocks":
         """Less the change in their histograms that light could have made: a parabola along each axis."""
@@ -113,11 +108,7 @@ class Blocks:
         """Less the change in their histograms that goes with these values of the blocks, whose mean is 0."""
         along = light / ((light * light).sum() ** 0.5 + np.float32(1e-30))
         each = (self.counts * along).sum(axis=tuple(range(1, self.counts.ndim)), keepdims=True)
-        flat = copy(self)
-        for stale in "peak", "split", "are_ordered", "verdict":
-            vars(flat).pop(stale, None)
-        flat._measure(self.counts - each * along)
-        return flat
+        return Blocks(self.grid, self.bins, self.factors, self.counts - each * along)
 
     @lazy
     def peak(self) -> HostArray:
@@ -195,9 +186,17 @@ def blocks_of_mixture(picture: Picture, mixture: tuple[float, ...]) -> Blocks:
     return measure_blocks(picture, "intensity" if len(mixture) == 1 else mixture)
 
 
+def brightness_varies(picture: Picture) -> bool:
+    """Whether blocks differ beyond chance by being brighter or darker, as objects and light make them."""
+    blocks = blocks_of_mixture(picture, picture.intensities.brightness)
+    return blocks.dependence > 1 and blocks.are_ordered
+
+
 @measured_once
 def _blocks(picture: Picture, features: Features, factors: tuple[int, ...]) -> Blocks:
-    return Blocks(picture, _bins(picture, features), factors)
+    bins = _bins(picture, features)
+    counts = picture.backend.block_histograms(bins, picture.labels, factors, BINS)
+    return Blocks(picture.pooled(factors), bins, factors, counts)
 
 
 @measured_once

@@ -56,9 +56,8 @@ def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> C
     base = ground[len(ground) // 2]
     ripple = (base - ground[len(ground) // 4]) / MEDIAN_NORMAL_SIZE
     allowed &= (cuts > base + max(ABOVE_RIPPLE * ripple, view.still)) & (profile.clarity[upward] > CLEAR)
-    allowed &= (
-        view.cell * stairs.area < view.excerpt.image.mean_side / FEWEST_CELLS * stairs.boundary
-    )  # Or it is a ground.
+    thickness = view.cell * stairs.area / stairs.boundary
+    allowed &= thickness < picture.mean_side / FEWEST_CELLS  # What is thicker is a ground.
     body = stairs.body_under(best, base, allowed, _Values(picture, view, sign))
 
     index = best if body is None else body
@@ -68,7 +67,7 @@ def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> C
         base,
         max(cuts[index] - base, 1e-4),
         len(ground) / len(levels),
-        view.cell * stairs.area[index] / stairs.boundary[index],
+        thickness[index],
         agreement[best] if body is None else 1.0,
         body is not None,
     )
