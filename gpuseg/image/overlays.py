@@ -13,8 +13,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ..backends.protocol import HostArray
+from ..backends.sampling import SAMPLE_SIZE
 from ..caching import lazy
-from .pixels import SAMPLE_SIZE
 
 WIDEST_LINE = 3
 STANDS_OUT = 0.05

@@ -3,16 +3,13 @@
 import itertools
 import math
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray, Label
+from ..backends.sampling import scattered
 from ..caching import lazy
 from .summaries import Distribution, Sample
-
-SAMPLE_SIZE = 1 << 12
-SCATTERING_PRIME = 2654435761
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +84,19 @@ class Pixels:
         candidates = self.backend.xp.flatnonzero(self.counted)
         return candidates[self.backend.asarray(scattered(len(candidates)))]
 
+    @lazy
+    def sampled_places(self) -> HostArray:
+        """``(axes, n)``: where a sample's pixels lie."""
+        flat = scattered(math.prod(self.shape)) if self.complete else self.backend.to_host(self.sampled)
+        return np.array(np.unravel_index(flat, self.shape))
+
+    def values_at(self, values: Array, places: HostArray) -> HostArray:
+        """At places whose first axis holds their coordinates. NaN where none counts, or beyond the border."""
+        flat = np.ravel_multi_index(tuple(places), self.shape, mode="clip")
+        gathered = self.backend.gather(values[None], self.labels, self.backend.asarray(flat.ravel()))
+        inside = np.all([(at >= 0) & (at < size) for at, size in zip(places, self.shape, strict=True)], 0)
+        return np.where(inside, self.backend.to_host(gathered[0, 0]).reshape(flat.shape), np.nan)
+
     def distribution(self, values: Array) -> Distribution:
         return Distribution(self.backend.to_host(self.backend.float_histogram(values, self.labels)))
 
@@ -103,12 +113,6 @@ class Pixels:
             taps = np.exp(-0.5 * np.square(np.arange(-reach, reach + 1) * step / sigma))
             stack = self.backend.correlate(stack, taps / taps.sum(), axis)
         return stack
-
-
-@lru_cache(16)
-def scattered(count: int) -> HostArray:
-    """The flat positions that a sample takes among so many."""
-    return np.sort(np.arange(min(count, SAMPLE_SIZE)) * SCATTERING_PRIME % count)
 
 
 def mean_side(shape: tuple[int, ...], spacing: tuple[float, ...]) -> float:

@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 
 from ..backends.protocol import Array, HostArray
+from ..backends.sampling import scattered
 from ..caching import lazy
 from ..image.picture import Picture
-from ..image.pixels import SCATTERING_PRIME
 
 DEGREE = {2: 4, 3: 3}
 """Of the polynomials that light is made of."""
@@ -45,8 +45,7 @@ class Cells:
         backend, grid = picture.backend, picture.pooled(factors)
         sizes = backend.block_histograms(backend.xp.zeros(picture.shape, "uint8"), picture.labels, factors, 1)
         counted = backend.xp.flatnonzero(sizes)
-        chosen = np.sort(np.arange(min(most, len(counted))) * SCATTERING_PRIME % len(counted))
-        positions = counted[backend.asarray(chosen)]
+        positions = counted[backend.asarray(scattered(len(counted), most))]
         found = backend.to_host(backend.gather(stack, grid.labels, positions)).transpose(0, 2, 1)
         found = np.where(np.isnan(found), found[0], found)
         indices = np.unravel_index(backend.to_host(positions), grid.shape)

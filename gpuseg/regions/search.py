@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from ..backends.protocol import Array, HostArray
+from ..backends.sampling import scattered
 from ..image.picture import Picture
-from ..image.pixels import scattered
 from ..search.confidence import from_odds
 from ..statistics.features import quantised
 from .by_density import Blocks, blocks_of
@@ -17,6 +17,7 @@ from .cells import terms_at
 from .clusters import (
     APART,
     COHERENT,
+    MOST_GUESSED,
     Clusters,
     completed,
     groupings,
@@ -39,6 +40,8 @@ BLOCKS_APART = 1.3 * APART
 """Histograms of nearby levels hardly overlap, so the bands of a ramp lie farther apart than their means."""
 WIDE = 0.6
 """A coherence. The blocks along an edge make a group of their own, but a thin one."""
+LEAST_BLOCKS = 9
+"""Fewer may be those that a straight edge cuts alike."""
 TOLERATED_ERROR = 0.1
 """Of the painted pixels. A later candidate must get this many more right."""
 SELF_TEACHING = 2
@@ -110,17 +113,22 @@ def _best_candidate(
         if is_told and (count or kind == "texture"):
             break
         for blocks in blocks_of(picture, kind, places):
-            found = completed(those_apart(blocks.cells, count), count)
+            found = completed(those_apart(blocks.cells, count), count) if count else _counted(blocks)
             blocks = replace(blocks, cells=found.cells)
-            if (
-                len(found.centres) > 1
-                and (count or found.separation > BLOCKS_APART)
-                and (features == "texture" or _adds_to_brightness(blocks, found, least_gap))
+            if len(found.centres) > 1 and (
+                features == "texture" or _adds_to_brightness(blocks, found, least_gap)
             ):
                 candidates.append(_by_density(picture, blocks, found))
     return max(
         (each for each in candidates if each.clusters.are_real), key=lambda each: each.merit, default=None
     )
+
+
+def _counted(blocks: Blocks) -> Clusters:
+    """As many groups as are plainly regions. That may be one."""
+    one, *more = groupings(blocks.cells, MOST_GUESSED)
+    apart = (found for found in reversed(more) if found.are_apart and found.separation > BLOCKS_APART)
+    return next((found for found in apart if np.bincount(found.owners).min() >= LEAST_BLOCKS), one)
 
 
 def _kinds(features: Features) -> tuple[str, ...]:

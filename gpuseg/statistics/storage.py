@@ -6,7 +6,6 @@ import numpy as np
 
 from ..backends.protocol import HostArray
 from ..image.picture import Picture, measured_once
-from ..image.pixels import scattered
 from ..image.summaries import FAR_OUT, middle
 
 JPEG_BLOCK = 8
@@ -46,9 +45,8 @@ def _steps_of_storage(picture: Picture, mixture: tuple[float, ...]) -> tuple[flo
 
 def _has_seams(picture: Picture, steps: HostArray) -> bool:
     """Whether a sample's steps gather on every eighth line, and on more of them than a few shapes would."""
-    shape, on_seams, midway, lines = picture.shape, 0.0, 0.0, 0
-    sampled = scattered(math.prod(shape)) if picture.complete else picture.backend.to_host(picture.sampled)
-    for places, along in zip(np.unravel_index(sampled, shape), steps, strict=True):
+    on_seams, midway, lines = 0.0, 0.0, 0
+    for places, along in zip(picture.sampled_places, steps, strict=True):
         at_phase = np.bincount(places % JPEG_BLOCK, along, JPEG_BLOCK)
         phase = at_phase.argmax()
         # An enlarged image has as many steps midway between those lines.

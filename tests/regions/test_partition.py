@@ -47,6 +47,11 @@ def test_regions_that_no_threshold_parts(name, count):
     assert worst_dice(renumbered(gpuseg.partition(OTHERWISE[name], count).labels, THREE), THREE) > 0.94
 
 
+def test_the_blocks_along_an_edge_between_textures_are_no_region_wherever_they_fall():
+    image = OTHERWISE["equal histograms"]
+    assert [len(gpuseg.partition(image[shift:, shift:])) for shift in range(1, 4)] == [3, 3, 3]
+
+
 @pytest.mark.parametrize("name", ["ramp", "colour", *OTHERWISE])
 def test_dabs_define_the_regions_and_their_numbers(name):
     image, truth = (OTHERWISE[name], THREE) if name in OTHERWISE else (BY_LEVEL[name], FOUR)

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..numpy.geodesics import SAMPLE_STRIDE, SAMPLED_PIXELS
 from ..protocol import Array, TypicalSteps
+from ..sampling import SAMPLE_SIZE
 from .family import Family, reducing_threads
 
 
 class GeodesicKernels(Family):
     def typical_steps(self, image: Array, labels: Array) -> Array:
-        sampled = min(labels.size, SAMPLED_PIXELS)
+        sampled = min(labels.size, SAMPLE_SIZE)
         typical, steps = (
             self._empty(image, (count,)) for count in (len(TypicalSteps._fields), labels.ndim * sampled)
         )
         arrays = image, labels, typical, steps, self._scratch(image)
-        settings = labels.shape, len(image), sampled, SAMPLE_STRIDE
+        settings = labels.shape, len(image), sampled
         self.launch("typical_steps", *arrays, *settings, threads=self._threads_for_phases(sampled))
         return typical
 

@@ -7,11 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..protocol import HostArray, Label, TypicalSteps
+from ..sampling import scattered
 from .grids import squared_steps
 from .neighbours import Index, neighbour
-
-SAMPLED_PIXELS, SAMPLE_STRIDE = 4096, 2654435761
-"""The stride is prime, so that no pixel is taken twice."""
 
 _SLICES = {
     -1: (slice(1, None), slice(None, -1)),
@@ -22,10 +20,7 @@ _SLICES = {
 
 
 def typical_steps(image: HostArray, labels: HostArray) -> HostArray:
-    pixels, here = (
-        image.reshape(len(image), -1),
-        np.arange(min(labels.size, SAMPLED_PIXELS)) * SAMPLE_STRIDE % labels.size,
-    )
+    pixels, here = image.reshape(len(image), -1), scattered(labels.size)
     here = here[labels.take(here) != Label.IGNORED]
     there = np.stack([neighbour(here, labels, axis) for axis in range(labels.ndim)])
     squares = np.sort(np.square(pixels[:, there] - pixels[:, None, here]).sum(0)[there != here])
