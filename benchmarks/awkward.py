@@ -113,6 +113,22 @@ def speckled(rng: Rng) -> Case:
     return Case(rng.gamma(rng.choice([1, 2]), 1 + rng.uniform(1.5, 4) * truth), truth)
 
 
+def coarse_speckle(power: HostArray, blur: float | tuple[float, ...], rng: Rng) -> HostArray:
+    """The intensity of a wave from random scatterers of that power, as a lens blurs it."""
+    field = np.sqrt(power) * (rng.standard_normal(power.shape) + 1j * rng.standard_normal(power.shape))
+    return np.square(np.abs(ndimage.gaussian_filter(field, blur, mode="wrap")))
+
+
+def mottled(rng: Rng) -> Case:
+    """Ultrasound: as intensity, amplitude or nearly decibels, fading with depth, and at times empty."""
+    truth = datasets.silhouette(tuple(rng.integers(180, 300, 2).tolist())) & (rng.random() < 0.75)
+    fading = np.exp(-rng.random() * np.linspace(0, 1, len(truth)))[:, None]
+    power = fading * np.where(truth, rng.choice([0.02, 0.15, 7, 20]), 1)
+    return Case(
+        coarse_speckle(power, tuple(rng.uniform(0.6, 1.8, 2)), rng) ** rng.choice([1, 0.5, 0.1]), truth
+    )
+
+
 def faint(rng: Rng) -> Case:
     image, truth, _ = assorted.scene(int(rng.integers(1 << 30)), most_side=300)
     return Case(image + rng.normal(0, image.std() * rng.uniform(1, 2), image.shape), truth)
@@ -141,7 +157,7 @@ def empty(rng: Rng) -> Case:
 KINDS: list[Callable[[Rng], Case]] = [
     *(framed, turned, stuck, captioned),
     *(nested, stained, third_phase, dim_and_bright),
-    *(patterned, speckled, faint, faint_jpeg),
+    *(patterned, speckled, mottled, faint, faint_jpeg),
     *[empty] * 4,
 ]
 

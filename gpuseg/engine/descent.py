@@ -27,6 +27,9 @@ class Limits(NamedTuple):
     overall: float
 
 
+VANISHING = Limits(0, 0)
+
+
 class Candidate(NamedTuple):
     """Where a descent ended. If it lost the object, `mask` is the last that had it."""
 

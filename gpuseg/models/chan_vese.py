@@ -48,7 +48,7 @@ class ChanVese(Model):
 
     def energy(self, problem: Problem, start: Array) -> Energy:
         if self.radius is None:
-            return self_scaling(GlobalGaussians(means_only=True), problem.dimensions)
+            return self_scaling(GlobalGaussians(means_only=True), problem.picture)
         picture = problem.picture
         means = LocalMoments(LocalMeanCriterion(as_mixtures(np.eye(len(picture.image))), None, self.radius))
         prior = None if problem.hints.init is None else OUTLINE_TRUST * hint_prior(problem).force

@@ -11,7 +11,7 @@ from ..backends.protocol import Array, Evenness, HostArray
 from ..image.picture import Picture, measured_once
 from ..image.summaries import BIN_CENTRES, BIN_EDGES, middle
 from ..statistics.agreement import Edges, Profile, gradient_noise
-from ..statistics.contrast import CLEAR, CONVINCING, FEWEST_CELLS, View, best_view, view_of
+from ..statistics.contrast import CLEAR, CONVINCING, FEWEST_CELLS, SETTLED, View, best_view, view_of
 from ..statistics.cuts import ABOVE_RIPPLE, MEDIAN_NORMAL_SIZE, Cut, first_cut
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
@@ -36,10 +36,11 @@ CREST = 1.4
 """Of an object's height. Toward it, edges count less, since they are the object's texture."""
 REACH_IN_THICKNESSES = 3
 """Patchy light is wider than the objects. A disc's radius is 2.5 thicknesses."""
-SETTLED = 0.85
-"""A first cut that agrees so well leaves nothing for patchy light to explain."""
-UNEVEN_HANDICAP = 1.01
-"""Light that is free to vary can also follow the objects, so it must do better."""
+UNEVEN_HANDICAP, HAZE_HANDICAP = 1.01, 1.03
+"""Light that is free to vary can also follow the objects, so it must do better.
+
+Patches are common under what absorbs, as stains. Under what shines they are mostly clumps of objects.
+"""
 TIE = 0.99
 """The floor lies amid those that score this share of the best."""
 OTHER_SIDE = 0.7
@@ -86,14 +87,14 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     cut = first_cut(picture, view, sign, 0.5 if is_named else LEAST_GROUND)
     drafts = [_Draft.of(view, criterion) for criterion in _lightings(view, sign, cut)]
     usual = next(draft for draft in reversed(drafts) if draft.criterion.lighting != "patchy")
-    edges = _evened_edges(
-        view, usual, cut, shines=sign > 0 and view.mixture == picture.intensities.brightness
-    )
+    shines = sign > 0 and view.mixture == picture.intensities.brightness
+    edges = _evened_edges(view, usual, cut, shines)
 
     profiles = edges.profiles(*((draft.smooth, draft.thresholds) for draft in drafts))
     floors = [_best_floor(profile, cut.height if cut.holds_parts else math.inf) for profile in profiles]
     scores = [profile.at(floor).agreement for profile, floor in zip(profiles, floors, strict=True)]
-    winner = np.argmax([scores[0] * UNEVEN_HANDICAP, *scores[1:]])
+    handicaps = {"even": 1, "smooth": UNEVEN_HANDICAP, "patchy": HAZE_HANDICAP if shines else UNEVEN_HANDICAP}
+    winner = np.argmax(np.divide(scores, [handicaps[draft.criterion.lighting] for draft in drafts]))
     profile, floor = profiles[winner], floors[winner]
     if view.cell == 1 and floor < DIMMEST * edges.noise.mean() and picture.mean_side >= 2 * FEWEST_CELLS:
         # The scale was chosen for the clearest objects, and the dimmest need a coarser one.

@@ -34,7 +34,7 @@ class Custom(Model):
         criterion = _UserCriterion(self.model)
         if not problem.backend.xp.isfinite(criterion.evidence(problem.picture, start).force).all():
             raise ValueError("model.force returned NaN or infinite values")
-        return self_scaling(criterion, problem.dimensions)
+        return self_scaling(criterion, problem.picture)
 
 
 @dataclass(frozen=True)

@@ -52,8 +52,8 @@ class DensityModel(Model):
         return block_start(problem, self.features)
 
     def _self_scaling(self, problem: Problem, form: SpeedForm) -> Energy:
-        statistics, dimensions = self._statistics(problem, Recipe(form)), problem.dimensions
-        return self_scaling(statistics, dimensions, NOISE_BLOCK[self.features], STRAY_PULL[dimensions])
+        statistics, stray = self._statistics(problem, Recipe(form)), STRAY_PULL[problem.dimensions]
+        return self_scaling(statistics, problem.picture, NOISE_BLOCK[self.features], stray)
 
     def _statistics(self, problem: Problem, recipe: Recipe) -> Statistics:
         quantiser = fit_quantiser(problem.picture, self.features, self.bins)

@@ -9,9 +9,10 @@ from typing import ClassVar, NamedTuple, Self, cast
 from ..backends.protocol import Array, Backend, Force, Lookup
 from ..image.picture import Picture
 from ..image.pixels import Pixels
+from ..statistics.mottle import measure_mottle
 
-NOISE_PRICES = {2: (1.5, 1.5, 1.5), 3: (0.35, 0.5, 0.7)}
-"""On cells of side 4, 2 and 1: just enough that noise alone cannot pay for a boundary.
+NOISE_PRICES = {2: (1.5, 1.5, 1.5), 3: (0.7, 0.5, 0.35)}
+"""On cells of side 1, 2 and 4: just enough that noise alone cannot pay for a boundary.
 
 In 3D a cell averages more noise away, and a higher price erases faint objects.
 """
@@ -146,13 +147,20 @@ def halving(coarsest: int) -> list[int]:
 
 
 def self_scaling(
-    source: Statistics | Criterion, dimensions: int, noise_block: int = 4, stray: float = 0.0
+    source: Statistics | Criterion, picture: Picture, noise_block: int = 4, stray: float = 0.0
 ) -> Energy:
     """An energy whose boundary is priced by the force's noise, so that the force's scale does not matter.
 
     `stray` is how hard a pixel in the tail of its own side may pull toward the other, if that is known.
+    Under mottle, the prices are those of an image whose pixels are as large as its specks.
     """
-    *coarse, finest = map(Price, halving(4), NOISE_PRICES[dimensions])
+    mottle, dimensions = measure_mottle(picture), picture.dimensions
+    side, weights = mottle.side, NOISE_PRICES[dimensions]
+    coarsest = max(4, 2 << int(math.log2(side)))
+    *coarse, finest = (
+        Price(cell, weights[max(round(math.log2(cell / side)), 0)] * side ** (1 - dimensions / 2))
+        for cell in halving(coarsest)
+    )
     speck_boundary = dimensions + math.sqrt(dimensions)
     finest = replace(finest, least_noise=stray / (SPECK * speck_boundary * finest.weight))
-    return Energy(source, (*coarse, finest), noise_block)
+    return Energy(source, (*coarse, finest), max(noise_block, round(2 * mottle.reach)))

@@ -17,4 +17,4 @@ class RegionCompetition(Model):
     """One Gaussian, with a full covariance, for each region."""
 
     def energy(self, problem: Problem, start: Array) -> Energy:
-        return self_scaling(GlobalGaussians(means_only=False, limit=LIMIT), problem.dimensions, stray=LIMIT)
+        return self_scaling(GlobalGaussians(means_only=False, limit=LIMIT), problem.picture, stray=LIMIT)

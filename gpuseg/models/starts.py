@@ -8,7 +8,9 @@ from ..image.problem import Problem
 from ..statistics.banding import without_banding
 from ..statistics.blocks import brightness_varies, measure_blocks
 from ..statistics.contrast import best_view
-from ..statistics.measures import farthest_end, grain
+from ..statistics.measures import grain
+from ..statistics.mottle import measure_mottle
+from ..statistics.outliers import farthest_end
 from ..statistics.sides import oriented, start_from_blocks
 
 BLOCK_IN_GRAINS = np.array([3, 4])
@@ -17,7 +19,7 @@ ENOUGH_BLOCKS = 10
 COARSENING = {"intensity": 1, "detail": 1, "standardised": 1, "texture": 6}
 """By how much the features' filters coarsen the image's grain."""
 SPILL = 0.75
-"""The most that correlated noise adds to the blocks' agreement, by spilling from one to the next."""
+"""The most that noise of unknown width adds to the blocks' agreement, by spilling from one to the next."""
 
 
 def block_start(problem: Problem, features: str = "intensity") -> Array | None:
@@ -41,7 +43,8 @@ def shows_pattern(picture: Picture, features: str = "intensity") -> bool:
     fineness = np.clip(grain(picture), 1e-6, 1) / COARSENING[features]
     side = np.clip(picture.mean_side / ENOUGH_BLOCKS, *(BLOCK_IN_GRAINS / np.sqrt(fineness)))
     blocks = measure_blocks(picture, features, side)
-    needed = 1 + SPILL * (1 - fineness)
+    is_fitted = COARSENING[features] == 1 < measure_mottle(picture).side
+    needed = 1 if is_fitted else 1 + SPILL * (1 - fineness)
     if blocks.surplus.agreement <= needed and blocks.prominence <= needed:
         return False
     plain = without_banding(picture)

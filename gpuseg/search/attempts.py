@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..backends.protocol import Array
-from ..engine.descent import Candidate, Descent, Limits
+from ..engine.descent import VANISHING, Candidate, Descent, Limits
 from ..engine.progress import Log
 from ..engine.settings import Settings
 from ..image.problem import Problem
@@ -15,10 +15,10 @@ from ..solvers import Convex
 from ..statistics.measures import measure_figure
 from ..statistics.sides import anchor, hinted_start, nearest_box_centre, oriented
 from .confidence import DOUBTFUL, confidence_in_force
+from .faint import faint_region
 
 DWINDLING = Limits(on_one_grid=0.5, overall=0.01)
 """Statistics of what is left would only fit the noise."""
-VANISHING = Limits(0, 0)
 RELAXATIONS = (0.5, 0.25)
 """When the boundary's price erases an object that is known to be there, these shares of it are tried."""
 
@@ -79,6 +79,8 @@ def _starts(problem: Problem, model: Model, settings: Settings) -> Iterator[tupl
     start, is_own = model.find_start(problem), True
     if start is None and hints.promise_object:
         start, is_own = hinted_start(problem), False
+    if start is None and not model.knows_side and (region := faint_region(problem.picture)) is not None:
+        start = oriented(problem, region)
     if start is None:
         return
     if start is not hints.init:

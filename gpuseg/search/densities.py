@@ -7,6 +7,7 @@ from ..models.starts import shows_pattern
 from ..statistics.blocks import Blocks, brightness_varies, measure_blocks
 from ..statistics.contrast import CONVINCING, best_view, view_of
 from ..statistics.measures import measure_steps, noise
+from .faint import faint_region
 
 FEW_TIES = 0.1
 """Of neighbours. With fewer than eight photons a pixel, the light changes the shape of the noise."""
@@ -14,7 +15,7 @@ FEW_TIES = 0.1
 
 def telling_features(picture: Picture) -> Literal["intensity", "detail", "standardised"]:
     """Uneven light is taken off, if an object shows without it."""
-    if not _is_noise_under_uneven_light(picture):
+    if not _is_noise_under_uneven_light(picture) or faint_region(picture) is not None:
         return "intensity"
     if shows_pattern(picture, "standardised") and _has_edge(measure_blocks(picture, "standardised")):
         return "standardised"

@@ -8,11 +8,14 @@ from ..models.contrast_fitting import ContrastFit
 from ..models.local_contrast import contrast_for
 from ..models.starts import shows_pattern
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
-from ..statistics.contrast import CONVINCING, shows_broad_objects, view_of
+from ..statistics.contrast import CONVINCING, law_of_specks, shows_broad_objects, view_of
 from ..statistics.measures import WHITE_GRAIN, grain
+from ..statistics.mottle import LIKE_NOISE, measure_mottle
+from ..statistics.sides import oriented
 from .attempts import trial
 from .confidence import DOUBTFUL, confidence_in_contrast, confidence_in_force
 from .densities import telling_features
+from .faint import faint_region
 from .obedience import dice, is_obeyed
 from .outlines import SAME_OBJECT, best_for_outline, outlines_a_part
 
@@ -46,11 +49,11 @@ def choose_model(problem: Problem, settings: Settings, bounded: bool = False) ->
 def _marks_a_pattern(problem: Problem, settings: Settings) -> bool:
     """Whether a stroke lies in a region that densities are sure of, and `Guided` finds no edge around it."""
     picture = problem.picture
-    if (
-        problem.hints.box is not None
-        or not shows_pattern(picture)
-        or _pattern_agreement(picture) < CONVINCING
-    ):
+    if problem.hints.box is not None:
+        return False
+    if measure_mottle(picture).side > 1 and (faint := faint_region(picture)) is not None:
+        return is_obeyed(problem, oriented(problem, faint))
+    if not shows_pattern(picture) or _pattern_agreement(picture) < CONVINCING:
         return False
     # Densities will part any photograph with confidence, so they come second.
     guided = trial(problem, Guided(), settings)
@@ -78,6 +81,11 @@ def _brightness_candidate(problem: Problem) -> ContrastFit | None:
         return None
     found = contrast_for(problem)
     if found is None or (found.is_speckled and found.is_evenly_lit):
+        return None
+    if (
+        law_of_specks(picture, found.criterion.mixture).misfit < LIKE_NOISE
+        and faint_region(picture) is not None
+    ):
         return None
     if of_pattern < min(found.agreement, CONVINCING):
         return found

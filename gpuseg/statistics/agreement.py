@@ -120,10 +120,11 @@ def gradient_noise(
     for axis, both in enumerate(steps):
         plain, smooth = both.compress(known[axis], axis=1)
         if len(plain):
+            typical = middle(plain)  # Where most pixels tie, it is only the slope of the light.
             # No blur makes noise steeper, but in a small or crowded image it spreads edges over every pixel.
             quiet[axis] = min(
                 np.sort(smooth)[int(QUIET_SHARE * len(plain))] / QUIET_NORMAL,
-                2 * middle(plain) or plain.mean(),
+                2 * typical if typical > still / 2 else plain.mean(),
             )
             white.append(_white_variance(plain, smooth, forward[axis]))
     floor = max(LEAST_NOISE, still * BLURRED_STEP / NOISE_REACH[grid.dimensions])

@@ -13,11 +13,14 @@ from ..image.pixels import Pixels, principal_axes
 from .agreement import Verdict, judge_in
 from .features import Features, fit_quantiser, quantised
 from .moments import longest_pixel
+from .mottle import measure_mottle
 
 BINS = 16
 BLOCK_SIDE = {2: 8, 3: 4}
 FEWEST_BLOCKS = 8
 """Along a side. Blocks shrink to fit a small image."""
+BLOCK_IN_MOTTLES = 3
+"""Narrower blocks would share their noise."""
 RARE_BIN = 0.1 / BINS
 """Added to each bin's share, so that a few stray pixels in an empty bin do not look like a pattern."""
 BLUR_PASSES = 2
@@ -45,6 +48,10 @@ class Surplus:
     deviations: HostArray
     beyond_chance: HostArray
     """The covariance, less that of independent blocks."""
+
+    def excess_along(self, axis: HostArray) -> float:
+        """The blurred blocks' variance, beyond that of independent ones."""
+        return float(axis @ self.beyond_chance @ axis)
 
     def score_weights(self, axis: HostArray) -> HostArray:
         """From counts to a score of unit variance along a surplus."""
@@ -91,15 +98,15 @@ class Blocks:
         alone, blurred = grid.download(*moments)
         self.surplus = _fit_surplus(alone, blurred, grid.shape)
 
-    def without_trend(self) -> "Blocks":
-        """Less the change in their histograms that light could have made: a parabola along each axis."""
+    def without_trend(self, degree: int = 2) -> "Blocks":
+        """Less the change in their histograms that light could have made: a polynomial along each axis."""
         backend, axes = self.backend, range(len(self.factors))
         pixels, scores = backend.to_host(self.counts.sum(axis=0)), backend.to_host(self.scores)
         light = np.zeros_like(scores)
         for axis in axes:
             others = tuple(other for other in axes if other != axis)
             weights, rest = (each.sum(others, keepdims=True) for each in (pixels, scores - light))
-            terms = np.vander(np.linspace(-1, 1, weights.size), 3)
+            terms = np.vander(np.linspace(-1, 1, weights.size), degree + 1)
             fit = np.linalg.lstsq(terms * weights.reshape(-1, 1), rest.ravel(), rcond=None)[0]
             light += pixels * (terms @ fit).reshape(weights.shape)
         return self.without(backend.asarray(light))
@@ -177,6 +184,7 @@ class Blocks:
 
 
 def measure_blocks(picture: Picture, features: Features, least_side: float = 0) -> Blocks:
+    least_side = max(least_side, BLOCK_IN_MOTTLES * measure_mottle(picture).side)
     usual = min(BLOCK_SIDE[picture.dimensions], picture.mean_side / FEWEST_BLOCKS)
     side = int(np.round(np.clip(least_side, usual, max(usual, 2 * picture.mean_side / FEWEST_BLOCKS))))
     return _blocks(picture, features, picture.factors(side))

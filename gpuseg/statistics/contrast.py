@@ -9,7 +9,7 @@ import numpy as np
 from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, HostArray
 from ..caching import lazy
 from ..image.intensities import clearest_mixture, of_unit_variance
-from ..image.picture import Picture, measured_once, mix_afresh
+from ..image.picture import Picture, measured_once, mix_afresh, mixed
 from ..image.pixels import principal_axes
 from ..image.summaries import Sample, middle
 from .agreement import CHANCE_PIXELS, LEAST_NOISE, Edges, Profile, Verdict, gradient_noise, smooth_and_sample
@@ -17,8 +17,10 @@ from .banding import without_banding
 from .blocks import BLOCK_SIDE, BLUR_PASSES, blocks_of_mixture
 from .excerpts import Excerpt, blurred, excerpt_of
 from .light import WIDE, Light, Patches, border_level, local_mean, trend
-from .measures import WHITE_GRAIN, farthest_end, grain, measure_steps, neighbours_agree
+from .measures import WHITE_GRAIN, grain, measure_steps, neighbours_agree
 from .moments import longest_pixel
+from .mottle import WIDEST, Law, law_around, measure_mottle
+from .outliers import farthest_end
 from .quantisers import FAINT_VARIANCE
 from .storage import still_step
 
@@ -30,6 +32,10 @@ CROWDED = 2.5
 """In deviations of what correlated noise gives for `Distribution.two_levels`."""
 CONVINCING = 0.7
 """An agreement that ends the search through the mixtures."""
+SETTLED = 0.85
+"""An agreement that leaves nothing for patchy light or mottle to explain."""
+SPECK = 1 / 3
+"""The thickness of a speck of mottle, as a share of its side."""
 ALIKE = 0.95
 """The correlation of two mixtures that show the same."""
 HANDICAP = 1.2
@@ -73,6 +79,11 @@ class View:
 
     def verdict(self, sign: int | None = None) -> Verdict:
         return self.profile.at(self.profile.thresholds[self.best_cut(sign)])
+
+    def thickness(self, cut: int) -> float:
+        """Of the smaller side, in cells."""
+        counts = self.profile.values.counts
+        return float(min(counts[:cut].sum(), counts[cut:].sum()) / max(self.profile.boundary[cut], 1))
 
     def significance(self, sign: int | None) -> float:
         """Over 1 if Gaussian noise, however it is correlated, could not have made this view."""
@@ -129,6 +140,11 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
             agreement, clarity = view.verdict(sign)
             merit = agreement * min(clarity, CLEAR * HANDICAP)
             if merit > HANDICAP * best_merit and view.significance(sign) > needed:
+                if (
+                    _outlines_specks(picture, view, view.best_cut(sign))
+                    and law_of_specks(picture, mixture).is_speckle
+                ):
+                    continue
                 best, best_merit = view, merit
             # In speckle, clear edges that agree poorly are the object's own noise.
             if clarity > CLEAR and (agreement > CONVINCING or grain(picture) < WHITE_GRAIN):
@@ -138,13 +154,31 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
     return best
 
 
+@measured_once
+def law_of_specks(picture: Picture, mixture: tuple[float, ...]) -> Law:
+    """Of the values around what the best threshold picks out on the finest scale, if that is specks."""
+    view = view_of(picture, mixture, 1)
+    cut, counts = view.best_cut(), view.profile.values.counts
+    if view.verdict().agreement > SETTLED or not _outlines_specks(picture, view, cut):
+        return Law()
+    side = 1 if 2 * counts[cut:].sum() < counts.sum() else -1
+    in_specks = side * (view.sample.neighbourhoods[0, 1] - view.profile.thresholds[cut]) > 0
+    places = np.array(list(map(np.take, view.excerpt.kept, view.excerpt.pixels.sampled_places[:, in_specks])))
+    return law_around(picture, mixed(picture, mixture)[0], places, measure_mottle(picture).widths)
+
+
+def _outlines_specks(picture: Picture, view: View, cut: int) -> bool:
+    """Whether they are no thicker than those of noise, which the blur and the mottle both widen."""
+    beyond_blur = (view.thickness(cut) - 1) * view.cell
+    return beyond_blur < SPECK * WIDEST and beyond_blur < SPECK * measure_mottle(picture).side
+
+
 def shows_broad_objects(picture: Picture) -> bool:
     """Whether brightness plainly outlines regions too broad to be the stripes or spots of a pattern."""
     if grain(picture) > MOSTLY_NOISE:
         return False
     view = view_of(picture, picture.intensities.brightness, 1)
-    counts, cut = view.profile.values.counts, view.best_cut()
-    thickness = min(counts[:cut].sum(), counts[cut:].sum()) / max(view.profile.boundary[cut], 1)
+    thickness = view.thickness(view.best_cut())
     return view.verdict().agreement > CONVINCING and thickness > BLUR_PASSES * BLOCK_SIDE[picture.dimensions]
 
 

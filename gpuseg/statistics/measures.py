@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, Faces, HostArray, Tally
+from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, Faces, Tally
 from ..image.picture import Picture, measured_once
 from ..image.summaries import Steps
 from .moments import mean_difference
@@ -14,8 +14,6 @@ WHITE_GRAIN = 0.3
 """An image whose `grain` is higher is mostly noise."""
 BEYOND_CHANCE = 3.5
 """In deviations."""
-FAR_BEYOND = 0.75
-"""In spans of the sample. The greatest of a billion Gaussian values lies less than 0.5 beyond."""
 
 
 @measured_once
@@ -44,20 +42,6 @@ def neighbours_agree(picture: Picture, mixture: tuple[float, ...]) -> bool:
     expected = first.sum() * second.mean()
     deviation = math.sqrt(expected * (1 - first.mean()) * (1 - second.mean()) + 1)
     return bool((first & second).sum() - expected > BEYOND_CHANCE * deviation)
-
-
-def farthest_end(picture: Picture) -> tuple[HostArray, HostArray] | None:
-    """If an end of a channel's range lies far beyond the bulk: a linear force that is negative halfway there.
-
-    That shows a speck too small for any average. Lone hot pixels do not count, since they widen no range.
-    """
-    bulk, ends = picture.image_sample.percentiles, picture.intensities.ends
-    beyond = (ends - bulk) * [-1, 1] / np.maximum(np.ptp(bulk, axis=1, keepdims=True), 1e-12)
-    if beyond.max() < FAR_BEYOND:
-        return None
-    channel, end = np.unravel_index(beyond.argmax(), beyond.shape)
-    outward, halfway = 2 * end - 1, (ends + bulk)[channel, end] / 2
-    return -outward * np.eye(len(bulk))[[channel]], np.array([outward * halfway])
 
 
 class Figure(NamedTuple):

@@ -1,0 +1,112 @@
+"""Noise that spans several pixels is noise still, and a region of it is found whole."""
+
+import dask.array as da
+import numpy as np
+import pytest
+from scipy import ndimage
+from skimage import data
+
+import gpuseg
+from benchmarks.awkward import coarse_speckle
+from gpuseg.backends.sampling import scattered
+from tests.support import ball, dice, with_noise
+
+CAT = gpuseg.datasets.silhouette((220, 240))
+ROWS, COLUMNS = np.indices(CAT.shape)
+DISPLAYS = {"intensity": np.asarray, "amplitude": np.sqrt, "decibels": np.log}
+
+
+def speckle(power, blur=1.2, seed=0):
+    return coarse_speckle(power, blur, np.random.default_rng(seed))
+
+
+def mottle(shape, blur, seed=0):
+    noise = ndimage.gaussian_filter(np.random.default_rng(seed).standard_normal(shape), blur, mode="wrap")
+    return noise / noise.std()
+
+
+@pytest.mark.parametrize("display", DISPLAYS)
+@pytest.mark.parametrize("power", [0.01, 0.2, 5, 30])
+@pytest.mark.parametrize("blur", [0.6, 1.2, (0.8, 2)])
+def test_a_region_of_speckle_is_found_however_it_is_shown(display, power, blur):
+    image = DISPLAYS[display](speckle(np.where(CAT, power, 1), blur))
+    assert dice(gpuseg.segment(image).mask, CAT) > 0.92
+
+
+@pytest.mark.parametrize("display", DISPLAYS)
+@pytest.mark.parametrize("shape", [(200, 260), (48, 56, 56)])
+def test_speckle_alone_is_empty_even_as_it_fades_with_depth(display, shape):
+    depth = np.indices(shape)[0] / shape[0]
+    for seed, power in enumerate([np.ones(shape), np.exp(-depth)]):
+        assert not gpuseg.segment(DISPLAYS[display](speckle(power, seed=seed))).mask.any()
+
+
+def test_every_route_finds_the_same_region():
+    image = speckle(np.where(CAT, 6, 1), 1.6)
+    seeds = ndimage.distance_transform_edt(CAT) > 30
+    masks = [
+        gpuseg.segment(image, "bhattacharyya").mask,
+        gpuseg.segment(image, seeds=seeds).mask,
+        gpuseg.segment(image, roi=ball(CAT.shape, (110, 120), 135)).mask,
+        gpuseg.segment(speckle(np.where(CAT, 6, 1), 1.6, seed=1), gpuseg.fit(image)).mask,
+        gpuseg.segment(da.from_array(image, 128)).mask.compute(),
+    ]
+    assert min(dice(mask, CAT) for mask in masks) > 0.93
+
+
+def test_so_does_every_backend(backend):
+    truth = ball((96, 100), (50, 46), 28)
+    assert dice(gpuseg.segment(speckle(np.where(truth, 0.1, 1), 0.9), backend=backend).mask, truth) > 0.93
+
+
+def test_a_cyst_in_a_volume():
+    truth = ball((56, 60, 64), (28, 30, 30), 18)
+    assert dice(gpuseg.segment(np.sqrt(speckle(np.where(truth, 0.1, 1)))).mask, truth) > 0.88
+
+
+@pytest.mark.parametrize("blur", [1.5, 2.5])
+def test_an_object_in_the_mottle_of_a_scanner(blur):
+    image = ndimage.gaussian_filter(1.0 * CAT, blur) + 0.55 * mottle(CAT.shape, blur)
+    assert dice(gpuseg.segment(image).mask, CAT) > 0.85
+
+
+@pytest.mark.parametrize("order", [0, 3])
+@pytest.mark.parametrize("scene", [gpuseg.datasets.noisy_object, gpuseg.datasets.invisible_object])
+def test_enlarging_an_image_changes_little(scene, order):
+    image, truth = (ndimage.zoom(1.0 * each, 3, order=order) for each in scene((160, 160)))
+    assert dice(gpuseg.segment(image).mask, truth > 0.5) > 0.88
+
+
+@pytest.mark.parametrize("part", [np.s_[:], np.s_[60:160, 70:170]])
+def test_small_objects_in_mottle_are_not_taken_for_it(part):
+    truth = np.zeros(CAT.shape, bool)
+    truth[part] = (np.hypot(ROWS % 14 - 6, COLUMNS % 14 - 6) < 3.3)[part]
+    image = ndimage.gaussian_filter(1.0 * truth, 1) + 0.12 * mottle(CAT.shape, 1)
+    assert dice(gpuseg.segment(image).mask, truth) > 0.85
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_faint_mottle_does_not_make_a_cell_and_its_halo_one_pattern(step):
+    image = data.cell()[::step, ::step]
+    assert dice(gpuseg.segment(image).mask, image > 110) > 0.93
+
+
+def test_a_faint_region_in_a_small_image_is_not_taken_for_light():
+    truth = gpuseg.datasets.silhouette((90, 150))
+    for seed in range(4):
+        dark = np.random.default_rng(seed).exponential(np.where(truth, 0.15, 1))
+        assert dice(gpuseg.segment(dark).mask, truth) > 0.93
+
+
+@pytest.mark.parametrize("strength", [0.15, 0.5, 1.5])
+def test_nor_is_a_haze_or_a_wave_taken_for_one(strength):
+    for light in mottle(CAT.shape, 25), np.sin(COLUMNS / 38):
+        assert not gpuseg.segment(with_noise(strength * light, 1, seed=3)).mask.any()
+
+
+@pytest.mark.parametrize("shape", [(606, 1041), (581, 292), (1225, 339), (512, 512), (70, 60)])
+def test_a_sample_reaches_every_part_of_an_image(shape):
+    positions = scattered(shape[0] * shape[1])
+    assert len(np.unique(positions)) == 4096
+    counts = np.histogram2d(*np.unravel_index(positions, shape), 8, [(0, size) for size in shape])[0]
+    assert counts.min() > 64 / 2
