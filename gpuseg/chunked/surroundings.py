@@ -16,8 +16,8 @@ from ..image.blemishes import Blemishes, find_blemishes, is_drawing
 from ..image.loading import spacing_ratios
 from ..image.overlays import Overlay, find_overlay
 from ..models import Fit
-from ..statistics.contrast import despiked
 from ..statistics.light import Light, Patches
+from ..statistics.views import despiked
 from .blocks import tile_sides
 from .inputs import HOST, ChunkedInputs
 from .layers import Layers

@@ -9,9 +9,9 @@ import numpy as np
 from ..backends.protocol import Array, Backend, HostArray
 from ..image.picture import Picture, measured_once
 from ..image.pixels import Pixels
-from ..statistics.contrast import despiked, measure_lattice
 from ..statistics.excerpts import blurred, cells_of, pooled
 from ..statistics.light import Ground, Light, Lighting, trend
+from ..statistics.views import despiked, measure_lattice
 from .energy import Criterion, Evidence
 
 CORE_SHARE = 0.6

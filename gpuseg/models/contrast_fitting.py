@@ -11,10 +11,11 @@ from ..backends.protocol import Array, Evenness, HostArray
 from ..image.picture import Picture, measured_once
 from ..image.summaries import BIN_CENTRES, BIN_EDGES, middle
 from ..statistics.agreement import Edges, Profile, gradient_noise
-from ..statistics.contrast import CLEAR, CONVINCING, FEWEST_CELLS, SETTLED, View, best_view, view_of
+from ..statistics.contrast import CLEAR, CONVINCING, FEWEST_CELLS, SETTLED, best_view
 from ..statistics.cuts import ABOVE_RIPPLE, MEDIAN_NORMAL_SIZE, Cut, first_cut
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
+from ..statistics.views import View, view_of
 from .contrast_criterion import ContrastCriterion, Peaks, even_light
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
 from .energy import Price

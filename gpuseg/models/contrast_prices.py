@@ -7,7 +7,7 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..image.summaries import BIN_CENTRES, Sample
 from ..statistics.agreement import Profile, white_gains
-from ..statistics.contrast import View
+from ..statistics.views import View
 from .contrast_criterion import ContrastCriterion
 from .energy import Price, halving
 

@@ -12,7 +12,7 @@ from ..models import LocalContrast, Model
 from ..models.contrast_fitting import ContrastFit
 from ..models.local_contrast import contrast_for
 from ..statistics.agreement import Verdict, judge_in
-from ..statistics.blocks import measure_blocks
+from ..statistics.blocks import blocks_of_side
 from ..statistics.contrast import FEWEST_CELLS
 from ..statistics.excerpts import cells_of
 
@@ -56,11 +56,11 @@ def confidence_in_contrast(found: ContrastFit) -> float:
 
 
 def confidence_in_nothing(picture: Picture) -> float:
-    """High for plain noise. Light or a pattern that varies across the image could hide a faint object."""
+    """High for white noise. Light, mottle or a pattern could hide faint objects."""
     return (
         1.0
         if picture.is_constant
-        else from_odds(1 / max(measure_blocks(picture, "intensity").dependence, 1e-3))
+        else from_odds(1 / max(blocks_of_side(picture, "intensity").dependence, 1e-3))
     )
 
 

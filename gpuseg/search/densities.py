@@ -5,8 +5,9 @@ from typing import Literal
 from ..image.picture import Picture
 from ..models.starts import shows_pattern
 from ..statistics.blocks import Blocks, brightness_varies, measure_blocks
-from ..statistics.contrast import CONVINCING, best_view, view_of
+from ..statistics.contrast import CONVINCING, best_view
 from ..statistics.measures import measure_steps, noise
+from ..statistics.views import view_of
 from .faint import faint_region
 
 FEW_TIES = 0.1

@@ -8,10 +8,11 @@ from ..models.contrast_fitting import ContrastFit
 from ..models.local_contrast import contrast_for
 from ..models.starts import shows_pattern
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
-from ..statistics.contrast import CONVINCING, law_of_specks, shows_broad_objects, view_of
+from ..statistics.contrast import CONVINCING, law_of_specks, shows_broad_objects, shows_sparse_marks
 from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.mottle import LIKE_NOISE, measure_mottle
 from ..statistics.sides import oriented
+from ..statistics.views import view_of
 from .attempts import trial
 from .confidence import DOUBTFUL, confidence_in_contrast, confidence_in_force
 from .densities import telling_features
@@ -76,20 +77,23 @@ def _brightness_candidate(problem: Problem) -> ContrastFit | None:
     picture = problem.picture
     # Stripes have strong edges and are one region, so a pattern is judged on its blocks, and comes first.
     may_be_pattern = problem.foreground == "auto" and not shows_broad_objects(picture)
-    of_pattern = _pattern_agreement(picture) if may_be_pattern and shows_pattern(picture) else 0
+    is_pattern = may_be_pattern and shows_pattern(picture) and not shows_sparse_marks(picture)
+    of_pattern = _pattern_agreement(picture) if is_pattern else 0
     if of_pattern > CONVINCING and len(picture.image) == 1:
         return None
     found = contrast_for(problem)
-    if found is None or (found.is_speckled and found.is_evenly_lit):
-        return None
-    if (
-        law_of_specks(picture, found.criterion.mixture).misfit < LIKE_NOISE
-        and faint_region(picture) is not None
-    ):
+    if found is None or _is_region_of_noise(picture, found):
         return None
     if of_pattern < min(found.agreement, CONVINCING):
         return found
     return found if blocks_of_mixture(picture, found.criterion.mixture).are_ordered else None
+
+
+def _is_region_of_noise(picture: Picture, found: ContrastFit) -> bool:
+    if found.is_speckled and found.is_evenly_lit:
+        return True
+    is_noise = law_of_specks(picture, found.criterion.mixture).misfit < LIKE_NOISE
+    return is_noise and faint_region(picture) is not None
 
 
 def _pattern_agreement(picture: Picture) -> float:

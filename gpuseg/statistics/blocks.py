@@ -184,7 +184,10 @@ class Blocks:
 
 
 def measure_blocks(picture: Picture, features: Features, least_side: float = 0) -> Blocks:
-    least_side = max(least_side, BLOCK_IN_MOTTLES * measure_mottle(picture).side)
+    return blocks_of_side(picture, features, max(least_side, BLOCK_IN_MOTTLES * measure_mottle(picture).side))
+
+
+def blocks_of_side(picture: Picture, features: Features, least_side: float = 0) -> Blocks:
     usual = min(BLOCK_SIDE[picture.dimensions], picture.mean_side / FEWEST_BLOCKS)
     side = int(np.round(np.clip(least_side, usual, max(usual, 2 * picture.mean_side / FEWEST_BLOCKS))))
     return _blocks(picture, features, picture.factors(side))

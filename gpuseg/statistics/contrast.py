@@ -2,34 +2,24 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, HostArray
-from ..caching import lazy
+from ..backends.protocol import Array, HostArray
 from ..image.intensities import clearest_mixture, of_unit_variance
-from ..image.picture import Picture, measured_once, mix_afresh, mixed
+from ..image.picture import Picture, measured_once, mixed
 from ..image.pixels import principal_axes
-from ..image.summaries import Sample, middle
-from .agreement import CHANCE_PIXELS, LEAST_NOISE, Edges, Profile, Verdict, gradient_noise, smooth_and_sample
 from .banding import without_banding
-from .blocks import BLOCK_SIDE, BLUR_PASSES, blocks_of_mixture
-from .excerpts import Excerpt, blurred, excerpt_of
-from .light import WIDE, Light, Patches, border_level, local_mean, trend
+from .blocks import BLOCK_SIDE, blocks_of_mixture, brightness_varies, measure_blocks
 from .measures import WHITE_GRAIN, grain, measure_steps, neighbours_agree
 from .moments import longest_pixel
 from .mottle import WIDEST, Law, law_around, measure_mottle
 from .outliers import farthest_end
 from .quantisers import FAINT_VARIANCE
-from .storage import still_step
+from .views import View, view_of
 
 CLEAR = 4.0
 """Edges of this clarity are clear enough. A coarser scale could only blur them."""
-BY_CHANCE = {2: 8.0, 3: 25.0}
-"""What noise stays under, for agreement times clarity times the root of the boundary's length."""
-CROWDED = 2.5
-"""In deviations of what correlated noise gives for `Distribution.two_levels`."""
 CONVINCING = 0.7
 """An agreement that ends the search through the mixtures."""
 SETTLED = 0.85
@@ -38,90 +28,16 @@ SPECK = 1 / 3
 """The thickness of a speck of mottle, as a share of its side."""
 ALIKE = 0.95
 """The correlation of two mixtures that show the same."""
+LEAST_FILL = 0.25
+"""Of a pattern's region, by its stripes or spots. Sparser marks are objects on a haze."""
 HANDICAP = 1.2
 """A coarser scale or a lesser mixture must be better by this factor."""
 FEWEST_CELLS = 16
 """Along the mean side, for a scale to be tried."""
-TREND_ERROR = 3.0
-"""Real light is no quadratic. A step that the trend climbs in so many cells may be what is left of it."""
 LONG_TAILS = 1.8
 """The mean squared step over the squared mean step: pi / 2 in Gaussian noise, and 2 in exponential."""
 MOSTLY_NOISE = 0.7
 """Of `grain`."""
-OVERLAPPING = 2.0
-"""In Bhattacharyya distance. A threshold would leave holes in an object whose mean is nearer."""
-
-
-@dataclass(frozen=True, eq=False)
-class View:
-    """One mixture of channels at one scale, with the trend of the light taken off."""
-
-    mixture: tuple[float, ...]
-    cell: int
-    excerpt: Excerpt
-    values: Array
-    """In the excerpt, with the trend still on."""
-    lattice: Light
-    trend: HostArray
-    """It passes through the level of the border."""
-    sample: Sample
-    still: float
-    edges: Edges
-    profile: Profile
-
-    def best_cut(self, sign: int | None = None) -> int:
-        """The best plain threshold's index: of all, or of those that leave most of the image as ground."""
-        scores = self.profile.agreement
-        if sign is not None:
-            ground = np.nanmedian(self.lattice.levels - self.trend)
-            scores = np.where(sign * (self.profile.thresholds - ground) > 0, scores, -np.inf)
-        return int(scores.argmax())
-
-    def verdict(self, sign: int | None = None) -> Verdict:
-        return self.profile.at(self.profile.thresholds[self.best_cut(sign)])
-
-    def thickness(self, cut: int) -> float:
-        """Of the smaller side, in cells."""
-        counts = self.profile.values.counts
-        return float(min(counts[:cut].sum(), counts[cut:].sum()) / max(self.profile.boundary[cut], 1))
-
-    def significance(self, sign: int | None) -> float:
-        """Over 1 if Gaussian noise, however it is correlated, could not have made this view."""
-        boundary = max(self.profile.boundary[self.best_cut(sign)], CHANCE_PIXELS)
-        of_edges = math.prod(self.verdict(sign)) * math.sqrt(boundary) / BY_CHANCE[self.edges.grid.dimensions]
-        return of_edges if of_edges > 1 or sign else math.hypot(of_edges, max(self.crowding, 0) / CROWDED)
-
-    def is_speckled(self, sign: int, threshold: float, thickness: float) -> bool:
-        """Whether the sides overlap, and owe over a third of their Bhattacharyya distance to their noise."""
-        plain, smooth = self.sample.neighbourhoods.swapaxes(0, 1)
-        steps, inside = np.abs(plain[1:] - plain[0]), sign * smooth > threshold
-        within = (inside[0] == inside[1:]) & ~np.isnan(steps)
-        sides = steps[within & inside[0]], steps[within & ~inside[0]]
-        if min(map(len, sides)) < CHANCE_PIXELS:
-            return False
-        # The median, so that edges do not pass for noise.
-        first, second = (middle(side) / MEDIAN_NORMAL_DIFFERENCE + LEAST_NOISE for side in sides)
-        if max(first, second) <= 2 * min(first, second):
-            return False
-        gap = np.nanmean(plain[0, inside[0]]) - np.nanmean(plain[0, ~inside[0]])
-        of_means = gap**2 / (4 * (first**2 + second**2)) / math.prod(self.excerpt.factors)
-        of_spreads = math.log((first**2 + second**2) / (2 * first * second)) / 2
-        # Densities erase hairlines, so those keep their threshold for longer.
-        most = OVERLAPPING * min(max(thickness, 1), 2) / 2
-        return bool(of_means < min(2 * of_spreads, most))
-
-    @lazy
-    def crowding(self) -> float:
-        """With edges all over, none stands out from the rest, but the values gather at two levels."""
-        grid, profile, levels = self.excerpt.pixels, self.profile, self.lattice.levels
-        pixels = profile.values.counts.sum()
-        independent = pixels * (profile.boundary.max() / pixels) ** grid.dimensions
-        if independent < 6 * CROWDED**2:  # Not even two pure levels would tell.
-            return 0.0
-        light = self.lattice.at(self.trend + local_mean(levels - self.trend, ~np.isnan(levels), WIDE / 2))
-        flat = light.subtract(grid.backend, self.values, 1, self.excerpt.places)
-        values = grid.distribution(blurred(grid, blurred(grid, flat)))
-        return values.two_levels * math.sqrt(independent / 6) if values.mean_square > self.still**2 else 0.0
 
 
 @measured_once
@@ -140,10 +56,7 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
             agreement, clarity = view.verdict(sign)
             merit = agreement * min(clarity, CLEAR * HANDICAP)
             if merit > HANDICAP * best_merit and view.significance(sign) > needed:
-                if (
-                    _outlines_specks(picture, view, view.best_cut(sign))
-                    and law_of_specks(picture, mixture).is_speckle
-                ):
+                if _shows_only_speckle(picture, view, sign):
                     continue
                 best, best_merit = view, merit
             # In speckle, clear edges that agree poorly are the object's own noise.
@@ -151,7 +64,29 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
                 break
         if best is not None and best.verdict(sign).agreement > CONVINCING:
             break
-    return best
+    return best or _view_without_trend(picture, sign)
+
+
+def _view_without_trend(picture: Picture, sign: int | None) -> View | None:
+    """Where noise hides its edge from the lattice, one broad object passes for the trend of the light."""
+    mixture = picture.intensities.brightness
+    if _needed_significance(picture, mixture) > 1 or not brightness_varies(picture):
+        return None
+    for scale in range(1, int(picture.mean_side / FEWEST_CELLS).bit_length()):
+        view = view_of(picture, mixture, 1 << scale, has_trend=False)
+        is_edge = view.verdict(sign).agreement > CONVINCING and view.significance(sign) > 1
+        if is_edge and not _outlines_specks(picture, view, view.best_cut(sign)):
+            return view
+    return None
+
+
+def _shows_only_speckle(picture: Picture, view: View, sign: int | None) -> bool:
+    """White noise with long tails is left to `_needed_significance`, since small objects can mimic it."""
+    return (
+        _outlines_specks(picture, view, view.best_cut(sign))
+        and law_of_specks(picture, view.mixture).is_speckle
+        and measure_mottle(picture).side > 1
+    )
 
 
 @measured_once
@@ -179,7 +114,20 @@ def shows_broad_objects(picture: Picture) -> bool:
         return False
     view = view_of(picture, picture.intensities.brightness, 1)
     thickness = view.thickness(view.best_cut())
-    return view.verdict().agreement > CONVINCING and thickness > BLUR_PASSES * BLOCK_SIDE[picture.dimensions]
+    agreement, clarity = view.verdict()
+    return (agreement > CONVINCING or clarity > CLEAR) and thickness > BLOCK_SIDE[picture.dimensions]
+
+
+def shows_sparse_marks(picture: Picture) -> bool:
+    """Whether brightness plainly outlines too little to make up the region in which the blocks differ."""
+    if grain(picture) > MOSTLY_NOISE:
+        return False
+    view = view_of(picture, picture.intensities.brightness, 1)
+    if view.verdict().clarity < CLEAR:
+        return False
+    counts, region = view.profile.values.counts, float(measure_blocks(picture, "intensity").split.mean())
+    marks = counts[view.best_cut() :].sum() / counts.sum()
+    return bool(min(marks, 1 - marks) < LEAST_FILL * min(region, 1 - region))
 
 
 def _mixtures(picture: Picture) -> Iterator[tuple[float, ...]]:
@@ -235,38 +183,3 @@ def _needed_significance(picture: Picture, mixture: tuple[float, ...]) -> float:
         return 5 if has_long_tails else 1
     # The pixels seem independent, but a few small objects escape those tests.
     return math.inf if has_long_tails else 2
-
-
-@measured_once
-def view_of(picture: Picture, mixture: tuple[float, ...], cell: int) -> View:
-    excerpt, values = excerpt_of(picture, despiked(picture, mixture), cell)
-    lattice, grid = measure_lattice(picture, mixture, cell), excerpt.pixels
-    slopes = trend(lattice.levels)
-    slopes += border_level(lattice.levels - slopes)
-    flat = lattice.at(slopes).subtract(picture.backend, values, 1, excerpt.places)
-    smooth, sample = smooth_and_sample(grid, flat)
-    still = max(still_step(picture, mixture, cell), lattice.at(slopes).steepest * cell * TREND_ERROR)
-    edges = Edges.of(grid, smooth, gradient_noise(grid, sample, still))
-    return View(
-        mixture,
-        cell,
-        excerpt,
-        values,
-        lattice,
-        slopes,
-        sample,
-        still,
-        edges,
-        *edges.profiles((smooth, None)),
-    )
-
-
-@measured_once
-def despiked(picture: Picture, mixture: tuple[float, ...]) -> Array:
-    return picture.backend.despike(mix_afresh(picture, mixture)[0], picture.labels)
-
-
-@measured_once
-def measure_lattice(picture: Picture, mixture: tuple[float, ...], cell: int) -> Light:
-    patches = Patches.across(picture.shape, picture.spacing, cell)
-    return patches.measure(picture, despiked(picture, mixture))

@@ -8,8 +8,9 @@ from ..backends.protocol import Array, HostArray
 from ..image.picture import Picture
 from ..image.pixels import Pixels
 from .agreement import PERFECT
-from .contrast import CLEAR, CONVINCING, FEWEST_CELLS, View, despiked
+from .contrast import CLEAR, CONVINCING, FEWEST_CELLS
 from .excerpts import blurred, window_of
+from .views import View, despiked
 
 MEDIAN_NORMAL_SIZE = 0.675
 ABOVE_RIPPLE = 4.0

@@ -14,8 +14,6 @@ SEGMENTS, SEGMENT_LENGTH = 192, 48
 WIDEST = SEGMENT_LENGTH // 3
 INDEPENDENT = -0.25
 """The correlation of the signs of successive steps. It is -1/3 between independent values of any law."""
-LEAST_VARIANCE = 0.2
-"""Of the image's. Fainter mottle misleads no one."""
 PATCH_RADIUS = {2: 4, 3: 2}
 """In widths of the mottle: about a hundred independent values."""
 MOST_PATCHES, FEWEST_PATCHES = 128, 8
@@ -63,11 +61,6 @@ def measure_mottle(picture: Picture) -> Mottle:
     widths = tuple(map(_width, segments))
     if 0 in widths or max(widths) == 1:
         return white
-    steps = np.hstack(
-        [along[:, width:] - along[:, :-width] for along, width in zip(segments, widths, strict=True)]
-    )
-    if np.nansum(np.square(steps)) / 2 <= LEAST_VARIANCE * np.isfinite(steps).sum():
-        return white
     if (law := law_around(picture, values, places, widths)).misfit > LIKE_NOISE:
         return white  # Those were the widths of a clean image's structures.
     reach = max(width * step for width, step in zip(widths, picture.spacing, strict=True) if width > 1)
@@ -95,14 +88,12 @@ def law_around(grid: Pixels, values: Array, places: HostArray, widths: tuple[int
     ranked = np.take_along_axis(np.sort(patches), ranks, 1)
     low, middle, high = ranked[:, [size // 6, size // 2, -1 - size // 6]].T[..., None]
     typical = np.median((np.hstack([ranked, patches[:, [size // 2]]]) - middle) / (high - low + 1e-9), 0)
-    # Values that have saturated tell nothing, and the ends of a sample scatter.
-    (kept,) = np.nonzero((ranked[:, 1:-1] == np.nanmax(patches)).mean(0) < 0.25)
-    inner, own = typical[1 + kept], typical[-1]
+    (least, *_, greatest, own), inner = typical, typical[1:-2]
     # The places' own values may be the greatest of a patch, but not far beyond the others.
-    if 4 * len(kept) < 3 * size or not abs(own - (inner[-1] + inner[0]) / 2) < inner[-1] - inner[0]:
+    if not abs(own - (greatest + least) / 2) < 0.6 * (greatest - least):
         return Law()
-    # The typical value of each rank, under each power.
-    powers = (-np.log1p(-(kept + 1.7) / (size + 0.4))) ** POWERS[:, None]
+    # The typical value of each rank, under each power. The ends of a sample scatter.
+    powers = (-np.log1p(-(np.arange(1, size - 1) + 0.7) / (size + 0.4))) ** POWERS[:, None]
     explained = np.square((powers - powers.mean(1, keepdims=True)) @ inner / len(inner)) / powers.var(1)
     unexplained = inner.var() - explained.max() - 1 / (size * len(patches))
     return Law(math.sqrt(max(unexplained, 0)), POWERS[explained.argmax()])

@@ -88,7 +88,9 @@ def test_small_objects_in_mottle_are_not_taken_for_it(part):
 @pytest.mark.parametrize("step", [1, 2])
 def test_faint_mottle_does_not_make_a_cell_and_its_halo_one_pattern(step):
     image = data.cell()[::step, ::step]
-    assert dice(gpuseg.segment(image).mask, image > 110) > 0.93
+    hot = np.random.default_rng(0).random(image.shape) < 0.01
+    for each in image, np.where(hot, 255, image):
+        assert dice(gpuseg.segment(each).mask, image > 110) > 0.93
 
 
 def test_a_faint_region_in_a_small_image_is_not_taken_for_light():
@@ -110,3 +112,18 @@ def test_a_sample_reaches_every_part_of_an_image(shape):
     assert len(np.unique(positions)) == 4096
     counts = np.histogram2d(*np.unravel_index(positions, shape), 8, [(0, size) for size in shape])[0]
     assert counts.min() > 64 / 2
+
+
+@pytest.mark.parametrize("seed", [3, 4, 9])
+def test_a_broad_band_in_mottle_is_not_taken_for_the_trend_of_the_light(seed):
+    truth = np.broadcast_to(abs(np.arange(64) - 30) < 12, (42, 56, 64))
+    noise = 0.3 * mottle(truth.shape, 1, seed) + 0.15 * mottle(truth.shape, 7, seed + 1)
+    assert dice(gpuseg.segment(noise - ndimage.gaussian_filter(1.0 * truth, 1.2)).mask, truth) > 0.9
+
+
+@pytest.mark.parametrize("seed", [10, 15, 21])
+def test_fibres_on_a_clean_haze_are_no_pattern(seed):
+    rows, columns = np.indices((380, 380))
+    truth = (abs((rows + 20 * np.sin(columns / 40)) % 50 - 20) < 2.5) & (rows > 120)
+    image = with_noise(0.15 * mottle(truth.shape, 63, seed) - truth * np.where(rows > 330, 3, 1), 0.02)
+    assert dice(gpuseg.segment(image).mask, truth) > 0.9

@@ -1,0 +1,131 @@
+"""An image as the search sees it: one mixture of its channels, at one scale."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, HostArray
+from ..caching import lazy
+from ..image.picture import Picture, measured_once, mix_afresh
+from ..image.summaries import Sample, middle
+from .agreement import CHANCE_PIXELS, LEAST_NOISE, Edges, Profile, Verdict, gradient_noise, smooth_and_sample
+from .excerpts import Excerpt, blurred, excerpt_of
+from .light import WIDE, Light, Patches, border_level, local_mean, trend
+from .storage import still_step
+
+BY_CHANCE = {2: 8.0, 3: 25.0}
+"""What noise stays under, for agreement times clarity times the root of the boundary's length."""
+CROWDED = 2.5
+"""In deviations of what correlated noise gives for `Distribution.two_levels`."""
+TREND_ERROR = 3.0
+"""Real light is no quadratic. A step that the trend climbs in so many cells may be what is left of it."""
+OVERLAPPING = 2.0
+"""In Bhattacharyya distance. A threshold would leave holes in an object whose mean is nearer."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """One mixture of channels at one scale, with the trend of the light taken off."""
+
+    mixture: tuple[float, ...]
+    cell: int
+    excerpt: Excerpt
+    values: Array
+    """In the excerpt, with the trend still on."""
+    lattice: Light
+    trend: HostArray
+    """It passes through the level of the border."""
+    sample: Sample
+    still: float
+    edges: Edges
+    profile: Profile
+
+    def best_cut(self, sign: int | None = None) -> int:
+        """The best plain threshold's index: of all, or of those that leave most of the image as ground."""
+        scores = self.profile.agreement
+        if sign is not None:
+            ground = np.nanmedian(self.lattice.levels - self.trend)
+            scores = np.where(sign * (self.profile.thresholds - ground) > 0, scores, -np.inf)
+        return int(scores.argmax())
+
+    def verdict(self, sign: int | None = None) -> Verdict:
+        return self.profile.at(self.profile.thresholds[self.best_cut(sign)])
+
+    def thickness(self, cut: int) -> float:
+        """Of the smaller side, in cells."""
+        counts = self.profile.values.counts
+        return float(min(counts[:cut].sum(), counts[cut:].sum()) / max(self.profile.boundary[cut], 1))
+
+    def significance(self, sign: int | None) -> float:
+        """Over 1 if Gaussian noise, however it is correlated, could not have made this view."""
+        boundary = max(self.profile.boundary[self.best_cut(sign)], CHANCE_PIXELS)
+        of_edges = math.prod(self.verdict(sign)) * math.sqrt(boundary) / BY_CHANCE[self.edges.grid.dimensions]
+        return of_edges if of_edges > 1 or sign else math.hypot(of_edges, max(self.crowding, 0) / CROWDED)
+
+    def is_speckled(self, sign: int, threshold: float, thickness: float) -> bool:
+        """Whether the sides overlap, and owe over a third of their Bhattacharyya distance to their noise."""
+        plain, smooth = self.sample.neighbourhoods.swapaxes(0, 1)
+        steps, inside = np.abs(plain[1:] - plain[0]), sign * smooth > threshold
+        within = (inside[0] == inside[1:]) & ~np.isnan(steps)
+        sides = steps[within & inside[0]], steps[within & ~inside[0]]
+        if min(map(len, sides)) < CHANCE_PIXELS:
+            return False
+        # The median, so that edges do not pass for noise.
+        first, second = (middle(side) / MEDIAN_NORMAL_DIFFERENCE + LEAST_NOISE for side in sides)
+        if max(first, second) <= 2 * min(first, second):
+            return False
+        gap = np.nanmean(plain[0, inside[0]]) - np.nanmean(plain[0, ~inside[0]])
+        of_means = gap**2 / (4 * (first**2 + second**2)) / math.prod(self.excerpt.factors)
+        of_spreads = math.log((first**2 + second**2) / (2 * first * second)) / 2
+        # Densities erase hairlines, so those keep their threshold for longer.
+        most = OVERLAPPING * min(max(thickness, 1), 2) / 2
+        return bool(of_means < min(2 * of_spreads, most))
+
+    @lazy
+    def crowding(self) -> float:
+        """With edges all over, none stands out from the rest, but the values gather at two levels."""
+        grid, profile, levels = self.excerpt.pixels, self.profile, self.lattice.levels
+        pixels = profile.values.counts.sum()
+        independent = pixels * (profile.boundary.max() / pixels) ** grid.dimensions
+        if independent < 6 * CROWDED**2:  # Not even two pure levels would tell.
+            return 0.0
+        light = self.lattice.at(self.trend + local_mean(levels - self.trend, ~np.isnan(levels), WIDE / 2))
+        flat = light.subtract(grid.backend, self.values, 1, self.excerpt.places)
+        values = grid.distribution(blurred(grid, blurred(grid, flat)))
+        return values.two_levels * math.sqrt(independent / 6) if values.mean_square > self.still**2 else 0.0
+
+
+@measured_once
+def view_of(picture: Picture, mixture: tuple[float, ...], cell: int, has_trend: bool = True) -> View:
+    excerpt, values = excerpt_of(picture, despiked(picture, mixture), cell)
+    lattice, grid = measure_lattice(picture, mixture, cell), excerpt.pixels
+    slopes = trend(lattice.levels) * has_trend
+    slopes += border_level(lattice.levels - slopes)
+    flat = lattice.at(slopes).subtract(picture.backend, values, 1, excerpt.places)
+    smooth, sample = smooth_and_sample(grid, flat)
+    still = max(still_step(picture, mixture, cell), lattice.at(slopes).steepest * cell * TREND_ERROR)
+    edges = Edges.of(grid, smooth, gradient_noise(grid, sample, still))
+    return View(
+        mixture,
+        cell,
+        excerpt,
+        values,
+        lattice,
+        slopes,
+        sample,
+        still,
+        edges,
+        *edges.profiles((smooth, None)),
+    )
+
+
+@measured_once
+def despiked(picture: Picture, mixture: tuple[float, ...]) -> Array:
+    return picture.backend.despike(mix_afresh(picture, mixture)[0], picture.labels)
+
+
+@measured_once
+def measure_lattice(picture: Picture, mixture: tuple[float, ...], cell: int) -> Light:
+    patches = Patches.across(picture.shape, picture.spacing, cell)
+    return patches.measure(picture, despiked(picture, mixture))
