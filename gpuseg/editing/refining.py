@@ -23,6 +23,8 @@ def on_pixels(coarse: Patch, cells: Array) -> Region:
     start = rough.within(fine.window, backend)
     if fine.picture.is_constant:
         return Region(fine.window, start & ~fine.pinned)
-    beyond = fine.distance_to(start) / cell
+    # Only the new cut is in doubt, and not where the structure meets the present boundary.
+    within = fine.distance_to(start | ~fine.disputed)
+    beyond = backend.xp.where(start, within, fine.distance_to(start)) / cell
     prior = HOLD * beyond.clip(-PLAY - 1, PLAY + 1)
     return Region(fine.window, fine.solve(start, prior, beyond > PLAY, FINE_PRICE * cell, refines=True))

@@ -97,6 +97,14 @@ def test_an_invisible_object_has_edges_in_the_fit():
     assert truth[editor.result.mask].mean() > 0.9
 
 
+@pytest.mark.parametrize("seed", [1, 21, 31])
+def test_a_ball_in_noise_leaves_no_shell(seed):
+    balls = sum((axis % 32 - 16) ** 2 for axis in np.ogrid[:96, :96, :96]) < 100
+    editor = Editor((balls + np.random.default_rng(seed).normal(0, 0.2, balls.shape)).astype("f4"))
+    editor.remove((48, 48, 48))
+    assert not editor.result.mask[32:64, 32:64, 32:64].any()
+
+
 def test_a_volume_with_thick_slices():
     depths, rows, columns = np.indices((14, 40, 72))
     bright, dim = (
