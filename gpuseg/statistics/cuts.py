@@ -1,16 +1,17 @@
 """A first look at the objects, through the best plain threshold."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from ..backends.protocol import Array, HostArray
+from ..backends.protocol import HostArray
 from ..image.picture import Picture
-from ..image.pixels import Pixels
 from .agreement import PERFECT
 from .contrast import CLEAR, CONVINCING, FEWEST_CELLS
-from .excerpts import blurred, window_of
-from .views import View, despiked
+from .rims import are_rimmed
+from .views import View
 
 MEDIAN_NORMAL_SIZE = 0.675
 ABOVE_RIPPLE = 4.0
@@ -19,6 +20,8 @@ BODY = 1.4, 2.8
 """The heights of a body, in thresholds that lie halfway up its edge."""
 BROAD = 1.2
 """In widths of the edge. The slope of one blurred step holds up to 1.16 between those heights."""
+LINED = 1.2
+"""Rims have an inner and an outer side, so their outline is at least so many times their body's."""
 
 
 class Cut(NamedTuple):
@@ -58,8 +61,9 @@ def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> C
     ripple = (base - ground[len(ground) // 4]) / MEDIAN_NORMAL_SIZE
     allowed &= (cuts > base + max(ABOVE_RIPPLE * ripple, view.still)) & (profile.clarity[upward] > CLEAR)
     thickness = view.cell * stairs.area / stairs.boundary
-    allowed &= thickness < picture.mean_side / FEWEST_CELLS  # What is thicker is a ground.
-    body = stairs.body_under(best, base, allowed, _Values(picture, view, sign))
+    # What is thicker is a ground. Volumes are few pixels across, so their objects take up more of a side.
+    allowed &= thickness < picture.mean_side / FEWEST_CELLS * (picture.dimensions - 1)
+    body = stairs.body_under(best, base, allowed, sign, partial(are_rimmed, picture, view, sign))
 
     index = best if body is None else body
     ground = ground_under(index)
@@ -82,7 +86,14 @@ class _Stairs(NamedTuple):
     boundary: HostArray
     inflow: HostArray
 
-    def body_under(self, parts: int, base: float, allowed: HostArray, values: "_Values") -> int | None:
+    def body_under(
+        self,
+        parts: int,
+        base: float,
+        allowed: HostArray,
+        sign: int,
+        are_rimmed: Callable[[float, float], bool],
+    ) -> int | None:
         """The lowest threshold that outlines a body to which the mask of a higher one belongs.
 
         A stain or a tissue is none: objects lie beside the first, and far outnumber the second.
@@ -98,41 +109,14 @@ class _Stairs(NamedTuple):
         climbs = np.array([self.inflow, self.inflow / self.boundary])
         is_around = is_edge & (highest < parts) & (boundary > self.boundary[parts])
         # What is faintly dark around something darker is mostly a stain on paper, or a nucleus's cytoplasm.
-        for each in np.flatnonzero(is_around) if values.sign > 0 else ():
+        for each in np.flatnonzero(is_around) if sign > 0 else ():
             # On a body the edges let up. Parts on the ground beside it would keep them rising.
             if (climbs[:, lowest[each] : highest[each] + 1].min(1) < climbs[:, tried[each]]).all():
                 return int(tried[each])
         # Within a rim, a body has no edge of its own.
         breadth = is_edge * (self.area[lowest] - self.area[highest]) * inflow / (height * boundary**2)
-        if breadth.max(initial=0) > BROAD:
-            each = (breadth > BROAD).argmax()
-            if values.are_enclosed(*self.cuts[[lowest[each], max(highest[each], parts)]]):
-                return int(tried[each])
-        return None
-
-
-class _Values(NamedTuple):
-    picture: Picture
-    view: View
-    sign: int
-
-    def are_enclosed(self, low: float, high: float) -> bool:
-        """Whether more of the values between two levels are ringed by higher ones than reach lower ones."""
-        grid, values = self._about_highest()
-        within, below, keep_touched = values < high, values < low, grid.backend.keep_touched
-        between = within & ~below & grid.counted
-        reached = keep_touched(within & grid.counted, below)
-        # What the window has cut off from the ground tells nothing.
-        ringed = ~keep_touched(within | ~grid.counted, below | ~grid.counted)
-        return bool((between & ringed).sum() > (between & reached).sum())
-
-    def _about_highest(self) -> tuple[Pixels, Array]:
-        """In one piece, since the strips of the view's own excerpt would cut the rings."""
-        view, lattice = self.view, self.view.lattice
-        highest = np.unravel_index(np.nanargmax(self.sign * (lattice.levels - view.trend)), view.trend.shape)
-        window = window_of(
-            self.picture, view.cell, [at[k] for at, k in zip(lattice.centres, highest, strict=True)]
-        )
-        grid, values = window.pixels, window.of(despiked(self.picture, view.mixture))
-        flat = lattice.at(self.sign * view.trend).subtract(grid.backend, values, self.sign, window.places)
-        return grid, blurred(grid, blurred(grid, flat))
+        is_broad, is_lined = breadth > BROAD, is_edge & (LINED * boundary < self.boundary[parts])
+        if not (is_broad | is_lined).any():
+            return None
+        each = is_broad.argmax() if is_broad.any() else (is_lined * breadth).argmax()
+        return int(tried[each]) if are_rimmed(*self.cuts[[lowest[each], max(highest[each], parts)]]) else None

@@ -73,6 +73,18 @@ def test_rims_enclose_their_objects_in_an_image_that_is_judged_by_strips():
     assert dice(gpuseg.segment(with_noise(ndimage.gaussian_filter(signal, 1), 0.08)).mask, bodies) > 0.93
 
 
+def test_a_rim_with_gaps_belongs_to_its_body():
+    rims = discs(16) & ~discs(14) & (np.indices((192, 192)).sum(0) % 24 < 16)
+    image = with_noise(ndimage.gaussian_filter(discs(16) + 4.0 * rims, 1), 0.08)
+    assert dice(gpuseg.segment(image).mask, discs(16)) > 0.93
+
+
+def test_so_does_a_rim_in_a_volume():
+    body, inside = (ball((56, 60, 64), (28, 28, 30), radius) for radius in (21, 19))
+    image = with_noise(ndimage.gaussian_filter(4.0 * body - 3.0 * inside, 1), 0.08)
+    assert dice(gpuseg.segment(image).mask, body) > 0.9
+
+
 def test_a_stain_that_the_strips_cut_up_is_not_enclosed():
     rows, columns = np.indices((700, 1300))
     ink = (rows % 70 < 40) & (np.abs((columns + rows / 2) % 31 - 15) < 3) & (rows > 100) & (columns < 900)

@@ -1,0 +1,46 @@
+"""Whether bright parts are the rims of dimmer bodies, as the envelope of a nucleus is."""
+
+import numpy as np
+
+from ..backends.protocol import Array
+from ..image.picture import Picture
+from ..image.pixels import Pixels
+from .excerpts import blurred, window_of
+from .views import View, despiked
+
+SLOPE, RIM = 2, 5
+"""In cells: half the width of a blurred edge, and how far a thin rim's middle lies from the level ground."""
+
+
+def are_rimmed(picture: Picture, view: View, sign: int, low: float, high: float) -> bool:
+    """Whether the values between two levels are ringed by higher ones, or lined with them."""
+    grid, values = _about_highest(picture, view, sign)
+    within, below, keep_touched = values < high, values < low, grid.backend.keep_touched
+    between = within & ~below & grid.counted
+    reached = keep_touched(within & grid.counted, below)
+    # What the window has cut off from the ground tells nothing.
+    ringed = ~keep_touched(within | ~grid.counted, below | ~grid.counted)
+    if (between & ringed).sum() > (between & reached).sum():
+        return True
+    # A rim with gaps rings nothing, but has the body on one side and the ground on the other.
+    parts, plateau = ~within & grid.counted, between & ~_near(grid, ~between & grid.counted, SLOPE)
+    lining = parts & _near(grid, plateau, RIM + SLOPE) & _near(grid, below & grid.counted, RIM)
+    return bool(2 * lining.sum() > parts.sum())
+
+
+def _about_highest(picture: Picture, view: View, sign: int) -> tuple[Pixels, Array]:
+    """In one piece, since the strips of the view's own excerpt would cut the rings."""
+    lattice = view.lattice
+    highest = np.unravel_index(np.nanargmax(sign * (lattice.levels - view.trend)), view.trend.shape)
+    window = window_of(picture, view.cell, [at[k] for at, k in zip(lattice.centres, highest, strict=True)])
+    grid, values = window.pixels, window.of(despiked(picture, view.mixture))
+    flat = lattice.at(sign * view.trend).subtract(grid.backend, values, sign, window.places)
+    return grid, blurred(grid, blurred(grid, flat))
+
+
+def _near(grid: Pixels, mask: Array, reach: int) -> Array:
+    radii = [round(reach / step) for step in grid.spacing]
+    return (
+        grid.backend.box_filter(mask.astype("float32")[None], radii, 1)[0]
+        > 0.5 / (2 * reach + 1) ** mask.ndim
+    )
