@@ -157,7 +157,7 @@ def _line_sources(lines: HostArray, spread: float) -> HostArray:
     starts, stops = np.flatnonzero(flat & ~continues[:-1]), np.flatnonzero(flat & ~continues[1:]) + 1
     for start, stop in zip(starts, stops, strict=True):
         beside = [line for line in (start - 1, stop) if 0 <= line < count]
-        if not beside or flat[beside].any():
+        if not beside or flat[beside].any() or np.isinf(values[:, start]).any():
             continue
         # If the value runs on into the next line, it is the picture's own ground.
         gap = np.median(np.abs(lines[:, beside].astype(float) - values[:, [start]]).max(0), axis=1).min()

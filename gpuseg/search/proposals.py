@@ -90,7 +90,7 @@ def _brightness_candidate(problem: Problem) -> ContrastFit | None:
 
 
 def _is_region_of_noise(picture: Picture, found: ContrastFit) -> bool:
-    if found.is_speckled and found.is_evenly_lit:
+    if found.is_speckled and found.is_evenly_lit and measure_mottle(picture).side == 1:
         return True
     is_noise = law_of_specks(picture, found.criterion.mixture).misfit < LIKE_NOISE
     return is_noise and faint_region(picture) is not None

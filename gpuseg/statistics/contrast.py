@@ -72,7 +72,7 @@ def _view_without_trend(picture: Picture, sign: int | None) -> View | None:
     mixture = picture.intensities.brightness
     if _needed_significance(picture, mixture) > 1 or not brightness_varies(picture):
         return None
-    for scale in range(1, int(picture.mean_side / FEWEST_CELLS).bit_length()):
+    for scale in range(max(int(picture.mean_side / FEWEST_CELLS).bit_length(), 1)):
         view = view_of(picture, mixture, 1 << scale, has_trend=False)
         is_edge = view.verdict(sign).agreement > CONVINCING and view.significance(sign) > 1
         if is_edge and not _outlines_specks(picture, view, view.best_cut(sign)):

@@ -106,14 +106,15 @@ class Patches(NamedTuple):
 def trend(levels: HostArray) -> HostArray:
     """A quadratic with the slopes of most of the lattice. Either side may be the ground."""
     terms, weights = _quadratic_terms(levels.shape), np.zeros(math.comb(levels.ndim + 2, 2), np.float32)
-    steps = np.hstack([np.diff(levels, axis=axis).ravel() for axis in range(levels.ndim)], dtype=np.float32)
+    along = [np.diff(levels, axis=axis).ravel() for axis in range(levels.ndim)]
+    steps, stops = np.hstack(along, dtype=np.float32), np.cumsum([(~np.isnan(each)).sum() for each in along])
     slopes, known = _quadratic_slopes(levels.shape), ~np.isnan(steps)
     if not known.all():
         slopes, steps = slopes.compress(known, axis=1), steps[known]
     for _ in range(ROUNDS if len(steps) > 10 * len(terms) else 0):
-        # Tukey's biweight leaves out the steps across edges.
+        # Tukey's biweight leaves out the steps across edges. Those of light along one axis must stay.
         misfit = np.abs(steps - _combined(weights, slopes))
-        width = BIWEIGHT * middle(misfit[::7]) + 1e-9
+        width = BIWEIGHT * max(middle(each[::7]) for each in np.split(misfit, stops) if len(each)) + 1e-9
         weights = _least_squares(slopes, steps, np.square(1 - np.square(np.minimum(misfit / width, 1))))
     fitted = _combined(weights, terms).reshape(levels.shape).astype(float)
     # In a crowd most steps cross an edge, and give slopes by chance. Only those scatter the ground.
@@ -163,6 +164,8 @@ class Ground:
     def is_even(self, rest: HostArray) -> bool:
         """A quick test, given the heights above one level: whether the ground keeps to it everywhere."""
         near = self._near(rest)
+        if 2 * near.sum() < self.share * np.isfinite(rest).sum():
+            return False  # The level has settled on one end of a steep ramp.
         sums = np.stack([np.where(near, rest, 0), near])
         for axis, size in enumerate(rest.shape, 1):
             sums = np.add.reduceat(sums, np.arange(0, size, math.ceil(size * WIDE)), axis)

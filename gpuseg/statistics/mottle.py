@@ -21,6 +21,7 @@ LIKE_NOISE, PURE_NOISE = 0.035, 0.02
 """Of `Law.misfit`. Speckle gives 0.01, and small objects in a crowd mostly over 0.04."""
 POWERS = np.linspace(0.001, 1.1, 12)
 GAUSSIAN_POWERS = 0.15, 0.45
+"""Lower ones have a long dark tail, and higher ones a long bright tail."""
 
 
 class Law(NamedTuple):
@@ -36,8 +37,10 @@ class Law(NamedTuple):
 
     @property
     def is_speckle(self) -> bool:
-        """Whether it is plainly noise, with longer tails than a Gaussian's."""
-        return self.misfit < PURE_NOISE and not GAUSSIAN_POWERS[0] < self.power < GAUSSIAN_POWERS[1]
+        """Whether it is plainly noise, with specks that a Gaussian would not make."""
+        if self.power < GAUSSIAN_POWERS[0]:
+            return self.misfit < PURE_NOISE / 2  # The gaps between packed grains make much the same tail.
+        return self.power > GAUSSIAN_POWERS[1] and self.misfit < PURE_NOISE
 
 
 class Mottle(NamedTuple):

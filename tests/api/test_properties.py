@@ -35,7 +35,9 @@ def test_no_shape_or_gap_breaks_the_default(seed):
 def test_an_affine_change_of_intensities_keeps_the_mask(scene, model, power, gain, offset):
     image = scene[0].astype(float)
     changed = (image + offset) * gain * 10.0**power
-    np.testing.assert_array_equal(gpuseg.segment(changed, model).mask, gpuseg.segment(image, model).mask)
+    before, after = (gpuseg.segment(each, model).mask for each in (image, changed))
+    # A sample's median is its upper middle value, so an inversion can move an edge by a hair.
+    assert np.array_equal(before, after) if gain > 0 else differs_only_at_boundary(before, after)
 
 
 @seeded

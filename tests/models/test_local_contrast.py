@@ -92,6 +92,17 @@ def test_a_stain_that_the_strips_cut_up_is_not_enclosed():
     assert dice(gpuseg.segment(with_noise(ndimage.gaussian_filter(page, 1), 0.01)).mask, ink) > 0.9
 
 
+@pytest.mark.parametrize("fade", [0.6, 1.2])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_clean_stack_that_fades_with_depth(fade, sign):
+    shape = 32, 72, 72
+    spots = np.any([ball(shape, (4 + 6 * k, 12 + 12 * k, 60 - 11 * k), 4) for k in range(5)], 0)
+    image = (0.55 + sign * (ndimage.gaussian_filter(0.5 * spots, 0.8) - 0.25)) * np.exp(
+        -fade * np.indices(shape)[0] / 32
+    )
+    assert dice(gpuseg.segment(with_noise(image, 0.005)).mask, spots) > 0.85
+
+
 def test_a_regular_crowd_gives_the_light_no_slope():
     bodies, spots = (np.tile(each, (6, 6)) for each in (discs(16), discs(3)))
     image = with_noise(ndimage.gaussian_filter(bodies + 30.0 * spots, 1), 0.08)

@@ -65,6 +65,10 @@ def faint_under_a_ramp():
     return with_noise(CAT + 2 * COLUMNS / 240, 0.9), CAT, {}
 
 
+def glow_in_a_corner():
+    return with_noise(CAT + 1.5 * np.exp(-((distance_from((0, 0), SHAPE) / 90) ** 2)), 0.1), CAT, {}
+
+
 def speckle():
     return np.random.default_rng(0).exponential(1 + 9 * DISCS), DISCS, {}
 
@@ -117,6 +121,7 @@ FLOORS = {
     crowded_volume: 0.92,
     thick_pixels: 0.96,
     faint_under_a_ramp: 0.95,
+    glow_in_a_corner: 0.98,
     speckle: 0.92,
     ring_in_a_box: 0.98,
     generous_outline: 0.99,
@@ -145,7 +150,7 @@ def test_the_default_reaches_its_floor(scene):
         ("models.contrast_fitting.EDGE_SHARES", {2: 0.1}, dim_beside_bright),
         ("models.contrast_fitting.SHINING_KNEE", 9, dim_beside_bright),
         ("statistics.contrast.FEWEST_CELLS", 999, faint_under_a_ramp),
-        ("statistics.light.EVEN", 99, faint_under_a_ramp),
+        ("statistics.light.EVEN", 99, glow_in_a_corner),
         ("statistics.contrast.ALIKE", 0, hue_under_a_ramp),
     ],
 )

@@ -127,3 +127,7 @@ def test_fibres_on_a_clean_haze_are_no_pattern(seed):
     truth = (abs((rows + 20 * np.sin(columns / 40)) % 50 - 20) < 2.5) & (rows > 120)
     image = with_noise(0.15 * mottle(truth.shape, 63, seed) - truth * np.where(rows > 330, 3, 1), 0.02)
     assert dice(gpuseg.segment(image).mask, truth) > 0.9
+
+
+def test_packed_grains_are_not_taken_for_speckle():
+    assert gpuseg.segment(ndimage.zoom(1.0 * data.gravel()[:256, :256], 2)).mask.mean() > 0.1
