@@ -34,6 +34,7 @@ class Law(NamedTuple):
     misfit: float = math.inf
     """As a share of the range of the central two thirds, and beyond what sampling gives."""
     power: float = 0.0
+    """Negative if the values are inverted."""
 
     @property
     def is_speckle(self) -> bool:
@@ -95,11 +96,12 @@ def law_around(grid: Pixels, values: Array, places: HostArray, widths: tuple[int
     # The places' own values may be the greatest of a patch, but not far beyond the others.
     if not abs(own - (greatest + least) / 2) < 0.6 * (greatest - least):
         return Law()
-    # The typical value of each rank, under each power. The ends of a sample scatter.
+    # The typical value of each rank, under each power and inverted. The ends of a sample scatter.
     powers = (-np.log1p(-(np.arange(1, size - 1) + 0.7) / (size + 0.4))) ** POWERS[:, None]
+    powers = np.vstack([powers, powers[:, ::-1]])
     explained = np.square((powers - powers.mean(1, keepdims=True)) @ inner / len(inner)) / powers.var(1)
     unexplained = inner.var() - explained.max() - 1 / (size * len(patches))
-    return Law(math.sqrt(max(unexplained, 0)), POWERS[explained.argmax()])
+    return Law(math.sqrt(max(unexplained, 0)), np.r_[POWERS, -POWERS][explained.argmax()])
 
 
 def _seems_white(picture: Picture) -> bool:

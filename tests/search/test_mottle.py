@@ -13,7 +13,7 @@ from tests.support import ball, dice, with_noise
 
 CAT = gpuseg.datasets.silhouette((220, 240))
 ROWS, COLUMNS = np.indices(CAT.shape)
-DISPLAYS = {"intensity": np.asarray, "amplitude": np.sqrt, "decibels": np.log}
+DISPLAYS = {"intensity": np.asarray, "amplitude": np.sqrt, "decibels": np.log, "inverted": np.negative}
 
 
 def speckle(power, blur=1.2, seed=0):
