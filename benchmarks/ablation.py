@@ -23,13 +23,14 @@ from .markdown import table
 
 UNHINTED_PATH = {
     "image": "blemishes intensities overlays summaries",
-    "statistics": "agreement banding blocks contrast cuts excerpts light measures storage",
+    "statistics": "agreement banding blocks contrast cuts excerpts light measures mottle outliers rims "
+    "storage views",
     "models": "contrast_criterion contrast_fitting contrast_prices local_contrast starts",
-    "search": "confidence",
+    "search": "confidence faint",
 }
 NOT_CHOSEN = """
     BIN_CENTRES BIN_EDGES BLURRED_STEP DUPLICATE_CORRELATION JPEG_BLOCK KEPT_OF_STEP MEDIAN_NORMAL_SIZE
-    OPAQUE PERFECT QUIET_NORMAL SIDES SIGNS
+    OPAQUE PERFECT POWERS QUIET_NORMAL SIDES SIGNS
 """
 """These follow from mathematics or a format."""
 FACTOR = 4

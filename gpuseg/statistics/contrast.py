@@ -10,7 +10,7 @@ from ..image.intensities import clearest_mixture, of_unit_variance
 from ..image.picture import Picture, measured_once, mixed
 from ..image.pixels import principal_axes
 from .banding import without_banding
-from .blocks import BLOCK_SIDE, blocks_of_mixture, brightness_varies, measure_blocks
+from .blocks import BLOCK_SIDE, blocks_of_mixture, measure_blocks
 from .measures import WHITE_GRAIN, grain, measure_steps, neighbours_agree
 from .moments import longest_pixel
 from .mottle import WIDEST, Law, law_around, measure_mottle
@@ -70,7 +70,7 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
 def _view_without_trend(picture: Picture, sign: int | None) -> View | None:
     """Where noise hides its edge from the lattice, one broad object passes for the trend of the light."""
     mixture = picture.intensities.brightness
-    if _needed_significance(picture, mixture) > 1 or not brightness_varies(picture):
+    if _needed_significance(picture, mixture) > 1:
         return None
     for scale in range(max(int(picture.mean_side / FEWEST_CELLS).bit_length(), 1)):
         view = view_of(picture, mixture, 1 << scale, has_trend=False)

@@ -78,14 +78,13 @@ def is_noisy(picture: Picture) -> bool:
 def law_around(grid: Pixels, values: Array, places: HostArray, widths: tuple[int, ...]) -> Law:
     """Of the values at and around ``(axes, n)`` places, whatever their level and spread at each."""
     places = places[:, :: -(-places.shape[1] // MOST_PATCHES) or 1]
-    radii = PATCH_RADIUS[grid.dimensions] * np.greater(grid.shape, 1)
-    offsets = (np.indices(2 * radii + 1).reshape(len(radii), -1) - radii[:, None]) * np.reshape(
-        widths, (-1, 1)
-    )
-    patches = grid.values_at(values, places[:, :, None] + offsets[:, None])
+    is_long = np.floor_divide(grid.shape, widths) > 2 * PATCH_RADIUS[3]
+    radii = PATCH_RADIUS[max(is_long.sum(), 2)] * is_long
+    steps = np.indices(2 * radii + 1).reshape(len(radii), -1) - radii[:, None]
+    patches = grid.values_at(values, places[:, :, None] + (steps.T * widths).T[:, None])
     size, counts = patches.shape[1], (~np.isnan(patches)).sum(1)
     patches, counts = patches[2 * counts > size], counts[2 * counts > size]
-    if len(patches) < FEWEST_PATCHES:
+    if len(patches) < FEWEST_PATCHES or is_long.sum() < 2:
         return Law()
 
     ranks = (np.linspace(0, 1, size) * (counts[:, None] - 1)).round().astype(int)

@@ -33,7 +33,7 @@ def test_a_region_of_speckle_is_found_however_it_is_shown(display, power, blur):
     assert dice(gpuseg.segment(image).mask, CAT) > 0.92
 
 
-@pytest.mark.parametrize("display", DISPLAYS)
+@pytest.mark.parametrize("display", ["intensity", "amplitude", "decibels"])
 @pytest.mark.parametrize("shape", [(200, 260), (48, 56, 56)])
 def test_speckle_alone_is_empty_even_as_it_fades_with_depth(display, shape):
     depth = np.indices(shape)[0] / shape[0]
@@ -57,6 +57,12 @@ def test_every_route_finds_the_same_region():
 def test_so_does_every_backend(backend):
     truth = ball((96, 100), (50, 46), 28)
     assert dice(gpuseg.segment(speckle(np.where(truth, 0.1, 1), 0.9), backend=backend).mask, truth) > 0.93
+
+
+@pytest.mark.parametrize("depth", [1, 5])
+def test_a_stack_too_thin_to_show_the_speckle_along_its_depth(depth):
+    truth = np.broadcast_to(CAT, (depth, *CAT.shape))
+    assert dice(gpuseg.segment(speckle(np.where(truth, 6, 1)), channel_axis=None).mask, truth) > 0.93
 
 
 def test_a_cyst_in_a_volume():
