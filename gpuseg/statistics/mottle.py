@@ -80,7 +80,7 @@ def law_around(grid: Pixels, values: Array, places: HostArray, widths: tuple[int
     places = places[:, :: -(-places.shape[1] // MOST_PATCHES) or 1]
     is_long = np.floor_divide(grid.shape, widths) > 2 * PATCH_RADIUS[3]
     radii = PATCH_RADIUS[max(is_long.sum(), 2)] * is_long
-    steps = np.indices(2 * radii + 1).reshape(len(radii), -1) - radii[:, None]
+    steps = np.indices((2 * radii + 1).tolist()).reshape(len(radii), -1) - radii[:, None]
     patches = grid.values_at(values, places[:, :, None] + (steps.T * widths).T[:, None])
     size, counts = patches.shape[1], (~np.isnan(patches)).sum(1)
     patches, counts = patches[2 * counts > size], counts[2 * counts > size]
