@@ -2,23 +2,40 @@
 
 from typing import Literal
 
-from ..image.picture import Picture
+import numpy as np
+
+from ..image.picture import Picture, measured_once
+from ..image.summaries import middle
 from ..models.starts import shows_pattern
-from ..statistics.blocks import Blocks, brightness_varies, measure_blocks
+from ..statistics.blocks import BLOCK_SIDE, Blocks, brightness_varies, measure_blocks
 from ..statistics.contrast import CONVINCING, best_view
+from ..statistics.light import NARROW, local_mean
 from ..statistics.measures import measure_steps, noise
 from ..statistics.views import view_of
 from .faint import faint_region
 
+UNEVEN = 0.5
+"""In deviations of the image: a range of the light that is wide enough to hide a pattern from the blocks."""
+LOPSIDED = 0.4
+"""The mean cube of the departures from the light, over its mean size. Objects on one side give nearly 1."""
+BROAD_SHARE = 0.25
+"""Of the variance about the light's trend."""
 FEW_TIES = 0.1
 """Of neighbours. With fewer than eight photons a pixel, the light changes the shape of the noise."""
 
 
+@measured_once
 def telling_features(picture: Picture) -> Literal["intensity", "detail", "standardised"]:
     """Uneven light is taken off, if an object shows without it."""
-    if not _is_noise_under_uneven_light(picture) or faint_region(picture) is not None:
+    if not brightness_varies(picture) or not (_shows_only_noise(picture) or swings_about_light(picture)):
         return "intensity"
-    if shows_pattern(picture, "standardised") and _has_edge(measure_blocks(picture, "standardised")):
+    if faint_region(picture) is not None:
+        return "intensity"
+    if (
+        best_view(picture) is None
+        and shows_pattern(picture, "standardised")
+        and _has_edge(measure_blocks(picture, "standardised"))
+    ):
         return "standardised"
     if shows_pattern(picture, "detail") and _has_edge(blocks := measure_blocks(picture, "detail")):
         light = picture.backend.pool(picture.brightness[0], picture.labels, blocks.factors)
@@ -27,8 +44,23 @@ def telling_features(picture: Picture) -> Literal["intensity", "detail", "standa
     return "intensity"
 
 
-def _is_noise_under_uneven_light(picture: Picture) -> bool:
-    if not brightness_varies(picture) or best_view(picture) is not None:
+def swings_about_light(picture: Picture) -> bool:
+    """Whether thin marks lie as far below uneven light as above it, as those of a pattern do."""
+    view = view_of(picture, picture.intensities.brightness, 1)
+    if np.ptp(view.trend) < UNEVEN or view.thickness(view.best_cut()) > BLOCK_SIDE[picture.dimensions]:
+        return False
+    plain = view.sample.pixels[0]
+    offsets, levels = plain - middle(plain), view.lattice.levels - view.trend
+    if abs((offsets**3).sum()) > LOPSIDED * np.abs(offsets**3).sum():
+        return False
+    # A photograph or wavy light swings too, but over long distances.
+    broad = local_mean(levels, ~np.isnan(levels), 2 * NARROW)
+    best = best_view(picture) if broad.var() < BROAD_SHARE * plain.var() else None
+    return best is not None and best.mixture == view.mixture
+
+
+def _shows_only_noise(picture: Picture) -> bool:
+    if best_view(picture) is not None:
         return False
     # Without enough noise, the detail holds what is left of the light, or the steps between few levels.
     brightness = picture.intensities.brightness

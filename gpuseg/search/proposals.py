@@ -15,7 +15,7 @@ from ..statistics.sides import oriented
 from ..statistics.views import view_of
 from .attempts import trial
 from .confidence import DOUBTFUL, confidence_in_contrast, confidence_in_force
-from .densities import telling_features
+from .densities import swings_about_light, telling_features
 from .faint import faint_region
 from .obedience import dice, is_obeyed
 from .outlines import SAME_OBJECT, best_for_outline, outlines_a_part
@@ -80,6 +80,8 @@ def _brightness_candidate(problem: Problem) -> ContrastFit | None:
     is_pattern = may_be_pattern and shows_pattern(picture) and not shows_sparse_marks(picture)
     of_pattern = _pattern_agreement(picture) if is_pattern else 0
     if of_pattern > CONVINCING and len(picture.image) == 1:
+        return None
+    if may_be_pattern and swings_about_light(picture) and telling_features(picture) != "intensity":
         return None
     found = contrast_for(problem)
     if found is None or _is_region_of_noise(picture, found):

@@ -211,3 +211,15 @@ def test_noise_that_grows_with_the_light_is_no_object(photons):
 def test_an_object_of_more_variance_is_found_under_uneven_light():
     image = np.random.default_rng(0).normal(COLUMNS / 40, np.where(CAT, 2, 1))
     assert dice(gpuseg.segment(image).mask, CAT) > 0.95
+
+
+@pytest.mark.parametrize("pattern", ["stripes", "variance", "cells"])
+@pytest.mark.parametrize("ramp", [1.5, 5])
+def test_a_pattern_under_a_ramp_is_one_region(pattern, ramp):
+    noise = np.random.default_rng(1).standard_normal(SHAPE)
+    inside = {
+        "stripes": np.sign(np.sin(0.5 * ROWS + 0.3 * COLUMNS)),
+        "variance": noise,
+        "cells": 5 * ndimage.gaussian_filter(noise, 1.5),
+    }[pattern]
+    assert dice(gpuseg.segment(with_noise(CAT * inside + ramp * COLUMNS / 240, 0.15)).mask, CAT) > 0.95
