@@ -3,16 +3,10 @@
 #include "ranks.cuh"
 #include "streams.cuh"
 
-// One in each of `sampled` equal runs, as backends/sampling.py has it.
-__device__ inline Index scattered(Index number, Index sampled, Index count) {
-    const Index first = number * count / sampled, length = (number + 1) * count / sampled - first;
-    return first + (unsigned(number * number) * 2654435761u * length >> 32);
-}
-
 // `steps` is room for those after each of the `sampled` pixels.
 template <int D>
 __global__ void typical_steps(const float* image, const Byte* labels, float* typical, float* steps,
-                              Index* scratch, Shape<D> shape, int channels, int sampled) {
+                              Index* scratch, Shape<D> shape, int channels, int sampled, Index stride) {
     select_image(channels * shape.size(), image);
     select_image(shape.size(), labels);
     select_image(STEP_TERMS, typical);
@@ -21,7 +15,7 @@ __global__ void typical_steps(const float* image, const Byte* labels, float* typ
     phases.run(ceiling_quotient(sampled, THREADS * SPAN), [&](Index job) {
         const int first = int(job) * THREADS * SPAN;
         ROLLED for (int k : block_share(lesser(sampled - first, THREADS * SPAN))) {
-            const Pixel<D> pixel(shape, scattered(first + k, sampled, shape.size()));
+            const Pixel<D> pixel(shape, (first + k) * stride % shape.size());
             for (int axis = 0; axis < D; ++axis) {
                 const float step =
                     sqrtf(squared_step(image, shape.size(), channels, pixel.index, pixel.next(axis)));

@@ -1,5 +1,6 @@
-"""Which pixels a bounded sample takes. `kernels/geodesics.cu` makes the same choice."""
+"""Which pixels a bounded sample takes: every so many, round and round the array."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -7,16 +8,32 @@ import numpy as np
 from .protocol import HostArray
 
 SAMPLE_SIZE = 1 << 12
-GOLDEN_HASH = 2654435761
+STRIDES = 2654435761, 2246822519, 3266489917, 4294967291
+"""Primes, so that no pixel is taken twice."""
+PARTS = 256
+"""Of the array, each of which a sample should reach."""
 
 
 @lru_cache(16)
-def scattered(count: int, most: int = SAMPLE_SIZE) -> HostArray:
-    """Rising positions among so many: one in each equal run, at a hashed place.
+def scattered(shape: tuple[int, ...], most: int = SAMPLE_SIZE) -> HostArray:
+    """Rising flat positions."""
+    return np.sort(_positions(shape, most, stride_for(shape, most)))
 
-    A fixed stride would fall in step with the rows of some images, and miss most of them.
-    """
-    numbers = np.arange(min(count, most) + 1)
-    bounds = numbers * count // max(numbers[-1], 1)
-    hashed = np.square(numbers[:-1]) * GOLDEN_HASH % 2**32
-    return bounds[:-1] + (hashed * np.diff(bounds) >> 32)
+
+@lru_cache(64)
+def stride_for(shape: tuple[int, ...], most: int = SAMPLE_SIZE) -> int:
+    """Any one stride falls in step with the rows of some shapes, and misses most of the array."""
+    side = round(PARTS ** (1 / max(sum(size > 1 for size in shape), 1)))
+    sides = [min(side, size) for size in shape]
+
+    def parts_reached(stride: int) -> int:
+        places = np.unravel_index(_positions(shape, most, stride), shape)
+        parts = [at * count // size for at, count, size in zip(places, sides, shape, strict=True)]
+        return int(np.count_nonzero(np.bincount(np.ravel_multi_index(parts, sides))))
+
+    return STRIDES[0] if math.prod(shape) <= most else max(STRIDES, key=parts_reached)
+
+
+def _positions(shape: tuple[int, ...], most: int, stride: int) -> HostArray:
+    count = math.prod(shape)
+    return np.arange(min(count, most)) * stride % max(count, 1)

@@ -80,14 +80,14 @@ class Pixels:
     @lazy
     def sampled(self) -> Array:
         if self.complete:
-            return self.backend.asarray(scattered(math.prod(self.shape)))
+            return self.backend.asarray(scattered(self.shape))
         candidates = self.backend.xp.flatnonzero(self.counted)
-        return candidates[self.backend.asarray(scattered(len(candidates)))]
+        return candidates[self.backend.asarray(scattered(candidates.shape))]
 
     @lazy
     def sampled_places(self) -> HostArray:
         """``(axes, n)``: where a sample's pixels lie."""
-        flat = scattered(math.prod(self.shape)) if self.complete else self.backend.to_host(self.sampled)
+        flat = scattered(self.shape) if self.complete else self.backend.to_host(self.sampled)
         return np.array(np.unravel_index(flat, self.shape))
 
     def values_at(self, values: Array, places: HostArray) -> HostArray:

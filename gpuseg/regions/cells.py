@@ -45,7 +45,8 @@ class Cells:
         backend, grid = picture.backend, picture.pooled(factors)
         sizes = backend.block_histograms(backend.xp.zeros(picture.shape, "uint8"), picture.labels, factors, 1)
         counted = backend.xp.flatnonzero(sizes)
-        positions = counted[backend.asarray(scattered(len(counted), most))]
+        shape = grid.shape if grid.complete else counted.shape
+        positions = counted[backend.asarray(scattered(shape, most))]
         found = backend.to_host(backend.gather(stack, grid.labels, positions)).transpose(0, 2, 1)
         found = np.where(np.isnan(found), found[0], found)
         indices = np.unravel_index(backend.to_host(positions), grid.shape)

@@ -161,7 +161,7 @@ def propose_for_seeds(
             raise ValueError(
                 f"seeds marks no usable pixel of region {region}; number the regions from 1 to {count}"
             )
-        drawn.append(painted[backend.asarray(scattered(len(painted)))])
+        drawn.append(painted[backend.asarray(scattered(painted.shape))])
     positions, regions = backend.xp.concatenate(drawn), np.arange(count).repeat([len(each) for each in drawn])
 
     best, least = Proposal(RegionFit.blank(picture.intensities, count), None, 0), np.inf

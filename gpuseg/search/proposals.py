@@ -10,7 +10,7 @@ from ..models.starts import shows_pattern
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
 from ..statistics.contrast import CONVINCING, law_of_specks, shows_broad_objects, shows_sparse_marks
 from ..statistics.measures import WHITE_GRAIN, grain
-from ..statistics.mottle import LIKE_NOISE, measure_mottle
+from ..statistics.mottle import measure_mottle
 from ..statistics.sides import oriented
 from ..statistics.views import view_of
 from .attempts import trial
@@ -94,8 +94,8 @@ def _brightness_candidate(problem: Problem) -> ContrastFit | None:
 def _is_region_of_noise(picture: Picture, found: ContrastFit) -> bool:
     if found.is_speckled and found.is_evenly_lit and measure_mottle(picture).side == 1:
         return True
-    is_noise = law_of_specks(picture, found.criterion.mixture).misfit < LIKE_NOISE
-    return is_noise and faint_region(picture) is not None
+    may_be_speckle = law_of_specks(picture, found.criterion.mixture).may_be_speckle
+    return may_be_speckle and faint_region(picture) is not None
 
 
 def _pattern_agreement(picture: Picture) -> float:

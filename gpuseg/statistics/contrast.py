@@ -82,6 +82,8 @@ def _view_without_trend(picture: Picture, sign: int | None) -> View | None:
 
 def _shows_only_speckle(picture: Picture, view: View, sign: int | None) -> bool:
     """White noise with long tails is left to `_needed_significance`, since small objects can mimic it."""
+    if view.verdict(sign).agreement > SETTLED and view.significance(sign) > 2:
+        return False
     return (
         _outlines_specks(picture, view, view.best_cut(sign))
         and law_of_specks(picture, view.mixture).is_speckle

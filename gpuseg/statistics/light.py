@@ -114,7 +114,9 @@ def trend(levels: HostArray) -> HostArray:
     for _ in range(ROUNDS if len(steps) > 10 * len(terms) else 0):
         # Tukey's biweight leaves out the steps across edges. Those of light along one axis must stay.
         misfit = np.abs(steps - _combined(weights, slopes))
-        width = BIWEIGHT * max(middle(each[::7]) for each in np.split(misfit, stops) if len(each)) + 1e-9
+        usual = max(middle(each[::7]) for each in np.split(misfit, stops) if len(each))
+        pooled = middle(misfit[::7])
+        width = max(BIWEIGHT * pooled, 2 * usual) + 1e-9
         weights = _least_squares(slopes, steps, np.square(1 - np.square(np.minimum(misfit / width, 1))))
     fitted = _combined(weights, terms).reshape(levels.shape).astype(float)
     # In a crowd most steps cross an edge, and give slopes by chance. Only those scatter the ground.

@@ -14,6 +14,8 @@ SEGMENTS, SEGMENT_LENGTH = 192, 48
 WIDEST = SEGMENT_LENGTH // 3
 INDEPENDENT = -0.25
 """The correlation of the signs of successive steps. It is -1/3 between independent values of any law."""
+MOST_ELONGATION = 6
+"""Of specks that are one pixel across. What is longer is light or a line."""
 PATCH_RADIUS = {2: 4, 3: 2}
 """In widths of the mottle: about a hundred independent values."""
 MOST_PATCHES, FEWEST_PATCHES = 128, 8
@@ -37,11 +39,15 @@ class Law(NamedTuple):
     """Negative if the values are inverted."""
 
     @property
+    def may_be_speckle(self) -> bool:
+        """Whether it is like noise, with specks that a Gaussian would not make."""
+        return self.misfit < LIKE_NOISE and not GAUSSIAN_POWERS[0] < abs(self.power) < GAUSSIAN_POWERS[1]
+
+    @property
     def is_speckle(self) -> bool:
-        """Whether it is plainly noise, with specks that a Gaussian would not make."""
-        if self.power < GAUSSIAN_POWERS[0]:
-            return self.misfit < PURE_NOISE / 2  # The gaps between packed grains make much the same tail.
-        return self.power > GAUSSIAN_POWERS[1] and self.misfit < PURE_NOISE
+        # The gaps between packed grains make much the same dark tail as a logarithm or an inversion.
+        most = PURE_NOISE if self.power > GAUSSIAN_POWERS[1] else PURE_NOISE / 2
+        return self.may_be_speckle and self.power > 0 and self.misfit < most
 
 
 class Mottle(NamedTuple):
@@ -63,7 +69,7 @@ def measure_mottle(picture: Picture) -> Mottle:
     places = places[:, :: max(places.shape[1] // SEGMENTS, 1)]
     segments = picture.values_at(values, _segments(places, picture.shape))
     widths = tuple(map(_width, segments))
-    if 0 in widths or max(widths) == 1:
+    if 0 in widths or max(widths) == 1 or min(widths) == 1 < max(widths) / MOST_ELONGATION:
         return white
     if (law := law_around(picture, values, places, widths)).misfit > LIKE_NOISE:
         return white  # Those were the widths of a clean image's structures.

@@ -41,7 +41,7 @@ BUDGETS = {
     "3D, box": (lambda: hinted(VOLUME, "box"), 94, 14, 12),
     "3D, seeds": (lambda: hinted(VOLUME, "seeds"), 88, 18, 12),
     "uneven light": (lambda: {"image": datasets.shaded_object((128, 128))[0]}, 73, 16, 12),
-    "invisible object": (lambda: {"image": datasets.invisible_object((160, 160))[0]}, 174, 12, 13),
+    "invisible object": (lambda: {"image": datasets.invisible_object((160, 160))[0]}, 149, 12, 12),
     "photograph, box": (lambda: photograph("box"), 143, 24, 14),
     "photograph, seeds": (lambda: photograph("seeds"), 225, 43, 23),
 }

@@ -114,7 +114,7 @@ def test_nor_is_a_haze_or_a_wave_taken_for_one(strength):
 
 @pytest.mark.parametrize("shape", [(606, 1041), (581, 292), (1225, 339), (512, 512), (70, 60)])
 def test_a_sample_reaches_every_part_of_an_image(shape):
-    positions = scattered(shape[0] * shape[1])
+    positions = scattered(shape)
     assert len(np.unique(positions)) == 4096
     counts = np.histogram2d(*np.unravel_index(positions, shape), 8, [(0, size) for size in shape])[0]
     assert counts.min() > 64 / 2

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..protocol import Array, TypicalSteps
-from ..sampling import SAMPLE_SIZE
+from ..sampling import SAMPLE_SIZE, stride_for
 from .family import Family, reducing_threads
 
 
@@ -16,7 +16,7 @@ class GeodesicKernels(Family):
             self._empty(image, (count,)) for count in (len(TypicalSteps._fields), labels.ndim * sampled)
         )
         arrays = image, labels, typical, steps, self._scratch(image)
-        settings = labels.shape, len(image), sampled
+        settings = labels.shape, len(image), sampled, stride_for(tuple(labels.shape))
         self.launch("typical_steps", *arrays, *settings, threads=self._threads_for_phases(sampled))
         return typical
 

@@ -20,7 +20,7 @@ _SLICES = {
 
 
 def typical_steps(image: HostArray, labels: HostArray) -> HostArray:
-    pixels, here = image.reshape(len(image), -1), scattered(labels.size)
+    pixels, here = image.reshape(len(image), -1), scattered(labels.shape)
     here = here[labels.take(here) != Label.IGNORED]
     there = np.stack([neighbour(here, labels, axis) for axis in range(labels.ndim)])
     squares = np.sort(np.square(pixels[:, there] - pixels[:, None, here]).sum(0)[there != here])
