@@ -102,7 +102,7 @@ def test_a_wound_closes_to_nothing_and_its_cells_to_everything(model):
     frames, gap = wound()
     frames[-1] *= 0.85
     cells = gpuseg.segment_series(frames, model).mask
-    assert cells.mean((1, 2)) == pytest.approx(1 - gap.mean((1, 2)), abs=0.08)
+    assert cells.mean((1, 2)) == pytest.approx(1 - gap.mean((1, 2)), abs=0.06)
     assert cells[-2:].mean() > 0.99
     for hint in "init", "seeds":
         series = gpuseg.segment_series(frames, model, **{hint: gap[-3] * 1})
