@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -63,6 +64,11 @@ class Pixels:
         for axis, factor in enumerate(factors):
             cells = cells.repeat(factor, axis) if factor > 1 else cells
         return self.backend.xp.ascontiguousarray(cells[tuple(map(slice, self.shape))])
+
+    def near(self, mask: Array, radii: Sequence[int]) -> Array:
+        """The pixels that have one of `mask` within so many along each axis."""
+        shares = self.backend.box_filter(mask.astype("float32")[None], radii, 1)[0]
+        return shares > 0.5 / math.prod(2 * radius + 1 for radius in radii)
 
     def download(self, *arrays: Array) -> list[HostArray]:
         """Bring small float64 arrays to the host in one transfer."""

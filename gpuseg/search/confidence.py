@@ -83,13 +83,9 @@ def verdict_of_force(picture: Picture, candidate: Candidate, fewest_cells: int =
 
 def _without_look_alikes(grid: Pixels, pull: Array, inside: Array) -> Pixels:
     """With what pulls like the object, and its rim, ignored, unless it lies beside the object."""
-    backend = grid.backend
-
-    def around(mask: Array) -> Array:
-        return backend.box_filter(mask.astype("float32")[None], [1] * mask.ndim, 1)[0] > 0.01
-
+    backend, beside = grid.backend, [1] * inside.ndim
     moments = backend.moments(pull[None], inside, grid.labels)
     midway = (moments[:, 0, 1] / backend.xp.maximum(moments[:, 0, 0], 1)).mean()
-    own = around(inside)
-    others = around((pull > midway) & ~own) & ~own
+    own = grid.near(inside, beside)
+    others = grid.near((pull > midway) & ~own, beside) & ~own
     return replace(grid, labels=grid.labels | others.astype("uint8") * Label.IGNORED, complete=False)

@@ -50,8 +50,7 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
         # A lesser mixture has to win at the leader's scale, since all look simpler from afar.
         coarsest = picture.mean_side / FEWEST_CELLS if best is None else best.cell
         needed = _needed_significance(picture, mixture)
-        scales = max(int(coarsest).bit_length(), 1) if needed < math.inf else 0
-        for cell in (1 << scale for scale in range(scales)):
+        for cell in _cells_up_to(coarsest) if needed < math.inf else ():
             view = view_of(picture, mixture, cell)
             agreement, clarity = view.verdict(sign)
             merit = agreement * min(clarity, CLEAR * HANDICAP)
@@ -67,13 +66,18 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
     return best or _view_without_trend(picture, sign)
 
 
+def _cells_up_to(coarsest: float) -> list[int]:
+    """Their sides double, and pixels are always among them."""
+    return [1 << scale for scale in range(max(int(coarsest).bit_length(), 1))]
+
+
 def _view_without_trend(picture: Picture, sign: int | None) -> View | None:
     """Where noise hides its edge from the lattice, one broad object passes for the trend of the light."""
     mixture = picture.intensities.brightness
     if _needed_significance(picture, mixture) > 1:
         return None
-    for scale in range(max(int(picture.mean_side / FEWEST_CELLS).bit_length(), 1)):
-        view = view_of(picture, mixture, 1 << scale, has_trend=False)
+    for cell in _cells_up_to(picture.mean_side / FEWEST_CELLS):
+        view = view_of(picture, mixture, cell, has_trend=False)
         is_edge = view.verdict(sign).agreement > CONVINCING and view.significance(sign) > 1
         if is_edge and not _outlines_specks(picture, view, view.best_cut(sign)):
             return view

@@ -39,8 +39,4 @@ def _about_highest(picture: Picture, view: View, sign: int) -> tuple[Pixels, Arr
 
 
 def _near(grid: Pixels, mask: Array, reach: int) -> Array:
-    radii = [round(reach / step) for step in grid.spacing]
-    return (
-        grid.backend.box_filter(mask.astype("float32")[None], radii, 1)[0]
-        > 0.5 / (2 * reach + 1) ** mask.ndim
-    )
+    return grid.near(mask, [round(reach / step) for step in grid.spacing])
