@@ -2,7 +2,6 @@
 
 import tracemalloc
 
-import dask.array as da
 import numpy as np
 import pytest
 
@@ -175,7 +174,6 @@ def test_a_bad_mark_is_refused(where, error, message):
 @pytest.mark.parametrize(
     ("image", "options", "error", "message"),
     [
-        (da.from_array(IMAGE), {}, TypeError, "in memory"),
         (IMAGE, {"smooth": 1}, TypeError, "unexpected keyword argument 'smooth'"),
         (IMAGE, {"mask": LEFT.T}, ValueError, "mask has shape"),
     ],
@@ -183,3 +181,8 @@ def test_a_bad_mark_is_refused(where, error, message):
 def test_bad_arguments_are_refused(image, options, error, message):
     with pytest.raises(error, match=message):
         Editor(image, **options)
+
+
+def test_an_image_beyond_memory_is_refused():
+    with pytest.raises(TypeError, match="in memory"):
+        Editor(pytest.importorskip("dask.array").from_array(IMAGE))

@@ -1,11 +1,12 @@
 """Every kind of image layer gets a mask that lies on it, or a message that says what to choose."""
 
-import dask.array as da
 import numpy as np
 import pytest
 
 from tests.editing.scenes import LEFT, RIGHT, SHAPE, photographed
 from tests.support import ball, dice
+
+da = pytest.importorskip("dask.array")
 
 TRUTH = LEFT | RIGHT
 IMAGE = photographed(TRUTH)

@@ -1,6 +1,5 @@
 """Noise that spans several pixels is noise still, and a region of it is found whole."""
 
-import dask.array as da
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -49,7 +48,7 @@ def test_every_route_finds_the_same_region():
         gpuseg.segment(image, seeds=seeds).mask,
         gpuseg.segment(image, roi=ball(CAT.shape, (110, 120), 135)).mask,
         gpuseg.segment(speckle(np.where(CAT, 6, 1), 1.6, seed=1), gpuseg.fit(image)).mask,
-        gpuseg.segment(da.from_array(image, 128)).mask.compute(),
+        gpuseg.segment(pytest.importorskip("dask.array").from_array(image, 128)).mask.compute(),
     ]
     assert min(dice(mask, CAT) for mask in masks) > 0.93
 
