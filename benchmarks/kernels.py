@@ -74,6 +74,7 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
         "pool_mask": lambda o: (o.mask, o.labels, CELL, 0.5),
         "pool_labels": lambda o: (o.labels, CELL),
         "expand": lambda o: (o.backend.pool_mask(o.mask, o.labels, CELL, 0.5), o.labels, CELL),
+        "pick": lambda o: (o.values, o.labels, [np.arange(0, size, 16) for size in o.values.shape]),
         "squared_steps": lambda o: (o.image, o.labels),
     },
     "contrasts": {
@@ -164,7 +165,7 @@ IN_SCIPY: dict[str, Callable[..., Any]] = {
 }
 """The same job, or a part of it, from the same arguments."""
 
-NOT_STREAMING = {"gather", "speeds", "force_noise", "typical_steps", "fit_gaussians"}
+NOT_STREAMING = {"gather", "pick", "speeds", "force_noise", "typical_steps", "fit_gaussians"}
 """These read little of an image or none, so they have a time but no bandwidth."""
 
 

@@ -21,11 +21,9 @@ __global__ void blur(const float* values, const Byte* labels, float* smooth, Sha
 template <int D>
 __global__ void flatten(const float* values, const float* lattice, const float* places, float* flat,
                         Shape<D> shape, Shape<D> lattice_shape, float gain) {
-    Index place_count = 0;
-    for (int axis = 0; axis < D; ++axis) place_count += shape[axis];
     select_image(shape.size(), values, flat);
     select_image(lattice_shape.size(), lattice);
-    select_image(place_count, places);
+    select_image(shape.sum(), places);
     for_each_point(shape, [&](Index i, Point<D> point) {
         PerAxis<D> place;
         const float* along = places;

@@ -76,6 +76,27 @@ __global__ void expand(const bool* cells, const Byte* labels, bool* mask, Shape<
     map_pixels_in_cells(tiling, mask, side_of_cell, side, labels);
 }
 
+// `lines` holds those of each axis in turn.
+template <int D>
+__global__ void pick(const float* values, const Byte* labels, const Index* lines, float* picked,
+                     Byte* picked_labels, Shape<D> shape, Shape<D> kept) {
+    select_image(shape.size(), values, labels);
+    select_image(kept.sum(), lines);
+    select_image(kept.size(), picked, picked_labels);
+    for_each_point(kept, [&](Index i, Point<D> point) {
+        bool is_ignored = false;
+        const Index* along = lines;
+        for (int axis = 0; axis < D; along += kept[axis++]) {
+            const Index line = along[point[axis]];
+            is_ignored |= line < 0;
+            point[axis] = lesser(greater(line, ~line), shape[axis] - 1);
+        }
+        const Byte label = labels[shape.index(point)];
+        picked[i] = values[shape.index(point)];
+        picked_labels[i] = is_ignored ? Byte(IGNORED) : label;
+    });
+}
+
 template <int D>
 __global__ void squared_steps(const float* image, const Byte* labels, float* steps, Shape<D> shape,
                               int channels) {

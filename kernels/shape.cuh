@@ -17,6 +17,12 @@ struct Vector {
         for (int i = 0; i < N; ++i) other[i] += values[i];
         return other;
     }
+
+    PORTABLE T sum() const {
+        T total = 0;
+        for (int i = 0; i < N; ++i) total += values[i];
+        return total;
+    }
 };
 
 template <int D>

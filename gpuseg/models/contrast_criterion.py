@@ -10,7 +10,8 @@ from ..backends.protocol import Array, Backend, HostArray
 from ..image.picture import Picture, measured_once
 from ..image.pixels import Pixels
 from ..statistics.excerpts import blurred, cells_of, pooled
-from ..statistics.light import Ground, Light, Lighting, trend
+from ..statistics.light import Ground, Light, Lighting
+from ..statistics.trends import trend
 from ..statistics.views import despiked, measure_lattice
 from .energy import Criterion, Evidence
 

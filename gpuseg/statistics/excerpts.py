@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..backends.protocol import Array, HostArray, Label
+from ..backends.protocol import Array, HostArray
 from ..image.pixels import Pixels
 
 MOST_PIXELS = {2: 1 << 17, 3: 1 << 18}
@@ -36,7 +36,10 @@ class Excerpt:
 
     def of(self, values: Array) -> Array:
         """The same part of another float32 array."""
-        return _cut(self.image, pooled(self.image, values, self.factors), self.kept)
+        cells = pooled(self.image, values, self.factors)
+        if cells.shape == self.pixels.shape:
+            return cells
+        return self.image.backend.pick(cells, self.image.pooled(self.factors).labels, self.kept)[0]
 
 
 def cells_of(image: Pixels, cell: int) -> Pixels:
@@ -67,14 +70,13 @@ def excerpt_of(image: Pixels, values: Array, cell: int) -> tuple[Excerpt, Array]
         return Excerpt(grid, image, factors, [np.arange(size) for size in grid.shape]), cells
 
     kept = _strips(grid, cells)
-    labels = _cut(image, grid.labels, kept)
-    for cuts in np.ix_(*(Label.IGNORED * (np.diff(indices, prepend=-1) != 1) for indices in kept)):
-        labels |= image.backend.asarray(cuts.astype(np.uint8))
+    lines = [np.where(np.diff(each, prepend=-1) == 1, each, ~each) for each in kept]
+    part, labels = image.backend.pick(cells, grid.labels, lines)
     # A sample that happens on a cut only has a few pixels less.
-    return Excerpt(replace(grid, labels=labels), image, factors, kept), _cut(image, cells, kept)
+    return Excerpt(replace(grid, labels=labels), image, factors, kept), part
 
 
-def window_of(image: Pixels, cell: int, centre: Sequence[float]) -> Excerpt:
+def window_of(image: Pixels, values: Array, cell: int, centre: Sequence[float]) -> tuple[Excerpt, Array]:
     """An excerpt in one piece, about a place in the image. Its outermost cells are ignored."""
     factors, grid = image.factors(cell), cells_of(image, cell)
     side = round(MOST_PIXELS[grid.dimensions] ** (1 / grid.dimensions))
@@ -82,21 +84,9 @@ def window_of(image: Pixels, cell: int, centre: Sequence[float]) -> Excerpt:
         np.divide(centre, factors).astype(int) - side // 2, 0, np.maximum(np.subtract(grid.shape, side), 0)
     )
     kept = [np.arange(start, min(start + side, size)) for start, size in zip(starts, grid.shape, strict=True)]
-    rim = np.full([len(each) for each in kept], Label.IGNORED, np.uint8)
-    rim[tuple(slice(1, -1) if len(each) > 2 else slice(None) for each in kept)] = Label.FREE
-    return Excerpt(
-        replace(grid, labels=_cut(image, grid.labels, kept) | image.backend.asarray(rim)),
-        image,
-        factors,
-        kept,
-    )
-
-
-def _cut(image: Pixels, cells: Array, kept: list[HostArray]) -> Array:
-    for axis, indices in enumerate(kept):
-        if len(indices) < cells.shape[axis]:
-            cells = cells.take(image.backend.asarray(indices), axis)
-    return cells
+    lines = [np.r_[~each[0], each[1:-1], ~each[-1]] if len(each) > 2 else each for each in kept]
+    part, labels = image.backend.pick(pooled(image, values, factors), grid.labels, lines)
+    return Excerpt(replace(grid, labels=labels), image, factors, kept), part
 
 
 def _strips(grid: Pixels, cells: Array) -> list[HostArray]:

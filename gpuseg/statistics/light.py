@@ -12,7 +12,7 @@ import numpy as np
 from ..backends.protocol import Array, Backend, HostArray, Label
 from ..image.pixels import Pixels
 from ..image.summaries import middle
-from .quantisers import UNTHREADED_PRODUCTS
+from .trends import BIWEIGHT, ROUNDS, quadratic_through
 
 Lighting: TypeAlias = Literal["even", "smooth", "patchy"]
 
@@ -20,9 +20,6 @@ LATTICE_POINTS = 6144
 WIDEST_PATCH = 16
 WIDE, NARROW = 1 / 8, 1 / 40
 """The reach of smooth light, and the least reach of patchy light, as shares of the image's side."""
-ROUNDS = 3
-BIWEIGHT = 6
-"""In median misfits: the usual width of Tukey's biweight. What lies farther off is not the ground."""
 EVEN = 0.3
 """Of the ground's margin."""
 SCARCE = 0.05
@@ -41,7 +38,7 @@ class Light(NamedTuple):
         if self.levels.size == 1:
             return backend.mix(values[None], np.array([[sign]]), -self.levels.ravel())[0]
         indices = [
-            (at - centres[0]) * (len(centres) - 1) / max(np.ptp(centres), 1)
+            (at - centres[0]) * (len(centres) - 1) / max(centres[-1] - centres[0], 1)
             for at, centres in zip(places, self.centres, strict=True)
         ]
         return backend.flatten(values, sign, self.levels, indices)
@@ -50,9 +47,9 @@ class Light(NamedTuple):
     def steepest(self) -> float:
         """The greatest slope along an axis, for each pixel."""
         axes = ((axis, centres) for axis, centres in enumerate(self.centres) if len(centres) > 1)
+        strides = ((axis, (centres[-1] - centres[0]) / (len(centres) - 1)) for axis, centres in axes)
         return max(
-            (abs(np.diff(self.levels, axis=axis)).max() / np.diff(centres).mean() for axis, centres in axes),
-            default=0.0,
+            (abs(np.diff(self.levels, axis=axis)).max() / stride for axis, stride in strides), default=0.0
         )
 
     def at(self, levels: HostArray) -> "Light":
@@ -69,64 +66,35 @@ class Patches(NamedTuple):
 
     indices: list[HostArray]
     sides: tuple[int, ...]
+    centres: list[HostArray]
 
     @classmethod
-    def across(cls, shape: Sequence[int], spacing: Sequence[float], cell: int) -> "Patches":
+    @lru_cache(32)
+    def across(cls, shape: tuple[int, ...], spacing: tuple[float, ...], cell: int) -> "Patches":
         """Patches two cells wide, from one border to the other."""
         extents = [size * step for size, step in zip(shape, spacing, strict=True) if size > 1] or [1]
         stride = max((math.prod(extents) / LATTICE_POINTS) ** (1 / len(extents)), 2 * cell)
-        indices, sides = [], []
+        indices, sides, centres = [], [], []
         for size, step in zip(shape, spacing, strict=True):
             side = min(max(round(min(2 * cell, WIDEST_PATCH) / step), 1), size)
             count = max(min(int(size * step / stride), size // side), 1)
             starts = np.linspace(0, size - side, count).round().astype(int)
             indices.append((starts[:, None] + np.arange(side)).ravel())
             sides.append(side)
-        return cls(indices, tuple(sides))
+            centres.append(starts + (side - 1) / 2)
+        return cls(indices, tuple(sides), centres)
 
     def measure(self, pixels: Pixels, values: Array, at: Sequence[HostArray] | None = None) -> Light:
         """From an image's values, or from a part of them in which the patches lie `at` other indices."""
-        backend, labels = pixels.backend, pixels.labels
-        for axis, indices in enumerate(map(backend.asarray, at or self.indices)):
-            values = values.take(indices, axis)
-            labels = labels if pixels.complete else labels.take(indices, axis)
-        labels = backend.xp.zeros(values.shape, "uint8") if pixels.complete else labels
+        backend = pixels.backend
+        values, labels = backend.pick(values, pixels.labels, at or self.indices)
         means = backend.pool(values, labels, self.sides)
         if not pixels.complete:
             means = backend.xp.where(
                 backend.pool_labels(labels, self.sides) != Label.IGNORED, means, math.nan
             )
-        centres = [
-            along.reshape(-1, side).mean(1) for along, side in zip(self.indices, self.sides, strict=True)
-        ]
         levels = backend.to_host(means).astype(float)
-        return Light(np.zeros_like(levels) if np.isnan(levels).all() else levels, centres)
-
-
-def trend(levels: HostArray) -> HostArray:
-    """A quadratic with the slopes of most of the lattice. Either side may be the ground."""
-    terms, weights = _quadratic_terms(levels.shape), np.zeros(math.comb(levels.ndim + 2, 2), np.float32)
-    along = [np.diff(levels, axis=axis).ravel() for axis in range(levels.ndim)]
-    steps, stops = np.hstack(along, dtype=np.float32), np.cumsum([(~np.isnan(each)).sum() for each in along])
-    slopes, known = _quadratic_slopes(levels.shape), ~np.isnan(steps)
-    if not known.all():
-        slopes, steps = slopes.compress(known, axis=1), steps[known]
-    for _ in range(ROUNDS if len(steps) > 10 * len(terms) else 0):
-        # Tukey's biweight leaves out the steps across edges. Those of light along one axis must stay.
-        misfit = np.abs(steps - _combined(weights, slopes))
-        usual = max(middle(each[::7]) for each in np.split(misfit, stops) if len(each))
-        pooled = middle(misfit[::7])
-        width = max(BIWEIGHT * pooled, 2 * usual) + 1e-9
-        weights = _least_squares(slopes, steps, np.square(1 - np.square(np.minimum(misfit / width, 1))))
-    fitted = _combined(weights, terms).reshape(levels.shape).astype(float)
-    # In a crowd most steps cross an edge, and give slopes by chance. Only those scatter the ground.
-    return fitted * (_tightest(levels - fitted) < 2 * _tightest(levels))
-
-
-def _tightest(levels: HostArray) -> float:
-    """The least range that holds half of them."""
-    ranked = np.sort(levels[~np.isnan(levels)].astype(np.float32))
-    return float((ranked[len(ranked) // 2 :] - ranked[: len(ranked) - len(ranked) // 2]).min(initial=np.inf))
+        return Light(np.zeros_like(levels) if np.isnan(levels).all() else levels, self.centres)
 
 
 def border_level(levels: HostArray) -> float:
@@ -175,12 +143,10 @@ class Ground:
 
     def smooth(self, levels: HostArray, slopes: HostArray) -> HostArray:
         """Given the `trend`: a quadratic through the ground, and then what a wide window adds to it."""
-        terms = _quadratic_terms(levels.shape)
         light = slopes + self.even(levels - slopes)
         for _ in range(ROUNDS):
-            rest = np.nan_to_num(levels - light, nan=self.margin).ravel().astype(np.float32)
-            weights = _least_squares(terms, rest, self._near(rest))
-            light = light + _combined(weights, terms).reshape(levels.shape)
+            rest = np.nan_to_num(levels - light, nan=self.margin).astype(np.float32)
+            light = light + quadratic_through(rest, self._near(rest))
         for _ in range(ROUNDS):
             light = light + local_mean(levels - light, self._near(levels - light), WIDE)
         return light
@@ -214,37 +180,3 @@ def local_mean(values: HostArray, counts: HostArray, reach: float) -> HostArray:
     for _ in range(2):
         sums = uniform_filter(sums, [1, *(side if size > 1 else 1 for size in values.shape)], mode="constant")
     return sums[0] / (sums[1] + SCARCE)
-
-
-@lru_cache(8)
-def _quadratic_terms(shape: tuple[int, ...]) -> HostArray:
-    """A row for each term, and a column for each point."""
-    axes = np.meshgrid(*(np.linspace(-1, 1, size) * (size > 1) for size in shape), indexing="ij")
-    pairs = itertools.combinations_with_replacement([np.ones(shape), *axes], 2)
-    return np.array([(first * second).ravel() for first, second in pairs], np.float32)
-
-
-@lru_cache(8)
-def _quadratic_slopes(shape: tuple[int, ...]) -> HostArray:
-    """A column for each two neighbours."""
-    terms = _quadratic_terms(shape).reshape(-1, *shape)
-    return np.hstack([np.diff(terms, axis=1 + axis).reshape(len(terms), -1) for axis in range(len(shape))])
-
-
-def _combined(weights: HostArray, terms: HostArray) -> HostArray:
-    return np.concatenate([weights @ terms[:, part] for part in _parts(terms)])
-
-
-def _least_squares(terms: HostArray, values: HostArray, trust: HostArray) -> HostArray:
-    """Damped, so that what the trusted points leave open stays near zero."""
-    normal, right = np.zeros((len(terms), len(terms))), np.zeros(len(terms))
-    for part in _parts(terms):
-        weighted = terms[:, part] * trust[part]
-        normal += weighted @ terms[:, part].T
-        right += weighted @ values[part]
-    return np.linalg.solve(normal + np.diag(1e-4 * normal.diagonal() + 1e-6), right).astype(np.float32)
-
-
-def _parts(terms: HostArray) -> list[slice]:
-    length = UNTHREADED_PRODUCTS // len(terms) ** 2
-    return [slice(start, start + length) for start in range(0, max(terms.shape[1], 1), length)]

@@ -32,8 +32,9 @@ def _about_highest(picture: Picture, view: View, sign: int) -> tuple[Pixels, Arr
     """In one piece, since the strips of the view's own excerpt would cut the rings."""
     lattice = view.lattice
     highest = np.unravel_index(np.nanargmax(sign * (lattice.levels - view.trend)), view.trend.shape)
-    window = window_of(picture, view.cell, [at[k] for at, k in zip(lattice.centres, highest, strict=True)])
-    grid, values = window.pixels, window.of(despiked(picture, view.mixture))
+    centre = [at[k] for at, k in zip(lattice.centres, highest, strict=True)]
+    window, values = window_of(picture, despiked(picture, view.mixture), view.cell, centre)
+    grid = window.pixels
     flat = lattice.at(sign * view.trend).subtract(grid.backend, values, sign, window.places)
     return grid, blurred(grid, blurred(grid, flat))
 

@@ -11,8 +11,9 @@ from ..image.picture import Picture, measured_once, mix_afresh
 from ..image.summaries import Sample, middle
 from .agreement import CHANCE_PIXELS, LEAST_NOISE, Edges, Profile, Verdict, gradient_noise, smooth_and_sample
 from .excerpts import Excerpt, blurred, excerpt_of
-from .light import WIDE, Light, Patches, border_level, local_mean, trend
+from .light import WIDE, Light, Patches, border_level, local_mean
 from .storage import still_step
+from .trends import trend
 
 BY_CHANCE = {2: 8.0, 3: 25.0}
 """What noise stays under, for agreement times clarity times the root of the boundary's length."""

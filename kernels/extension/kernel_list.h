@@ -18,7 +18,7 @@ PLAIN(component_log_ratio),
 FOR_AXES(typical_steps), FOR_AXES(edge_shares), FOR_AXES(geodesic_sweeps),
 // grids.cu
 FOR_AXES(pool), FOR_AXES(pool_mask), FOR_AXES(pool_labels), FOR_AXES(expand),
-FOR_AXES(squared_steps),
+FOR_AXES(pick), FOR_AXES(squared_steps),
 // images.cu
 FOR_REALS(ignore_non_finite), FOR_AXES_AND_REALS(gather), FOR_AXES_AND_REALS(supported_extremes),
 FOR_REALS(mix), PLAIN(correlate),

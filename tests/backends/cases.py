@@ -167,6 +167,7 @@ CASES = {
     "pool_labels": lambda s: (s.labels, s.factors),
     "pool_labels-mostly ignored": lambda s: (np.where(s.speckle(0.8), np.uint8(3), s.labels), s.factors),
     "expand": lambda s: (s.cells(), s.labels, s.factors),
+    "pick": lambda s: (s.force, s.labels, [s.rng.integers(-size, size, size + 2) for size in s.shape]),
     "squared_steps": lambda s: (s.noise(3), s.labels),
     "despike": lambda s: (s.force, s.labels),
     "blur": lambda s: (s.force, s.labels, (0.1, 0.3, 0.25)[: len(s.shape)]),

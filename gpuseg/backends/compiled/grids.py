@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..protocol import Array, Force, cell_shape
+from ..protocol import Array, Force, HostArray, cell_shape
 from .family import Family, values_and_bins
 
 
@@ -39,6 +39,12 @@ class GridKernels(Family):
 
     def expand(self, cells: Array, labels: Array, factors: Sequence[int]) -> Array:
         return self._stream("expand", (cells, labels), labels.shape, np.bool_, labels.shape, factors)
+
+    def pick(self, values: Array, labels: Array, lines: Sequence[HostArray]) -> tuple[Array, Array]:
+        kept, indices = tuple(map(len, lines)), self._upload(values, np.concatenate(lines), np.int64)
+        picked = self._empty(values, kept), self._empty(values, kept, np.uint8)
+        self.launch("pick", values, labels, indices, *picked, values.shape, kept, threads=picked[0].size)
+        return picked
 
     def squared_steps(self, image: Array, labels: Array) -> Array:
         steps = self._empty(labels, (labels.ndim, *labels.shape))

@@ -13,7 +13,7 @@ from .densities import block_histograms, histograms, nearest_word, quantise, spe
 from .forces import force_noise, moments
 from .gaussians import ambiguous_region, component_log_ratio, fit_gaussians, log_ratio
 from .geodesics import edge_shares, geodesic_sweeps, typical_steps
-from .grids import expand, pool, pool_labels, pool_mask, squared_steps
+from .grids import expand, pick, pool, pool_labels, pool_mask, squared_steps
 from .images import box_filter, correlate, gather, ignore_non_finite, mix, supported_extremes
 from .level_sets import level_set_step, reinitialise, signed_distance
 from .objects import climb, object_intensities, object_shapes, passes
@@ -64,6 +64,7 @@ __all__ = [
     "passes",
     "peak_sums",
     "peak_threshold",
+    "pick",
     "pool",
     "pool_labels",
     "pool_mask",

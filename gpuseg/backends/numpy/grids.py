@@ -99,6 +99,13 @@ def expand(cells: HostArray, labels: HostArray, factors: Sequence[int]) -> HostA
     return obey(np.ascontiguousarray(repeat_cells(cells, factors, labels.shape)), labels)
 
 
+def pick(values: HostArray, labels: HostArray, lines: Sequence[HostArray]) -> tuple[HostArray, HostArray]:
+    for axis, indices in enumerate(lines):
+        values, labels = (each.take(np.maximum(indices, ~indices), axis) for each in (values, labels))
+        labels.swapaxes(0, axis)[indices < 0] = Label.IGNORED
+    return values, labels
+
+
 def squared_steps(image: HostArray, labels: HostArray) -> HostArray:
     steps = Faces([1] * labels.ndim).written_out(np, labels)
     for axis, before, after in face_pairs(labels.ndim):

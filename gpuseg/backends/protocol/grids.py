@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from .arrays import Array, Force
+from .arrays import Array, Force, HostArray
 
 
 def cell_shape(shape: Sequence[int], factors: Sequence[int]) -> tuple[int, ...]:
@@ -36,6 +36,9 @@ class GridOperations(Protocol):
 
     def expand(self, cells: Array, labels: Array, factors: Sequence[int]) -> Array:
         """A mask of cells as a mask of pixels that obeys `labels`."""
+
+    def pick(self, values: Array, labels: Array, lines: Sequence[HostArray]) -> tuple[Array, Array]:
+        """Float32 values and their labels at some indices along each axis. ``~i`` is ``i``, but ignored."""
 
     def squared_steps(self, image: Array, labels: Array) -> Array:
         """A flux of the squared distances between neighbours, or zero where there is no open face."""
