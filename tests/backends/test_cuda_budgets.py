@@ -64,3 +64,10 @@ def test_array_calls_count_as_launches_unless_they_make_views(emulated_backend):
     assert traffic.launches == 0
     array[:] = xp.concatenate([xp.zeros(3, np.uint8), ~array[:3]])
     assert traffic.launches == 4
+
+
+@pytest.mark.parametrize("name", ["3D", "uneven light", "invisible object", "photograph, box"])
+def test_a_first_call_compiles_only_what_it_launches(emulated_backend, name):
+    gpuseg.segment(**BUDGETS[name][0](), backend=emulated_backend)
+    compiled = [instantiation for _, instantiation in emulated_backend.launch.driver.compiled]
+    assert sorted(compiled) == sorted(emulated_backend.launch.driver.launched)

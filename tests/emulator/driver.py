@@ -33,7 +33,7 @@ class EmulatedDriver:
         self.order = order
         self.xp = Namespace()
         self.traffic = self.xp.traffic
-        self.compiled = []
+        self.compiled, self.launched = [], set()
         self._handles = itertools.count(1)
 
     def describe(self):
@@ -56,10 +56,12 @@ class EmulatedDriver:
 
     def compile(self, module, instantiation):
         self.compiled.append((module, instantiation))
-        return functools.partial(self._launch, _load(module)[instantiation])
+        with _LOADING:
+            return functools.partial(self._launch, _load(module)[instantiation])
 
     def _launch(self, kernel, grid, block, arguments):
         self.traffic.launches += 1
+        self.launched.add(kernel.name)
         kernel.run(grid, block, arguments, self.order)
 
 
@@ -125,6 +127,9 @@ class _Kernel:
                 value = np.array(value.ctypes.data, np.uintp)
             values.append(value)
         return values, np.array(buffers, np.uintp)
+
+
+_LOADING = threading.Lock()
 
 
 @functools.cache

@@ -1,15 +1,14 @@
 """The one way to start a kernel. CuPy checks nothing about a launch, so everything is checked here."""
 
-import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ..compiled.signatures import Signature
 from ..compiled.sources import Module
-from .driver import CompiledKernel, Driver
-from .notice import CompileNotice
+from .compiler import Compiler
+from .driver import Driver
 from .scratch import Scratch
 
 T = TypeVar("T")
@@ -26,19 +25,18 @@ def block_count(threads: int) -> int:
 
 
 class Launcher:
-    """Compiles each kernel on its first use on a device, and launches it by name."""
+    """Launches kernels by name."""
 
-    def __init__(self, driver: Driver, modules: Iterable[Module]) -> None:
+    def __init__(self, driver: Driver, modules: Sequence[Module]) -> None:
         self.driver = driver
         self.xp = driver.xp
         self.scratch = Scratch(driver)
         self._signatures = {
-            kernel.name: (module, Signature(kernel, self.xp.ndarray, NULL))
+            kernel.name: Signature(kernel, self.xp.ndarray, NULL)
             for module in modules
             for kernel in module.kernels
         }
-        self._compiled: dict[tuple[str, int], CompiledKernel] = {}
-        self._compiling, self._notice = threading.Lock(), CompileNotice()
+        self._compiled = Compiler(driver, modules)
 
     def __call__(self, name: str, *arguments: Any, threads: int, batch: int = 1) -> None:
         """Queue a kernel on the current stream of its arrays' device.
@@ -48,12 +46,9 @@ class Launcher:
         """
         if threads < 1 or not 1 <= batch <= MAX_BATCH:
             raise ValueError(f"Cannot launch {name} with {threads} threads for each of {batch} images")
-        module, signature = self._signatures[name]
-        instantiation, values = signature.bind(arguments)
+        instantiation, values = self._signatures[name].bind(arguments)
         device_id = self._device_id(name, values)
-        kernel = self._compiled.get((instantiation, device_id)) or self._compile(
-            module, instantiation, device_id
-        )
+        kernel = self._compiled(instantiation, device_id)
         self.on_device(device_id, kernel, (block_count(threads), batch), (THREADS,), values)
 
     def on_device(self, device_id: int, call: Callable[..., T], *arguments: Any) -> T:
@@ -62,13 +57,6 @@ class Launcher:
             return call(*arguments)
         with self.driver.device(device_id):
             return call(*arguments)
-
-    def _compile(self, module: Module, instantiation: str, device_id: int) -> CompiledKernel:
-        key = instantiation, device_id
-        with self._compiling, self._notice.if_slow():
-            if key not in self._compiled:
-                self._compiled[key] = self.on_device(device_id, self.driver.compile, module, instantiation)
-        return self._compiled[key]
 
     def _device_id(self, name: str, values: tuple[Any, ...]) -> int:
         array_type = self.xp.ndarray
