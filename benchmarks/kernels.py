@@ -95,7 +95,7 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
     },
     "forces": {
         "moments": lambda o: o.sides,
-        "force_noise": lambda o: (o.values, o.mask, o.labels, o.moments, CELL, 0.2, 0.0),
+        "force_noise": lambda o: (o.values, o.mask, o.labels, o.moments, CELL, 0.2, 0.0, 0.0),
     },
     "starts": {
         "float_histogram": lambda o: (o.values, o.labels),

@@ -7,7 +7,7 @@ template <int D>
 __global__ void force_noise(const float* values, const Byte* bins, const bool* mask, const Byte* labels,
                             const double* moments, float* noise, float* means, float* differences,
                             Index* scratch, Index entries, Shape<D> shape, Shape<D> factors, Shape<D> sampled,
-                            float floor, float least) {
+                            float floor, float least, float stray) {
     const int pairs = int(ceiling_quotient(sampled.size(), 2));
     select_image(bins ? entries : shape.size(), values);
     select_image(shape.size(), bins, mask, labels);
@@ -29,6 +29,11 @@ __global__ void force_noise(const float* values, const Byte* bins, const bool* m
     }
     __syncthreads();
     const float median = quantile(differences, D * pairs, 0.5f);
+    float strongest = bins ? 0 : stray;
+    ROLLED for (int bin : block_share(bins ? int(entries) : 0)) strongest =
+        greater(strongest, fabsf(values[bin]));
+    strongest = block_reduce(strongest, Maximum());
+    if (strongest < stray) least *= strongest / stray;
     least = greater(least, floor * fabsf(gap));
     if (threadIdx.x == 0) *noise = noise_deviation(median, factors.size(), least);
 }

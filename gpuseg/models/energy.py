@@ -101,6 +101,8 @@ class Energy:
     """Given a grid of cells and its factors, the share of the price that each face costs."""
     starts_near: bool = False
     """Whether the model's own start is already about right."""
+    stray: float = 0.0
+    """The pull that `Price.least_noise` guards against. A faint object's force has none so strong."""
 
     @property
     def refits(self) -> bool:
@@ -133,7 +135,8 @@ class Energy:
         force, moments = evidence.force, evidence.moments
         if moments is None:
             moments = backend.moments(cast(Array, force)[None], mask, pixels.labels)
-        return backend.force_noise(force, mask, pixels.labels, moments, block, NOISE_FLOOR, price.least_noise)
+        floors = NOISE_FLOOR, price.least_noise, self.stray
+        return backend.force_noise(force, mask, pixels.labels, moments, block, *floors)
 
 
 def written_out(force: Force) -> Array:
@@ -163,4 +166,4 @@ def self_scaling(
     )
     speck_boundary = dimensions + math.sqrt(dimensions)
     finest = replace(finest, least_noise=stray / (SPECK * speck_boundary * finest.weight))
-    return Energy(source, (*coarse, finest), max(noise_block, round(2 * mottle.reach)))
+    return Energy(source, (*coarse, finest), max(noise_block, round(2 * mottle.reach)), stray=stray)

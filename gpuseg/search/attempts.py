@@ -38,7 +38,8 @@ def best_attempt(problem: Problem, model: Model, settings: Settings, log: Log) -
         if seeded := _seeds_alone(problem, candidate.energy):
             return seeded
         # An object that a coarse grid holds may be too faint to pay for a fine boundary.
-        if candidate.was_refining and not _may_shrink(problem, settings):
+        # Later attempts have lower prices, which let noise into the coarse grid.
+        if coarse is None and candidate.was_refining and not _may_shrink(problem, settings):
             coarse = candidate
     return coarse and coarse._replace(mask=_finished(problem, model, settings, coarse.mask), reason="rested")
 

@@ -99,9 +99,9 @@ class Scene:
     def lookup(self):
         return Lookup(self.rng.standard_normal(200, np.float32), self.bins(200))
 
-    def noise_of(self, force, factors, floor, least=0.0):
+    def noise_of(self, force, factors, floor, least=0.0, stray=0.0):
         values = force.table[force.bins] if isinstance(force, Lookup) else force
-        return force, self.mask, self.labels, self.moments(values[None]), factors, floor, least
+        return force, self.mask, self.labels, self.moments(values[None]), factors, floor, least, stray
 
     def relaxation(self, labels, shares, steps, rest=None):
         return self.mask, self.force, Faces(self.spacing, shares), labels, Stepping(steps, 1.4), rest
@@ -209,6 +209,8 @@ CASES = {
     "force_noise": lambda s: s.noise_of(s.force, s.factors, 0.2),
     "force_noise-sampled lookup": lambda s: s.noise_of(s.lookup(), s.ones, 0.0),
     "force_noise-least": lambda s: s.noise_of(s.force, s.factors, 0.2, 99.0),
+    "force_noise-faint lookup": lambda s: s.noise_of(s.lookup(), s.factors, 0.2, 99.0, 20.0),
+    "force_noise-strong lookup": lambda s: s.noise_of(s.lookup(), s.factors, 0.2, 99.0, 1.0),
     "force_noise-floor": lambda s: s.noise_of(s.phi, s.factors, 50.0),
     "sign_step": lambda s: (s.force.round(), s.mask, s.labels),
     "sign_step-no mask": lambda s: (s.force.round(), None, s.labels),

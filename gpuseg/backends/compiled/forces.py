@@ -17,6 +17,7 @@ class ForceKernels(Family):
         factors: Sequence[int],
         floor: float,
         least: float,
+        stray: float,
     ) -> Array:
         sampled = [
             max(2 * min(length // (2 * factor), SAMPLED_PAIRS[mask.ndim]), 1)
@@ -26,6 +27,6 @@ class ForceKernels(Family):
         noise, means = self._empty(mask, (1,)), self._empty(mask, sampled)
         differences = self._empty(mask, (mask.ndim, -(-means.size // 2)))
         arrays = values, bins, mask, labels, moments, noise, means, differences, self._scratch(mask)
-        settings = values.size, mask.shape, factors, sampled, floor, least
+        settings = values.size, mask.shape, factors, sampled, floor, least, stray
         self.launch("force_noise", *arrays, *settings, threads=means.size)
         return noise

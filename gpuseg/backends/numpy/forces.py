@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..protocol import MEDIAN_NORMAL_DIFFERENCE, Force, HostArray, Label
+from ..protocol import MEDIAN_NORMAL_DIFFERENCE, Force, HostArray, Label, Lookup
 from .blocks import PIXELS_IN_CACHE, runs
 from .grids import cell_sums, force_in
 
@@ -37,6 +37,7 @@ def force_noise(
     factors: Sequence[int],
     floor: float,
     least: float,
+    stray: float,
 ) -> HostArray:
     mean_in, mean_out = moments[:, 0, 1] / np.maximum(moments[:, 0, 0], 1)
     gap = np.float32(mean_out - mean_in)
@@ -60,6 +61,8 @@ def force_noise(
     differences = np.sort(differences[~np.isnan(differences)])
     upper_median = differences[len(differences) // 2] if len(differences) else 0.0
     noise = math.sqrt(volume) * upper_median / MEDIAN_NORMAL_DIFFERENCE
+    if isinstance(force, Lookup) and (strongest := np.abs(force.table).max()) < stray:
+        least *= strongest / stray
     return np.array([max(noise, floor * abs(gap), least, LEAST_NOISE)], np.float32)
 
 

@@ -25,9 +25,11 @@ class ForceOperations(Protocol):
         factors: Sequence[int],
         floor: float,
         least: float,
+        stray: float,
     ) -> Array:
         """The deviation of white noise that would vary between adjacent blocks as much as `force` does.
 
         It is at least `least`, and `floor` times the gap between the sides' mean forces, which the
-        force's `moments` give. The result is float32 ``(1,)``, and positive.
+        force's `moments` give. If no entry of a `Lookup` is as large as `stray`, `least` shrinks in
+        proportion. The result is float32 ``(1,)``, and positive.
         """
