@@ -22,9 +22,9 @@ from .folders import Folder
 from .markdown import table
 
 UNHINTED_PATH = {
-    "image": "blemishes intensities overlays summaries",
+    "image": "blemishes intensities outlines overlays summaries surrounds",
     "statistics": "agreement banding blocks contrast cuts excerpts light measures mottle outliers rims "
-    "storage views",
+    "storage trends views",
     "models": "contrast_criterion contrast_fitting contrast_prices local_contrast starts",
     "search": "confidence faint",
 }

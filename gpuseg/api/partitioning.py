@@ -1,6 +1,7 @@
 """More than two regions: `partition`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..backends import handle, select_backend
@@ -69,7 +70,7 @@ def partition(
         from ..chunked.partitioning import partition_chunked
 
         return partition_chunked(image, request, seeds, backend, **described)
-    inputs = check_inputs(image, chosen, **described)
+    inputs = replace(check_inputs(image, chosen, **described), keeps_surround=True)
     with chosen.device_of(image):
         if seeds is not None:
             request.count_in(seeds := check_layer("seeds", seeds, inputs.shape, chosen))

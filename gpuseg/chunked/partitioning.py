@@ -51,7 +51,7 @@ def partition_chunked(
         check_layer("seeds", stand_in("seeds", seeds := da.asarray(seeds)), inputs.shape, HOST)
         dabs = _dabs(request, seeds := seeds.rechunk(inputs.block), inputs.block)
 
-    inputs, survey = surveyed(inputs)
+    inputs, survey = surveyed(inputs, keeps_surround=True)
     if not survey.landmarks["counted"].pixels:
         raise ValueError("image has no finite pixel: all are NaN, infinite, masked or outside roi")
     layers, sides = inputs.layers._replace(seeds=seeds), tile_sides(inputs.shape)

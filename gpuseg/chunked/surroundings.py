@@ -10,9 +10,9 @@ import numpy as np
 from dask.base import compute
 from dask.delayed import delayed
 
-from ..backends.protocol import HostArray, Label
+from ..backends.protocol import HostArray
 from ..image.arrays import exact_float
-from ..image.blemishes import Blemishes, find_blemishes, is_drawing
+from ..image.blemishes import Blemishes, find_blemishes, is_drawing, is_overruled
 from ..image.loading import spacing_ratios
 from ..image.overlays import Overlay, find_overlay
 from ..models import Fit
@@ -25,28 +25,28 @@ from .picking import picked
 from .survey import Survey, take_survey
 
 
-def surveyed(inputs: ChunkedInputs) -> tuple[ChunkedInputs, Survey]:
+def surveyed(inputs: ChunkedInputs, keeps_surround: bool = False) -> tuple[ChunkedInputs, Survey]:
     """Less what is not the picture. If there is any, the image is read a second time."""
     sides = tile_sides(inputs.layers.shape)
     survey = take_survey(inputs.layers, inputs.block, sides)
-    clean = _cleaned(inputs, survey.views(inputs.layers.shape))
+    clean = _cleaned(inputs, survey.views(inputs.layers.shape), keeps_surround)
     return clean, survey if clean is inputs else take_survey(clean.layers, clean.block, sides)
 
 
-def _cleaned(inputs: ChunkedInputs, views: list[HostArray]) -> ChunkedInputs:
+def _cleaned(inputs: ChunkedInputs, views: list[HostArray], keeps_surround: bool) -> ChunkedInputs:
     """As `without_blemishes`, given the pixels at the `probe_grids`. Without any, the same object."""
-    given, seeds = inputs.layers.image, inputs.layers.seeds
+    given = inputs.layers.image
     if inputs.has_box or is_drawing(views[0]):
         return inputs
     image, views = given, [view.astype(exact_float(given.dtype)) for view in views]
-    if found := find_blemishes(views, inputs.may_have_alpha):
+    if found := find_blemishes(views, inputs.may_have_alpha, keeps_surround):
         image = found.mended(image, da).rechunk(given.chunks).rechunk({0: -1}).astype(views[0].dtype)
         image = image.map_blocks(partial(_set_aside, found), meta=da.utils.meta_from_array(image))
     if image.ndim == 3:
         exact = image.rechunk({0: -1}).astype(views[0].dtype)
         if overlay := find_overlay(views, _Canvas(exact)):
             image = exact.map_blocks(partial(_uncovered, overlay), meta=da.utils.meta_from_array(exact))
-    if image is given or (seeds is not None and ((seeds == Label.OBJECT) & (image != given)).any().compute()):
+    if image is given or is_overruled(given, image, inputs.layers.seeds, inputs.layers.init):
         return inputs
     return replace(inputs, layers=inputs.layers._replace(image=image))
 

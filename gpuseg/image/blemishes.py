@@ -1,7 +1,8 @@
 """What is not the picture: frames, padding, dead and stuck lines, overlays, and transparent pixels.
 
 Each holds exactly one value. So do a clipped background, a saturated object and a cut-out, which are the
-picture. Their shape tells them apart, and a few lines of pixels are enough to see it.
+picture. Their shape tells them apart, and a few lines of pixels are enough to see it. Those lines also show
+a surround of more values than one.
 """
 
 import math
@@ -12,8 +13,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..backends.protocol import Array, Backend, HostArray
+from ..backends.protocol import Array, Backend, HostArray, Label
+from .arrays import upload
+from .hints import Window
+from .inputs import Inputs
 from .overlays import STANDS_OUT, WIDEST_LINE, find_overlay, spread_of
+from .surrounds import Surround, find_surround
 
 PROBES = {2: 33, 3: 6}
 """Along each axis of a line or plane. If a noisy image has one value at them all, it has it between."""
@@ -22,6 +27,7 @@ DRAWING_LEVELS = 8
 """An image of no more values is a drawing, in which anything may be flat."""
 STRAYS = 0.1
 """The share of a blemish that may break its rule."""
+WHOLE_PICTURE = 0.8
 OPAQUE = (1, 255, 65535)
 
 
@@ -38,6 +44,7 @@ class Blemishes:
     padding: Padding | None
     opaque: float | None
     """If the last channel is alpha, its full value."""
+    surround: Surround | None
 
     @property
     def has_stuck_lines(self) -> bool:
@@ -45,7 +52,7 @@ class Blemishes:
 
     def __bool__(self) -> bool:
         has_frame = any((lines < 0).any() for lines in self.sources)
-        return has_frame or self.has_stuck_lines or self.padding is not None or self.opaque is not None
+        return has_frame or self.has_stuck_lines or any((self.padding, self.opaque, self.surround))
 
     def mended(self, stack: Any, xp: Any) -> Any:
         """With the nearest sound line in place of each stuck one, since a gap would cut objects in two."""
@@ -65,6 +72,12 @@ class Blemishes:
             outside = zone & (stack == value.reshape(-1, *[1] * len(spans))).all(axis=0)
         for span, lines in zip(np.ix_(*spans), self.sources, strict=True):
             outside |= backend.asarray(lines[span] < 0)
+        if self.surround is not None:
+            left, right = backend.asarray(
+                np.array(self.surround.outline.span(spans[0], self.surround.margin))[..., None]
+            )
+            columns = backend.asarray(spans[1])
+            outside |= (columns <= left) | (columns >= right)
         return outside if self.opaque is None else outside | (stack[-1] < self.opaque)
 
 
@@ -82,8 +95,8 @@ class _Canvas(NamedTuple):
         )
 
 
-def without_blemishes(backend: Backend, raw: Array, may_have_alpha: bool, spared: Array | None) -> Array:
-    """The stack with NaN for what is not the picture, unless that holds a pixel of the mask `spared`."""
+def without_blemishes(backend: Backend, raw: Array, inputs: Inputs, window: Window) -> Array:
+    """The stack of that window with NaN for what is not the picture, unless a hint means it to stay."""
     xp, positions = backend.xp, _probe_positions(raw.shape[1:])
     taken = _Canvas(backend, raw).at(np.concatenate([part.ravel() for part in positions]))
     parts = np.split(taken, np.cumsum([part.size for part in positions[:-1]]), axis=1)
@@ -91,16 +104,29 @@ def without_blemishes(backend: Backend, raw: Array, may_have_alpha: bool, spared
     if is_drawing(views[0]):
         return raw
 
-    found, cleaned = find_blemishes(views, may_have_alpha), raw
+    found, cleaned = find_blemishes(views, inputs.may_have_alpha, inputs.keeps_surround), raw
     if found:
         cleaned = found.mended(raw, xp)
         cleaned = xp.where(found.outside(backend, cleaned, [0] * (raw.ndim - 1)), math.nan, cleaned)
     if raw.ndim == 3 and (overlay := find_overlay(views, _Canvas(backend, cleaned))):
         cleaned = cleaned.copy()
         cleaned.reshape(len(raw), -1)[:, backend.asarray(overlay.places)] = backend.asarray(overlay.beneath)
-    if cleaned is raw or (spared is not None and (spared & ((cleaned != raw) & (raw == raw))).any()):
+    if cleaned is raw:
         return raw
-    return xp.ascontiguousarray(cleaned, raw.dtype)
+    seeds, init = (
+        None if hint is None else upload(hint[window], backend) for hint in (inputs.seeds, inputs.init)
+    )
+    return raw if is_overruled(raw, cleaned, seeds, init) else xp.ascontiguousarray(cleaned, raw.dtype)
+
+
+def is_overruled(raw: Any, cleaned: Any, seeds: Any, init: Any) -> bool:
+    """Whether an object seed lies on a blemish, or `init` takes the picture itself for the object."""
+    if seeds is None and init is None:
+        return False
+    changed = ((cleaned != raw) & (raw == raw)).any(axis=0)
+    if seeds is not None and (changed & (seeds == Label.OBJECT)).any():
+        return True
+    return init is not None and bool((~changed & (init != 0)).sum() > WHOLE_PICTURE * (~changed).sum())
 
 
 @lru_cache(4)
@@ -120,7 +146,7 @@ def probe_grids(shape: tuple[int, ...]) -> list[list[HostArray]]:
     return [overview, *across]
 
 
-def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool) -> Blemishes:
+def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool, keeps_surround: bool) -> Blemishes:
     """From the pixels at `probe_grids` of a stack that is no drawing."""
     overview, *across = views
     lines = [np.moveaxis(view, axis, 1) for axis, view in enumerate(across, 1)]
@@ -128,15 +154,22 @@ def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool) -> Blemishe
     sources = [_line_sources(view.reshape(*view.shape[:2], -1), spread) for view in lines]
     if math.prod((each >= 0).mean() for each in sources) < 0.5:
         sources = [np.where(each < 0, np.arange(len(each)), each) for each in sources]
-    grid = probe_grids(tuple(len(each) for each in sources))[0]
-    framed = np.ix_(*(np.flatnonzero(each[along] >= 0) for each, along in zip(sources, grid, strict=True)))
+    grids = probe_grids(tuple(len(each) for each in sources))
+    framed = np.ix_(
+        *(np.flatnonzero(each[along] >= 0) for each, along in zip(sources, grids[0], strict=True))
+    )
     if padding := _padding(np.stack([channel[framed] for channel in overview])):
         from scipy import ndimage
 
         zone = np.zeros(overview.shape[1:], bool)
         zone[framed] = padding.zone
         padding = Padding(padding.value, ndimage.maximum_filter(zone, 3))
-    return Blemishes(sources, padding, _opaque(overview) if may_have_alpha else None)
+    surround = find_surround(views, grids) if len(sources) == 2 else None
+    # Where its one value has marked it already, that is right to the pixel.
+    is_marked = surround and surround.is_exact and (padding or any((lines < 0).any() for lines in sources))
+    if is_marked or (surround and keeps_surround and not surround.is_drawn):
+        surround = None
+    return Blemishes(sources, padding, _opaque(overview) if may_have_alpha else None, surround)
 
 
 def is_drawing(view: HostArray) -> bool:

@@ -26,6 +26,8 @@ class Inputs:
     box: Window | None
     seeds: Array | None
     roi: Array | None
+    keeps_surround: bool = False
+    """Whether one that the camera saw belongs to the picture."""
 
     @property
     def may_have_alpha(self) -> bool:

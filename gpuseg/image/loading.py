@@ -36,8 +36,7 @@ def load(
     check_within_roi(backend, inputs.box, inputs.seeds, inputs.roi)
     # A box has cut the frame away, and what it shows of a flat ground would pass for padding.
     if clean and inputs.box is None:
-        spared = None if inputs.seeds is None else upload(inputs.seeds[window] == Label.OBJECT, backend)
-        raw = without_blemishes(backend, raw, inputs.may_have_alpha, spared)
+        raw = without_blemishes(backend, raw, inputs, window)
     picture = _measure(raw, inputs, window, backend, intensities)
     return pose(picture, inputs.foreground, inputs.init, inputs.box, inputs.seeds)
 

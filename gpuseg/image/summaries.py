@@ -19,6 +19,8 @@ BIN_EDGES = np.interp(
 )
 BIN_EDGES = np.concatenate([-BIN_EDGES[:0:-1], [0], BIN_EDGES[1:]])
 BIN_CENTRES = (BIN_EDGES[:-1] + BIN_EDGES[1:]) / 2
+MEDIAN_NORMAL_SIZE = 0.675
+"""The median size of a standard normal variable."""
 
 
 def middle(values: HostArray) -> float:

@@ -9,10 +9,10 @@ import numpy as np
 
 from ..backends.protocol import Array, Evenness, HostArray
 from ..image.picture import Picture, measured_once
-from ..image.summaries import BIN_CENTRES, BIN_EDGES, middle
+from ..image.summaries import BIN_CENTRES, BIN_EDGES, MEDIAN_NORMAL_SIZE, middle
 from ..statistics.agreement import Edges, Profile, gradient_noise
 from ..statistics.contrast import CLEAR, CONVINCING, FEWEST_CELLS, SETTLED, best_view
-from ..statistics.cuts import ABOVE_RIPPLE, MEDIAN_NORMAL_SIZE, Cut, first_cut
+from ..statistics.cuts import ABOVE_RIPPLE, Cut, first_cut
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
 from ..statistics.views import View, view_of

@@ -8,12 +8,12 @@ import numpy as np
 
 from ..backends.protocol import HostArray
 from ..image.picture import Picture
+from ..image.summaries import MEDIAN_NORMAL_SIZE
 from .agreement import PERFECT
 from .contrast import CLEAR, CONVINCING, FEWEST_CELLS
 from .rims import are_rimmed
 from .views import View
 
-MEDIAN_NORMAL_SIZE = 0.675
 ABOVE_RIPPLE = 4.0
 """In deviations of the ground: what lies lower may be the ground itself."""
 BODY = 1.4, 2.8

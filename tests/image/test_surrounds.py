@@ -1,0 +1,115 @@
+"""A surround of more values than one is set aside, and the ground around a large object is kept."""
+
+import io
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+from scipy import ndimage
+
+import gpuseg
+from benchmarks.awkward import coarse_speckle
+from tests.support import ball, dice, distance_from, with_noise
+
+SHAPE = 220, 280
+ROWS, COLUMNS = np.indices(SHAPE)
+DOTS = np.hypot(ROWS % 40 - 20, COLUMNS % 40 - 20) < 6
+PICTURES = {"dark dots": 170 - 80 * DOTS, "bright dots": 90 + 80 * DOTS}
+DISC = ball(SHAPE, (110, 140), 102)
+
+
+def jpeg(image):
+    Image.fromarray(image.clip(0, 255).astype("u1")).save(file := io.BytesIO(), "jpeg", quality=75)
+    return np.array(Image.open(file))
+
+
+def seen_through(field, picture, blur=2.0):
+    return with_noise(10 + ndimage.gaussian_filter(1.0 * field, blur) * picture, 4), field
+
+
+def turned(angle, border=0):
+    inside = np.pad(np.ones(np.subtract(SHAPE, 2 * border)), border)
+    return ndimage.rotate(inside, angle, reshape=False, order=0) > 0
+
+
+def compressed(field, picture, value):
+    return jpeg(np.where(field, with_noise(picture, 5), value)), field
+
+
+def with_data_bar(picture, ground):
+    pen = ImageDraw.Draw(bar := Image.new("L", SHAPE[::-1], ground))
+    pen.text((4, 196), "HV 5.00 kV   WD 9.8 mm   mag 2500x   det ETD   spot 3.0", 255 - ground)
+    pen.line([190, 214, 270, 214], 255 - ground, 2)
+    return np.where(ROWS < 190, with_noise(picture, 5), bar).astype("u1"), ROWS < 190
+
+
+SURROUNDS = {
+    "field stop": lambda picture: seen_through(DISC, picture),
+    "stop in the corners": lambda picture: seen_through(ball(SHAPE, (104, 143), 145), picture, 3),
+    "scanner's border": lambda picture: seen_through(turned(2, 12), picture, 1),
+    "JPEG of a thin frame": lambda picture: compressed(turned(0, 3), picture, 0),
+    "JPEG of a letterbox": lambda picture: compressed(abs(ROWS - 110) < 83, picture, 255),
+    "JPEG of a rotation": lambda picture: compressed(turned(17), picture, 0),
+    "data bar": lambda picture: with_data_bar(picture, 0),
+    "JPEG of a white data bar": lambda picture: (jpeg(with_data_bar(picture, 255)[0]), ROWS < 190),
+}
+
+
+@pytest.mark.parametrize("picture", PICTURES)
+@pytest.mark.parametrize("surround", SURROUNDS)
+def test_a_surround_is_neither_object_nor_in_the_way(surround, picture):
+    image, field = SURROUNDS[surround](PICTURES[picture])
+    mask = gpuseg.segment(image).mask
+    assert not (mask & ~field).any()
+    assert dice(mask, DOTS & field) > 0.92
+
+
+def test_every_route_sets_the_same_aside(backend):
+    image = jpeg(SURROUNDS["field stop"](PICTURES["dark dots"])[0][..., None] * [1, 0.8, 0.7])
+    masks = [
+        gpuseg.segment(image, backend=backend).mask,
+        gpuseg.segment(image, gpuseg.fit(image)).mask,
+        gpuseg.segment(image, seeds=ball(SHAPE, (100, 140), 2)).mask,
+        gpuseg.segment_series(np.stack([image] * 2)).mask[1],
+        gpuseg.segment(pytest.importorskip("dask.array").from_array(image, 96)).mask.compute(),
+    ]
+    assert min(dice(mask, DOTS & DISC) for mask in masks) > 0.92
+
+
+def test_missing_and_infinite_pixels_do_not_hide_it():
+    image, field = SURROUNDS["field stop"](PICTURES["dark dots"])
+    image[100:104], image[::7, ::9] = np.nan, np.inf
+    assert dice(gpuseg.segment(image).mask, DOTS & field & np.isfinite(image)) > 0.92
+
+
+WOBBLY = distance_from((110, 140), SHAPE) < 102 + 5 * np.cos(3 * np.arctan2(ROWS - 110, COLUMNS - 140))
+BAND = ROWS > 130
+LARGE_OBJECTS = {
+    "coin": (with_noise(1.0 * DISC, 0.1), DISC),
+    "porous core": (with_noise(1.0 * (DISC & ~DOTS), 0.1), DISC & ~DOTS),
+    "cell with organelles": (with_noise(WOBBLY * (1 + 0.4 * DOTS), 0.05), WOBBLY),
+    "disc of speckle": (coarse_speckle(np.where(DISC, 30, 1), 1, np.random.default_rng(0)), DISC),
+    "layer with inclusions": (with_noise(BAND * (1 + 0.3 * DOTS), 0.05), BAND),
+}
+
+
+@pytest.mark.parametrize("name", LARGE_OBJECTS)
+def test_the_ground_around_a_large_object_stays(name):
+    image, truth = LARGE_OBJECTS[name]
+    assert dice(gpuseg.segment(image).mask, truth) > 0.9
+
+
+@pytest.mark.parametrize("as_array", ["numpy", "dask.array"])
+def test_an_outline_of_the_whole_field_makes_it_the_object(as_array):
+    image = pytest.importorskip(as_array).asarray(SURROUNDS["field stop"](PICTURES["bright dots"])[0])
+    assert dice(np.asarray(gpuseg.segment(image, init=ball(SHAPE, (110, 140), 106)).mask), DISC) > 0.95
+
+
+@pytest.mark.parametrize("as_array", ["numpy", "dask.array"])
+def test_partition_leaves_out_a_data_bar_and_keeps_the_air_around_a_core(as_array):
+    def labels(image):
+        return np.asarray(gpuseg.partition(pytest.importorskip(as_array).asarray(image)).labels)
+
+    image, field = with_data_bar(PICTURES["bright dots"], 0)
+    assert np.mean(labels(image) == field * (1 + DOTS)) > 0.98
+    assert np.mean(labels(with_noise(DISC * (1.0 + DOTS), 0.1)) == 1 + DISC * (1 + DOTS)) > 0.98
