@@ -23,8 +23,8 @@ from .markdown import table
 
 UNHINTED_PATH = {
     "image": "blemishes intensities outlines overlays summaries surrounds",
-    "statistics": "agreement banding blocks contrast cuts excerpts light measures mottle outliers rims "
-    "storage trends views",
+    "statistics": "agreement banding blocks contrast cuts excerpts light measures mixtures mottle "
+    "outliers rims storage trends views",
     "models": "contrast_criterion contrast_fitting contrast_prices local_contrast starts",
     "search": "confidence faint",
 }

@@ -5,17 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..backends.protocol import Array, HostArray
-from ..image.intensities import clearest_mixture, of_unit_variance
 from ..image.picture import Picture, measured_once, mixed
-from ..image.pixels import principal_axes
 from .banding import without_banding
 from .blocks import BLOCK_SIDE, blocks_of_mixture, measure_blocks
 from .measures import WHITE_GRAIN, grain, measure_steps, neighbours_agree
-from .moments import longest_pixel
+from .mixtures import joint_mixture, mixtures
 from .mottle import WIDEST, Law, law_around, measure_mottle
 from .outliers import farthest_end
-from .quantisers import FAINT_VARIANCE
 from .views import View, view_of
 
 CLEAR = 4.0
@@ -26,8 +22,6 @@ SETTLED = 0.85
 """An agreement that leaves nothing for patchy light or mottle to explain."""
 SPECK = 1 / 3
 """The thickness of a speck of mottle, as a share of its side."""
-ALIKE = 0.95
-"""The correlation of two mixtures that show the same."""
 LEAST_FILL = 0.25
 """Of a pattern's region, by its stripes or spots. Sparser marks are objects on a haze."""
 HANDICAP = 1.2
@@ -137,38 +131,11 @@ def shows_sparse_marks(picture: Picture) -> bool:
 
 
 def _mixtures(picture: Picture) -> Iterator[tuple[float, ...]]:
-    """From the likeliest on, as far as they differ."""
-    covariance = picture.intensities.covariance
-    yield picture.intensities.brightness
-    tried = [np.array(picture.intensities.brightness) / math.sqrt(principal_axes(covariance)[0][0])]
-    for find in (_clearest_mixture, _second_mixture, _oddest_mixture) if len(covariance) > 1 else ():
-        mixture = find(picture)
-        if all(abs(mixture @ covariance @ other) < ALIKE for other in tried):
-            tried.append(mixture)
-            yield tuple(mixture.tolist())
-
-
-def _clearest_mixture(picture: Picture) -> HostArray:
-    return clearest_mixture(picture.image_sample, picture.intensities.covariance)
-
-
-def _second_mixture(picture: Picture) -> HostArray:
-    """The second principal axis of the cells' means, whose first may be the light."""
-    sample = picture.pooled(picture.factors(4)).sample(_cell_means(picture)).pixels
-    return of_unit_variance(principal_axes(np.cov(sample, bias=True))[1][1], picture.intensities.covariance)
-
-
-def _oddest_mixture(picture: Picture) -> HostArray:
-    """Toward the oddest cell, since an object may be too rare for a sample to hold its colour."""
-    backend, (variances, axes) = picture.backend, principal_axes(picture.intensities.covariance)
-    whitening = axes / np.sqrt(variances + FAINT_VARIANCE)[:, None]
-    oddest = longest_pixel(backend, backend.mix(_cell_means(picture), whitening, np.zeros(len(axes))))
-    return of_unit_variance(oddest @ whitening, picture.intensities.covariance)
-
-
-@measured_once
-def _cell_means(picture: Picture) -> Array:
-    return picture.backend.pool(picture.image, picture.labels, picture.factors(4))
+    """Each is judged by its own edges, so one that shows every colour has to come first."""
+    joint = joint_mixture(picture)
+    if joint and view_of(picture, joint, 1).verdict().agreement > CONVINCING:
+        yield joint
+    yield from mixtures(picture)
 
 
 def _needed_significance(picture: Picture, mixture: tuple[float, ...]) -> float:

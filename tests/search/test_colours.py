@@ -1,0 +1,45 @@
+"""Objects of several colours are all found."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+import gpuseg
+from benchmarks.assorted import distance_to_points, light
+from tests.support import dice, with_noise
+
+PALETTES = {
+    "two dyes": [(0.08, 0.08, 0.08), (0.6, 0.08, 0.08), (0.08, 0.9, 0.08)],
+    "three dyes": [(0.1, 0.1, 0.1), (0.9, 0.1, 0.1), (0.1, 0.5, 0.1), (0.1, 0.15, 0.7)],
+    "two channels": [(0.2, 0.1), (0.9, 0.15), (0.2, 0.7)],
+    "one darker and one brighter": [(0.8, 0.8, 0.35), (0.1, 0.25, 0.9), (0.5, 1, 0.65)],
+}
+
+
+def beads(palette, shape=(200, 240), spacing=30, radius=8, lighting="even"):
+    rng = np.random.default_rng(0)
+    distance, number = distance_to_points(shape, spacing, rng)
+    truth = distance < radius
+    colours = np.array(palette)[truth * (1 + number % (len(palette) - 1))]
+    image = ndimage.gaussian_filter(colours, 0.8, axes=range(len(shape)))
+    return with_noise(image * light(lighting, shape, rng)[..., None], 0.03), truth
+
+
+@pytest.mark.parametrize("lighting", ["even", "spotlight"])
+@pytest.mark.parametrize("palette", PALETTES)
+def test_no_colour_is_left_out(palette, lighting):
+    image, truth = beads(PALETTES[palette], lighting=lighting)
+    assert dice(gpuseg.segment(image).mask, truth) > 0.93
+
+
+@pytest.mark.parametrize("layout", [{"spacing": 21}, {"shape": (40, 60, 60), "spacing": 20, "radius": 6}])
+def test_in_a_crowd_and_in_a_volume(layout):
+    image, truth = beads(PALETTES["two dyes"], **layout)
+    assert dice(gpuseg.segment(image).mask, truth) > 0.9
+
+
+def test_by_a_fit_and_by_blocks():
+    image, truth = beads(PALETTES["two dyes"])
+    chunked = pytest.importorskip("dask.array").from_array(image, 96)
+    assert dice(gpuseg.segment(image[::-1], gpuseg.fit(image)).mask, truth[::-1]) > 0.93
+    assert dice(gpuseg.segment(chunked).mask.compute(), truth) > 0.93
