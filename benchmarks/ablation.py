@@ -22,7 +22,7 @@ from .folders import Folder
 from .markdown import table
 
 UNHINTED_PATH = {
-    "image": "blemishes intensities outlines overlays summaries surrounds",
+    "image": "blemishes intensities legends outlines overlays summaries surrounds",
     "statistics": "agreement banding blocks contrast cuts excerpts light measures mixtures mottle "
     "outliers rims storage trends views",
     "models": "contrast_criterion contrast_fitting contrast_prices local_contrast starts",
@@ -30,7 +30,7 @@ UNHINTED_PATH = {
 }
 NOT_CHOSEN = """
     BIN_CENTRES BIN_EDGES BLURRED_STEP DUPLICATE_CORRELATION JPEG_BLOCK KEPT_OF_STEP MEDIAN_NORMAL_SIZE
-    OPAQUE PERFECT POWERS QUIET_NORMAL SIDES SIGNS
+    OPAQUE PERFECT POWERS QUIET_NORMAL SIDES SIGNS WHITES
 """
 """These follow from mathematics or a format."""
 FACTOR = 4

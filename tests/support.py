@@ -1,6 +1,9 @@
 """Scores and shapes that many tests share."""
 
+import io
+
 import numpy as np
+from PIL import Image
 from scipy import ndimage
 
 SOLVERS = ["convex", "level_set"]
@@ -29,6 +32,11 @@ def ball(shape, centre, radius):
 
 def with_noise(values, deviation, seed=0):
     return values + deviation * np.random.default_rng(seed).standard_normal(values.shape)
+
+
+def jpeg(image):
+    Image.fromarray(image.clip(0, 255).astype("u1")).save(file := io.BytesIO(), "jpeg", quality=75)
+    return np.array(Image.open(file))
 
 
 def rough_outline(truth):

@@ -9,6 +9,7 @@ from ..backends.protocol import Array, HostArray
 from ..image.intensities import clearest_mixture, of_unit_variance
 from ..image.picture import Picture, measured_once
 from ..image.pixels import principal_axes
+from ..image.summaries import Sample
 from .moments import longest_pixel
 from .quantisers import FAINT_VARIANCE
 from .trends import ROUNDS
@@ -36,18 +37,11 @@ def mixtures(picture: Picture) -> Iterator[tuple[float, ...]]:
 @measured_once
 def joint_mixture(picture: Picture) -> tuple[float, ...] | None:
     """If objects have several colours, and brightness misses some: Fisher's discriminant from the ground."""
-    pixels, covariance = picture.image_sample.pixels, picture.intensities.covariance
-    if len(pixels) == 1:
+    covariance = picture.intensities.covariance
+    if len(covariance) == 1:
         return None
-    ridge = FAINT_VARIANCE * np.eye(len(pixels))
-    offsets, spread = pixels - np.sort(pixels)[:, [pixels.shape[1] // 2]], np.eye(len(pixels))
-    for _ in range(ROUNDS):  # The nearest third is ground.
-        distances = (offsets * (np.linalg.inv(spread) @ offsets)).sum(0)
-        near = np.sort(distances)[len(distances) // 3]
-        ground = offsets[:, distances <= near]
-        spread = np.vecdot(ground[:, None], ground) / ground.shape[1] + ridge
-    objects = offsets[:, distances > OFF_GROUND * near]
-    if not objects.size:
+    ridge = FAINT_VARIANCE * np.eye(len(covariance))
+    if not (objects := _off_ground(picture.image_sample, ridge)).size:
         return None
     joint = of_unit_variance(np.linalg.solve(covariance + ridge, objects.mean(1)), covariance)
 
@@ -55,6 +49,24 @@ def joint_mixture(picture: Picture) -> tuple[float, ...] | None:
         _heights(joint @ objects) > 0.5
     )
     return tuple(joint.tolist()) if is_missed.mean() > FEWEST_MISSED else None
+
+
+def _off_ground(sample: Sample, ridge: HostArray) -> HostArray:
+    """The pixels that are far from the ground's colour, as their neighbours are, less that colour."""
+    pixels = sample.pixels
+    centre, spread = np.sort(pixels)[:, [pixels.shape[1] // 2]], np.eye(len(pixels))
+    for _ in range(ROUNDS):  # The nearest third is ground.
+        distances = _squared_distances(pixels - centre, spread)
+        near = np.sort(distances)[len(distances) // 3]
+        ground = pixels[:, distances <= near]
+        centre, spread = ground.mean(1, keepdims=True), np.cov(ground, bias=True) + ridge
+    offsets = sample.neighbourhoods - centre
+    is_ground = _squared_distances(offsets, spread) <= OFF_GROUND * near
+    return np.asarray(offsets[0][:, ~is_ground.any(0) & ~np.isnan(offsets[0, 0])])
+
+
+def _squared_distances(offsets: HostArray, spread: HostArray) -> HostArray:
+    return np.asarray((offsets * (np.linalg.inv(spread) @ offsets)).sum(-2))
 
 
 def _heights(offsets: HostArray) -> HostArray:

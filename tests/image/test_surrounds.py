@@ -1,7 +1,5 @@
 """A surround of more values than one is set aside, and the ground around a large object is kept."""
 
-import io
-
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -9,18 +7,13 @@ from scipy import ndimage
 
 import gpuseg
 from benchmarks.awkward import coarse_speckle
-from tests.support import ball, dice, distance_from, with_noise
+from tests.support import ball, dice, distance_from, jpeg, with_noise
 
 SHAPE = 220, 280
 ROWS, COLUMNS = np.indices(SHAPE)
 DOTS = np.hypot(ROWS % 40 - 20, COLUMNS % 40 - 20) < 6
 PICTURES = {"dark dots": 170 - 80 * DOTS, "bright dots": 90 + 80 * DOTS}
 DISC = ball(SHAPE, (110, 140), 102)
-
-
-def jpeg(image):
-    Image.fromarray(image.clip(0, 255).astype("u1")).save(file := io.BytesIO(), "jpeg", quality=75)
-    return np.array(Image.open(file))
 
 
 def seen_through(field, picture, blur=2.0):

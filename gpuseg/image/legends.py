@@ -1,0 +1,129 @@
+"""Scale bars that JPEG has roughened, with their captions, and the boxes that scale bars are drawn in.
+
+Each is an upright rectangle of black or white with sharp sides, near the top or the bottom.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..backends.protocol import HostArray
+
+WHITES = (1, 255, 65535)
+LEAST_STEP = 0.12
+"""Of the way from black to white."""
+PURE = 0.2
+"""The share of the fill that must be within 1% of black or white, where JPEG's ripples are clipped."""
+BAND = 1 / 4
+"""Of the height, at the top and at the bottom."""
+SOUND = 0.75
+"""The share of a side that must be sharp. Objects may touch the rest."""
+LEAST_ASPECT, LEAST_LENGTH = 4, 16
+RIPPLES = 4
+"""How far JPEG disturbs the picture around a stroke: half a block."""
+MOST_TRIED = 3
+
+
+class _Suspect(NamedTuple):
+    """A stretch of a row where black or white begins."""
+
+    row: int
+    first: int
+    last: int
+    ink: float
+
+
+def find_legends(down: HostArray, width: int, read: Callable[[HostArray], HostArray]) -> Iterator[HostArray]:
+    """The flat places of each, from some columns of a stack and a way to read it at flat places."""
+    height, brightest = down.shape[1], np.fmax.reduce(down, None)
+    white = next((white for white in WHITES if brightest <= white), None)
+    if white is None or width < 2 * down.shape[2]:
+        return
+    columns, reach = np.linspace(0, width - 1, down.shape[2]).round().astype(int), int(BAND * height)
+    for row, first, last, ink in itertools.islice(_suspects(down / white), MOST_TRIED):
+        rows = np.arange(max(row - reach // 2, 0), min(row + reach, height))
+        start, stop = max(columns[first] - width // 8, 0), min(columns[last] + width // 8, width)
+        places = np.add.outer(rows * width, np.arange(start, stop))
+        away = _away(read(places.ravel()) / white, ink).reshape(places.shape)
+        yield places[_legend(away, row - rows[0], columns[first : last + 1] - start)]
+
+
+def _away(stack: HostArray, ink: float) -> HostArray:
+    """How far pixels are from black or white, alpha aside. JPEG tints them, so one pure channel will do."""
+    each = abs(stack[: 3 if len(stack) > 2 else 1] - ink)
+    away = each.mean(0)
+    return np.where((each.min(0) < 0.01) & (away < LEAST_STEP), 0, away)
+
+
+def _suspects(columns: HostArray) -> Iterator[_Suspect]:
+    """The widest first."""
+    found = []
+    for ink in 0, 1:
+        away = _away(columns, ink)
+        if not 0 < np.count_nonzero(away == 0) < away.size / 8:
+            continue
+        begins = (away[:-1] - 2 * away[1:] > LEAST_STEP) & (away[1:] < 2 * LEAST_STEP)
+        begins[int(BAND * len(away)) : -int(BAND * len(away))] = False
+        rows, ends = np.nonzero(np.diff(begins, prepend=False, append=False))
+        found += [
+            _Suspect(row + 1, first, stop - 1, ink)
+            for row, (first, stop) in zip(rows[::2], ends.reshape(-1, 2), strict=True)
+            if 1 < stop - first <= away.shape[1] / 2
+        ]
+    return iter(sorted(found, key=lambda each: each.first - each.last))
+
+
+def _legend(away: HostArray, top: int, columns: HostArray) -> HostArray:
+    """In a window of distances from the ink, given some pixels along its top."""
+    from scipy import ndimage
+
+    found, step = np.zeros(away.shape, bool), np.median(away[top - 1, columns])
+    inked, middle = away < step / 2, columns[len(columns) // 2]
+    left, right = middle + 1 - _run(inked[top, middle::-1]), middle + _run(inked[top, middle:])
+    # A box is whole down its side, and a bar may have ticks there.
+    for column in left, middle:
+        bottom = top + _run(inked[top:, column]) if right - left >= LEAST_LENGTH else top
+        box = np.s_[top:bottom, left:right]
+        if bottom == top or not _is_rectangle(away, inked, box):
+            continue
+        is_solid = inked[box].mean() > 0.98
+        if is_solid and right - left < LEAST_ASPECT * (bottom - top):
+            continue
+        found[box] = True
+        if is_solid:
+            return _with_caption(away, step, found, right - left)
+        if ndimage.label(~inked[box])[1] > 2:
+            return found
+        found[box] = False
+    return found
+
+
+def _run(inked: HostArray) -> int:
+    return int(np.append(inked, False).argmin())
+
+
+def _is_rectangle(away: HostArray, inked: HostArray, box: tuple[slice, slice]) -> bool:
+    if (away[box][inked[box]] == 0).mean() < PURE:
+        return False
+    is_sharp = []
+    for lines, (across, along) in (away, box), (away.T, box[::-1]):
+        for inner, outward in (across.start, -1), (across.stop - 1, 1):
+            if 0 <= inner + 2 * outward < len(lines):
+                own, next_to, beyond = lines[inner + outward * np.arange(3), along]
+                is_sharp.append(next_to - own > np.maximum(2 * abs(beyond - next_to), own))
+    return bool(np.concatenate(is_sharp).mean() > SOUND)
+
+
+def _with_caption(away: HostArray, step: float, bar: HostArray, length: int) -> HostArray:
+    """A bar, the thin strokes close to it that come near its ink, and their ripples."""
+    from scipy import ndimage
+
+    widest = max(bar.sum(0).max(), 3) + 2
+    strokes = ndimage.black_tophat(np.nan_to_num(away, nan=step), widest) > step / 3
+    pieces, count = ndimage.label(strokes & ~bar, np.ones((3, 3)))
+    near = ndimage.maximum_filter(bar, length // 2 + 4 * LEAST_LENGTH)
+    is_letter = np.bincount(pieces[away < step / 2], minlength=count + 1) > 0
+    is_letter[pieces[~near]] = is_letter[0] = False
+    return np.asarray(ndimage.maximum_filter(is_letter[pieces] | bar, 2 * RIPPLES + 1))
