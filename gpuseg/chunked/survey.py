@@ -11,7 +11,7 @@ from dask.array.overlap import ensure_minimum_chunksize
 from dask.delayed import delayed
 
 from ..backends.protocol import HostArray
-from ..image.blemishes import probe_grids
+from ..image.probes import probe_grids
 from .layers import Layers
 from .tiles import Tiling, profiles
 

@@ -8,7 +8,6 @@ a surround of more values than one.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,16 +17,16 @@ from .arrays import upload
 from .hints import Window
 from .inputs import Inputs
 from .overlays import STANDS_OUT, WIDEST_LINE, find_overlay, spread_of
+from .probes import as_views, lines_of, probe_grids, probe_positions, show_objects
 from .surrounds import Surround, find_surround
 
-PROBES = {2: 33, 3: 6}
-"""Along each axis of a line or plane. If a noisy image has one value at them all, it has it between."""
-OVERVIEW = {2: 65, 3: 17}
 DRAWING_LEVELS = 8
 """An image of no more values is a drawing, in which anything may be flat."""
 STRAYS = 0.1
 """The share of a blemish that may break its rule."""
 WHOLE_PICTURE = 0.8
+CODE_GAP = 4
+"""In ranges of the other values: how far off one that stands for no data lies."""
 OPAQUE = (1, 255, 65535)
 
 
@@ -73,10 +72,10 @@ class Blemishes:
         for span, lines in zip(np.ix_(*spans), self.sources, strict=True):
             outside |= backend.asarray(lines[span] < 0)
         if self.surround is not None:
-            left, right = backend.asarray(
-                np.array(self.surround.outline.span(spans[0], self.surround.margin))[..., None]
-            )
-            columns = backend.asarray(spans[1])
+            rows, columns = (np.ix_(*spans)[axis] for axis in self.surround.axes)
+            ends = self.surround.outline.span(rows.ravel(), self.surround.margin)
+            left, right = backend.asarray(np.reshape(ends, (2, *rows.shape)))
+            columns = backend.asarray(columns)
             outside |= (columns <= left) | (columns >= right)
         return outside if self.opaque is None else outside | (stack[-1] < self.opaque)
 
@@ -97,10 +96,8 @@ class _Canvas(NamedTuple):
 
 def without_blemishes(backend: Backend, raw: Array, inputs: Inputs, window: Window) -> Array:
     """The stack of that window with NaN for what is not the picture, unless a hint means it to stay."""
-    xp, positions = backend.xp, _probe_positions(raw.shape[1:])
-    taken = _Canvas(backend, raw).at(np.concatenate([part.ravel() for part in positions]))
-    parts = np.split(taken, np.cumsum([part.size for part in positions[:-1]]), axis=1)
-    views = [part.reshape(-1, *where.shape) for part, where in zip(parts, positions, strict=True)]
+    xp, shape = backend.xp, raw.shape[1:]
+    views = as_views(_Canvas(backend, raw).at(probe_positions(shape)), shape)
     if is_drawing(views[0]):
         return raw
 
@@ -129,23 +126,6 @@ def is_overruled(raw: Any, cleaned: Any, seeds: Any, init: Any) -> bool:
     return init is not None and bool((~changed & (init != 0)).sum() > WHOLE_PICTURE * (~changed).sum())
 
 
-@lru_cache(4)
-def _probe_positions(shape: tuple[int, ...]) -> list[HostArray]:
-    return [np.asarray(np.ravel_multi_index(np.ix_(*grid), shape)) for grid in probe_grids(shape)]
-
-
-@lru_cache(4)
-def probe_grids(shape: tuple[int, ...]) -> list[list[HostArray]]:
-    """The indices along each axis of what `find_blemishes` looks at: an overview, then each axis's lines."""
-    dimensions = max(2, sum(size > 1 for size in shape))
-    overview, probes = (
-        [np.linspace(0, size - 1, min(count[dimensions], size)).round().astype(int) for size in shape]
-        for count in (OVERVIEW, PROBES)
-    )
-    across = [[*probes[:axis], np.arange(size), *probes[axis + 1 :]] for axis, size in enumerate(shape)]
-    return [overview, *across]
-
-
 def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool, keeps_surround: bool) -> Blemishes:
     """From the pixels at `probe_grids` of a stack that is no drawing."""
     overview, *across = views
@@ -154,17 +134,18 @@ def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool, keeps_surro
     sources = [_line_sources(view.reshape(*view.shape[:2], -1), spread) for view in lines]
     if math.prod((each >= 0).mean() for each in sources) < 0.5:
         sources = [np.where(each < 0, np.arange(len(each)), each) for each in sources]
-    grids = probe_grids(tuple(len(each) for each in sources))
-    framed = np.ix_(
-        *(np.flatnonzero(each[along] >= 0) for each, along in zip(sources, grids[0], strict=True))
-    )
+    shape = tuple(len(each) for each in sources)
+    grid = probe_grids(shape)[0]
+    framed = np.ix_(*(np.flatnonzero(each[along] >= 0) for each, along in zip(sources, grid, strict=True)))
     if padding := _padding(np.stack([channel[framed] for channel in overview])):
         from scipy import ndimage
 
         zone = np.zeros(overview.shape[1:], bool)
         zone[framed] = padding.zone
         padding = Padding(padding.value, ndimage.maximum_filter(zone, 3))
-    surround = find_surround(views, grids) if len(sources) == 2 else None
+    if (code := _no_data_code(views)) is not None:
+        padding = Padding(np.full(len(overview), code), np.ones(overview.shape[1:], bool))
+    surround = find_surround(views, shape)
     # Where its one value has marked it already, that is right to the pixel.
     is_marked = surround and surround.is_exact and (padding or any((lines < 0).any() for lines in sources))
     if is_marked or (surround and keeps_surround and not surround.is_drawn):
@@ -225,6 +206,30 @@ def _padding(view: HostArray) -> Padding | None:
     zone = np.zeros_like(flat)
     zone[flat] = beyond
     return Padding(value, zone)
+
+
+def _no_data_code(views: Sequence[HostArray]) -> float | None:
+    """Such as -9999. Zero may be a cut-out's ground, and where nothing else shows, it is the object."""
+    overview, *across = views
+    for extreme in np.fmin, np.fmax:
+        code = float(extreme.reduce([extreme.reduce(view, None) for view in views]))
+        if code == 0 or not _stands_apart(code, overview):
+            continue
+        bundles = [lines_of(view, axis) for axis, view in enumerate(across)]
+        values = np.concatenate([view.ravel() for view in views])
+        if _stands_apart(code, values):
+            scale = spread_of(values[values != code])
+            if show_objects([np.where(lines == code, np.nan, lines) / scale for lines in bundles]):
+                return code
+    return None
+
+
+def _stands_apart(code: float, values: HostArray) -> bool:
+    rest = values[(values != code) & np.isfinite(values)]
+    if 2 * len(rest) <= values.size or not math.isfinite(code):
+        return False
+    low, high = float(rest.min()), float(rest.max())
+    return max(low - code, code - high) > CODE_GAP * (high - low) > 0
 
 
 def _opaque(view: HostArray) -> float | None:

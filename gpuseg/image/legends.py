@@ -126,4 +126,6 @@ def _with_caption(away: HostArray, step: float, bar: HostArray, length: int) -> 
     near = ndimage.maximum_filter(bar, length // 2 + 4 * LEAST_LENGTH)
     is_letter = np.bincount(pieces[away < step / 2], minlength=count + 1) > 0
     is_letter[pieces[~near]] = is_letter[0] = False
+    if not is_letter.any():
+        return bar  # It may be part of a stuck line, which is filled in only while it is thin.
     return np.asarray(ndimage.maximum_filter(is_letter[pieces] | bar, 2 * RIPPLES + 1))

@@ -1,10 +1,11 @@
 """What surrounds a picture without holding exactly one value.
 
-That is a field stop, a scanner's border, a data bar, or a frame or padding after JPEG. It is of one level,
-and meets the picture in a circle or in straight lines. So does the ground around a large coin, so the
-picture must also have objects of its own.
+That is a field stop, a scanner's border, a data bar, the air around a core, or a frame after JPEG. It is of
+one level, and meets the picture in a circle or in straight lines. So does the ground around a large coin, so
+the picture must also have objects of its own.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,9 +15,10 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..caching import lazy
 from .outlines import Outline, outlines_through
-from .summaries import MEDIAN_NORMAL_SIZE, middle
+from .probes import lines_of, probe_grids, show_objects
+from .summaries import middle
 
-LEAST_SIDE = 96
+LEAST_SIDE = {2: 96, 3: 48}
 """In a smaller image, any outline is nearly round or nearly straight."""
 LEAST_AREA, LEAST_SPAN = 1 / 4, 0.8
 """Of the image, and of its shorter side. A circle that spans so much of a wide screen covers 0.28."""
@@ -28,11 +30,11 @@ TOLERANCE, WIDEST_RISE = 0.005, 0.04
 """Of the shorter side: how far a sharp outline may stray beyond one pixel, and how far it may be blurred."""
 FEWEST_ENTRIES = 20
 """Of lines that cross the outline. An object in each corner can give fewer."""
-STANDS_OUT, LEAST_CONTRAST = 6, 0.08
-"""An object's edge is so many deviations of the steps high, and this share of the surround's edge."""
 
 
 class Surround(NamedTuple):
+    axes: tuple[int, ...]
+    """The outline's plane. In a volume it is the same in every slice."""
     outline: Outline
     margin: float
     """The depth at which its blurred edge has ended."""
@@ -42,69 +44,70 @@ class Surround(NamedTuple):
     """Whether it holds one value after all."""
 
 
-def find_surround(views: Sequence[HostArray], grids: Sequence[Sequence[HostArray]]) -> Surround | None:
-    """From the pixels of a 2D stack at its `probe_grids`."""
-    if min(views[1].shape[1], views[2].shape[2]) < LEAST_SIDE:
-        return None
+def find_surround(views: Sequence[HostArray], shape: tuple[int, ...]) -> Surround | None:
+    """From the pixels of a stack at its `probe_grids`."""
+    least = LEAST_SIDE[max(2, sum(size > 1 for size in shape))]
+    planes = itertools.combinations([axis for axis, size in enumerate(shape) if size >= least], 2)
     with np.errstate(invalid="ignore", over="ignore"):
-        for level, contrast in _levels_at_border(views):
-            lines = _Lines.of(views, grids, level, contrast)
-            for outline in outlines_through(lines.entries, (lines.shape - 1) / 2, lines.tolerance):
-                if found := _Trial(lines, outline).surround():
-                    return found
+        for axes in reversed(list(planes)):
+            bundles = [lines_of(views[1 + axis], axis) for axis in axes]
+            for level, contrast in _levels_at_border(views[0], bundles, axes):
+                lines = _Lines([(each - level) / contrast for each in bundles], axes, shape)
+                for outline in outlines_through(lines.entries, (lines.shape - 1) / 2, lines.tolerance):
+                    if found := _Trial(lines, outline).surround():
+                        return found
     return None
 
 
-def _levels_at_border(views: Sequence[HostArray]) -> Iterator[tuple[HostArray, float]]:
+def _levels_at_border(
+    overview: HostArray, bundles: Sequence[HostArray], axes: tuple[int, ...]
+) -> Iterator[tuple[HostArray, float]]:
     """Those that the corners or a side hold and the picture does not, and how far from each it lies."""
-    overview, down, across = views
-    third = overview.shape[1] // 3
-    centre = overview[:, third:-third, third:-third].reshape(len(overview), -1, 1)
-    corners = overview[:, [0, 0, -1, -1], [0, -1, 0, -1]]
-    parts = np.stack(
-        [
-            np.resize(corners.T, down[:, 0].T.shape).T,
-            down[:, 0],
-            down[:, -1],
-            across[..., 0],
-            across[..., -1],
-        ],
-        -1,
-    )
-    levels = np.sort(parts, 1)[:, [parts.shape[1] // 2]]
+    plane = np.moveaxis(overview, np.add(axes, 1).tolist(), (1, 2))
+    third = plane.shape[1] // 3
+    centre = plane[:, third:-third, third:-third].reshape(len(plane), -1, 1)
+    corners = plane[:, [0, 0, -1, -1], [0, -1, 0, -1]].reshape(len(plane), -1)
+    sides = [lines[..., end] for lines in bundles for end in (0, -1)]
+    count = sides[0].shape[1]
+    parts = np.stack([corners[:, np.arange(count) * corners.shape[1] // count], *sides], -1)
+    levels = np.sort(parts, 1)[:, [count // 2]]
     contrasts = np.sort(_size(centre - levels), 0)[centre.shape[1] // 2]
     is_held = (_size(parts - levels) < NEAR * contrasts).mean(0) > MOSTLY
     while is_held.any():
         level, contrast = levels[..., [is_held.argmax()]], contrasts[is_held.argmax()]
-        yield level[:, 0], contrast
+        yield level, contrast
         is_held &= _size(levels - level)[0] >= NEAR * contrast
 
 
 @dataclass(frozen=True, eq=False)
 class _Lines:
-    """Lines across the whole image, end to end. The surround's level is 0, and the picture's is 1 away."""
+    """Those along two axes. The surround's level is 0, and the picture's is 1 away."""
 
-    values: HostArray
-    """``(channels, n)``."""
-    places: HostArray
-    """``(2, n)``."""
-    shape: HostArray
-    """The image's. As many lines run down it as across."""
+    bundles: Sequence[HostArray]
+    """For each axis, ``(channels, lines, length)``."""
+    axes: tuple[int, ...]
+    image_shape: tuple[int, ...]
 
-    @classmethod
-    def of(
-        cls,
-        views: Sequence[HostArray],
-        grids: Sequence[Sequence[HostArray]],
-        level: HostArray,
-        contrast: float,
-    ) -> "_Lines":
-        def joined(down: HostArray, across: HostArray) -> HostArray:
-            return np.hstack([each.reshape(len(each), -1) for each in (down.swapaxes(1, 2), across)])
+    def split(self, joined: HostArray) -> list[HostArray]:
+        """One value for each pixel, as ``(lines, length)`` for each axis."""
+        parts = np.split(joined, [self.bundles[0][0].size])
+        return [part.reshape(lines.shape[1:]) for part, lines in zip(parts, self.bundles, strict=True)]
 
-        places = (np.array(np.meshgrid(*grid, indexing="ij")) for grid in grids[1:])
-        shape = np.array([views[1].shape[1], views[2].shape[2]])
-        return cls((joined(*views[1:]) - level) / contrast, joined(*places), shape)
+    @lazy
+    def values(self) -> HostArray:
+        """``(channels, n)``: all of them, end to end."""
+        return _joined(self.bundles)
+
+    @lazy
+    def places(self) -> HostArray:
+        """``(2, n)``."""
+        grids = probe_grids(self.image_shape)
+        each = [lines_of(np.array(np.meshgrid(*grids[1 + axis], indexing="ij")), axis) for axis in self.axes]
+        return _joined(each)[list(self.axes)]
+
+    @lazy
+    def shape(self) -> HostArray:
+        return np.take(self.image_shape, self.axes)
 
     @lazy
     def tolerance(self) -> float:
@@ -118,9 +121,8 @@ class _Lines:
     @lazy
     def entries(self) -> HostArray:
         """``(2, n)``: where lines that start in the surround enter the picture."""
-        found, count = [], self.places.shape[1] // self.shape.sum()
-        for start, length in zip((0, count * self.shape[0]), self.shape, strict=True):
-            forth = start + np.arange(count * length).reshape(count, length)
+        found = []
+        for forth in self.split(np.arange(len(self.sizes))):
             both = np.vstack([forth, forth[:, ::-1]])
             # The stretch in which the surround leads by most, so that text and noise do not end it.
             lead = np.where(self.sizes[both] >= NEAR, -1, 1).cumsum(1)
@@ -143,9 +145,8 @@ class _Trial:
         is_around = self._encloses() and (self._is_drawn or not self._has_holes())
         if not (is_bar or is_around) or not self._has_objects():
             return None
-        return Surround(
-            self.outline, self._margin, self._is_drawn, not (self.lines.sizes[self._depth < -1] > 0).any()
-        )
+        is_exact = not (self.lines.sizes[self._depth < -1] > 0).any()
+        return Surround(self.lines.axes, self.outline, self._margin, self._is_drawn, is_exact)
 
     @lazy
     def _depth(self) -> HostArray:
@@ -204,21 +205,14 @@ class _Trial:
         return bool((sizes < NEAR / 2).sum() > (1 - MOSTLY) * (sizes < 1 - NEAR).sum())
 
     def _has_objects(self) -> bool:
-        """Whether some steps stand out from the picture's noise, at a scale at which the surround's would."""
-        from scipy.ndimage import median_filter
+        inside = self.lines.split(self._depth > self._margin)
+        return show_objects(
+            [np.where(*pair, np.nan) for pair in zip(inside, self.lines.bundles, strict=True)]
+        )
 
-        lines = self.lines
-        within = np.minimum(lines.places, lines.shape[:, None] - 1 - lines.places).min(0)
-        known = ~np.isnan(lines.sizes)
-        room, values = np.minimum(self._depth - self._margin, within)[known], lines.values[:, known]
-        for reach in 2, 4, 8:
-            smooth = np.array([median_filter(channel, 2 * reach - 1) for channel in values])
-            steps = abs(np.roll(smooth, reach, 1) - np.roll(smooth, -reach, 1))[:, room > 2 * reach]
-            for channel in steps if steps.size else ():
-                least = max(STANDS_OUT * middle(channel) / MEDIAN_NORMAL_SIZE, LEAST_CONTRAST)
-                if least < 1 and (channel > least).sum() > 4 * reach:  # Two lines through one object.
-                    return True
-        return False
+
+def _joined(bundles: Sequence[HostArray]) -> HostArray:
+    return np.hstack([lines.reshape(len(lines), -1) for lines in bundles])
 
 
 def _size(values: HostArray) -> HostArray:

@@ -81,6 +81,14 @@ def test_padded_slices_and_a_round_field_in_a_volume():
     assert dice(gpuseg.segment(volume).mask, truth) > 0.98
 
 
+@pytest.mark.parametrize("as_array", ["numpy", "dask.array"])
+@pytest.mark.parametrize("code", [-9999, 65535, np.finfo("f4").min])
+def test_a_code_for_no_data_is_missing(code, as_array):
+    gaps = ndimage.gaussian_filter(with_noise(np.zeros(SHAPE), 1), 3) > 0.15
+    image = pytest.importorskip(as_array).asarray(np.where(gaps, code, GREY.astype("f4")))
+    assert dice(np.asarray(gpuseg.segment(image).mask), DOTS & ~gaps) > 0.98
+
+
 def test_transparent_pixels_are_not_the_picture():
     opaque = ~ball(SHAPE, (0, 0), 100)
     assert dice(gpuseg.segment(np.dstack([GREY] * 3 + [opaque * np.uint8(255)])).mask, DOTS & opaque) > 0.98
@@ -92,6 +100,7 @@ FLAT_PICTURES = {
     "saturated objects in the corners": (with_noise(CORNER, 0.1).clip(None, 0.6), CORNER),
     "saturated band": (with_noise(marked(np.s_[100:130]), 0.1).clip(None, 0.6), marked(np.s_[100:130])),
     "cut-out": (with_noise(np.ones(SHAPE), 0.2) * ball(SHAPE, (120, 150), 90), ball(SHAPE, (120, 150), 90)),
+    "far brighter objects": (np.where(DOTS, 1000, with_noise(np.zeros(SHAPE), 1)), DOTS),
     "drawing": (marked(np.s_[100]) | marked(np.s_[220:225, 20:120]),) * 2,
     "drawing in alpha": (np.dstack([0 * GREY] * 3 + [DOTS * np.uint8(255)]), DOTS),
 }

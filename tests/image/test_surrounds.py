@@ -106,3 +106,27 @@ def test_partition_leaves_out_a_data_bar_and_keeps_the_air_around_a_core(as_arra
     image, field = with_data_bar(PICTURES["bright dots"], 0)
     assert np.mean(labels(image) == field * (1 + DOTS)) > 0.98
     assert np.mean(labels(with_noise(DISC * (1.0 + DOTS), 0.1)) == 1 + DISC * (1 + DOTS)) > 0.98
+
+
+@pytest.mark.parametrize("as_array", ["numpy", "dask.array"])
+@pytest.mark.parametrize("axis", [0, 2])
+def test_the_air_around_a_core_that_fills_a_scan(axis, as_array):
+    z, y, x = np.indices((36, 80, 80))
+    core = np.hypot(y - 39, x - 40) < 38
+    grains = ((z % 18 - 9) ** 2 + (y % 20 - 10) ** 2 + (x % 20 - 10) ** 2 < 30) & (
+        np.hypot(y - 39, x - 40) < 34
+    )
+    scan = np.moveaxis(with_noise(ndimage.gaussian_filter(0.5 * core + 0.4 * grains, 0.7), 0.04), 0, axis)
+    mask = np.asarray(gpuseg.segment(pytest.importorskip(as_array).asarray(scan)).mask)
+    assert dice(mask, np.moveaxis(grains, 0, axis)) > 0.92
+
+
+def test_a_ball_that_fills_a_scan_is_the_object():
+    body = ball((64, 64, 64), (32, 32, 32), 30)
+    scan = with_noise(body + 0.3 * ball(body.shape, (25, 25, 30), 9), 0.04)
+    assert dice(gpuseg.segment(scan).mask, body) > 0.95
+
+
+def test_a_volume_of_one_slice_is_a_picture():
+    image = SURROUNDS["field stop"](PICTURES["dark dots"])[0]
+    assert dice(gpuseg.segment(image[None], channel_axis=None).mask[0], DOTS & DISC) > 0.92

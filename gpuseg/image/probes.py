@@ -1,0 +1,66 @@
+"""A few lines of pixels across an image, in which blemishes are looked for."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from ..backends.protocol import HostArray
+from .summaries import MEDIAN_NORMAL_SIZE, middle
+
+PROBES = {2: 33, 3: 6}
+"""Along each axis of a line or plane. If a noisy image has one value at them all, it has it between."""
+OVERVIEW = {2: 65, 3: 17}
+STANDS_OUT, LEAST_CONTRAST = 6, 0.08
+"""An object's edge is so many deviations of the steps high, and this share of the values' scale."""
+
+
+@lru_cache(4)
+def probe_grids(shape: tuple[int, ...]) -> list[list[HostArray]]:
+    """The indices along each axis of the views that are read: an overview, then each axis's lines."""
+    dimensions = max(2, sum(size > 1 for size in shape))
+    overview, probes = (
+        [np.linspace(0, size - 1, min(count[dimensions], size)).round().astype(int) for size in shape]
+        for count in (OVERVIEW, PROBES)
+    )
+    across = [[*probes[:axis], np.arange(size), *probes[axis + 1 :]] for axis, size in enumerate(shape)]
+    return [overview, *across]
+
+
+@lru_cache(4)
+def probe_positions(shape: tuple[int, ...]) -> HostArray:
+    """The flat places of all views, end to end."""
+    return np.concatenate(
+        [np.ravel(np.ravel_multi_index(np.ix_(*grid), shape)) for grid in probe_grids(shape)]
+    )
+
+
+def as_views(taken: HostArray, shape: tuple[int, ...]) -> list[HostArray]:
+    """From a stack's pixels at the `probe_positions`."""
+    sides = [tuple(map(len, grid)) for grid in probe_grids(shape)]
+    parts = np.split(taken, np.prod(sides[:-1], 1).cumsum(), axis=1)
+    return [part.reshape(-1, *each) for part, each in zip(parts, sides, strict=True)]
+
+
+def lines_of(view: HostArray, axis: int) -> HostArray:
+    """``(channels, lines, length)``, from the view whose lines run along that axis."""
+    return np.moveaxis(view, 1 + axis, -1).reshape(len(view), -1, view.shape[1 + axis])
+
+
+def show_objects(bundles: Sequence[HostArray]) -> bool:
+    """Whether some steps along lines stand out from their noise, at a scale at which a step of one would."""
+    from scipy.ndimage import median_filter
+
+    values = np.hstack([lines.reshape(len(lines), -1) for lines in bundles])
+    number = np.concatenate([np.indices(lines.shape[1:])[0].ravel() for lines in bundles])
+    known = np.isfinite(values).all(0)
+    values, number = values[:, known], number[known]
+    for reach in 2, 4, 8:
+        smooth = np.array([median_filter(channel, 2 * reach - 1) for channel in values])
+        on_one_line = np.roll(number, 2 * reach) == np.roll(number, -2 * reach)
+        steps = abs(np.roll(smooth, reach, 1) - np.roll(smooth, -reach, 1))[:, on_one_line]
+        for channel in steps if steps.size else ():
+            least = max(STANDS_OUT * middle(channel) / MEDIAN_NORMAL_SIZE, LEAST_CONTRAST)
+            if least < 1 and (channel > least).sum() > 4 * reach:  # Two lines through one object.
+                return True
+    return False
