@@ -88,14 +88,14 @@ def _straight_sides(points: HostArray, inner: HostArray, tolerance: float) -> It
 
 
 def _circle(points: HostArray, tolerance: float) -> Circle | None:
-    """A circle is linear in ``(row, column, 1)``, given ``row ** 2 + column ** 2``."""
-    terms, squares = np.c_[2 * points.T, np.ones(points.shape[1])], np.square(points).sum(0)
-    count = len(squares)
-    triples = np.add.outer(np.arange(count), [0, count // 4, count // 2]) % count
-    fits = np.matmul(np.linalg.pinv(terms[triples]), squares[triples][..., None])[..., 0]
-    radii = np.sqrt(abs(fits[:, 2] + np.square(fits[:, :2]).sum(1)))
-    near = abs(np.hypot(*(points[:, None] - fits.T[:2, :, None])) - radii[:, None]) < tolerance
-    if (on := near[near.sum(1).argmax()]).sum() < FEWEST_POINTS:
+    """Through the best three of them, and then by least squares."""
+    first = points[0] + 1j * points[1]
+    second, third = (np.roll(first, len(first) // part) - first for part in (4, 2))
+    area = (second.conj() * third).imag
+    to_centre = (abs(second) ** 2 * third - abs(third) ** 2 * second) / (2j * np.where(area, area, 1e-9))
+    near = np.asarray(abs(abs(first - (first + to_centre)[:, None]) - abs(to_centre)[:, None]) < tolerance)
+    if (on := points[:, near[near.sum(1).argmax()]]).shape[1] < FEWEST_POINTS:
         return None
-    fit = np.linalg.lstsq(terms[on], squares[on], rcond=None)[0]
+    # The squared distance from the origin is linear in the coordinates.
+    fit = np.linalg.lstsq(np.c_[2 * on.T, np.ones(on.shape[1])], np.square(on).sum(0), rcond=None)[0]
     return Circle(fit[:2], math.sqrt(abs(fit[2] + fit[:2] @ fit[:2])))

@@ -72,7 +72,9 @@ def _levels_at_border(
     parts = np.stack([corners[:, np.arange(count) * corners.shape[1] // count], *sides], -1)
     levels = np.sort(parts, 1)[:, [count // 2]]
     contrasts = np.sort(_size(centre - levels), 0)[centre.shape[1] // 2]
-    is_held = (_size(parts - levels) < NEAR * contrasts).mean(0) > MOSTLY
+    sizes = _size(parts - levels)
+    is_held = (sizes < NEAR * contrasts).mean(0) > MOSTLY
+    is_held[1:] &= (sizes[:, 1:] == 0).mean(0) > 1 - MOSTLY  # On one side alone, it has to be drawn.
     while is_held.any():
         level, contrast = levels[..., [is_held.argmax()]], contrasts[is_held.argmax()]
         yield level, contrast
@@ -138,7 +140,8 @@ class _Trial:
     outline: Outline
 
     def surround(self) -> Surround | None:
-        if not (self._parts_the_levels() and self._fits_the_edge()):
+        on_it = abs(self.outline.depth(*self.lines.entries)) < 2 * self.lines.tolerance
+        if on_it.sum() < FEWEST_ENTRIES or not (self._parts_the_levels() and self._fits_the_edge()):
             return None
         # Only a drawn bar or frame may lie on one side, or look like the objects.
         is_bar = self._is_drawn and self.outline.is_upright(self.lines.shape)
@@ -177,8 +180,7 @@ class _Trial:
     def _fits_the_edge(self) -> bool:
         """Whether the surround lies just outside, and the picture just inside. Light rises slowly."""
         lines, tolerance = self.lines, max(self.lines.tolerance, self._rise / 2)
-        on_it = (abs(self.outline.depth(*lines.entries)) < tolerance).sum()
-        if on_it < FEWEST_ENTRIES or self._rise > WIDEST_RISE * lines.shape.min():
+        if self._rise > WIDEST_RISE * lines.shape.min():
             return False
         outer, inner = (lines.sizes[abs(self._depth - side * tolerance) < 1] for side in (-1, 1))
         strays = (outer >= NEAR).sum() / max(len(outer), 1) + (inner < NEAR).sum() / max(len(inner), 1)
