@@ -13,6 +13,7 @@ from dask.delayed import delayed
 from ..backends.protocol import HostArray
 from ..image.arrays import exact_float
 from ..image.blemishes import Blemishes, find_blemishes, is_drawing, is_overruled
+from ..image.impulses import find_impulses, without_impulses
 from ..image.loading import spacing_ratios
 from ..image.overlays import Overlay, find_overlay
 from ..models import Fit
@@ -38,7 +39,17 @@ def _cleaned(inputs: ChunkedInputs, views: list[HostArray], keeps_surround: bool
     given = inputs.layers.image
     if inputs.has_box or is_drawing(views[0]):
         return inputs
-    image, views = given, [view.astype(exact_float(given.dtype)) for view in views]
+    views = [view.astype(exact_float(given.dtype)) for view in views]
+    if impulses := find_impulses(views, _Canvas(given).at):
+        fill, depths = (
+            partial(without_impulses, HOST, values=impulses),
+            (0, *(min(size, 2) for size in given.shape[1:])),
+        )
+        exact = given.astype(views[0].dtype)
+        given = exact.map_overlap(fill, depths, "none", meta=da.utils.meta_from_array(exact))
+        given = given.rechunk(exact.chunks)
+        inputs = replace(inputs, layers=inputs.layers._replace(image=given))
+    image = given
     if found := find_blemishes(views, inputs.may_have_alpha, keeps_surround):
         image = found.mended(image, da).rechunk(given.chunks).rechunk({0: -1}).astype(views[0].dtype)
         image = image.map_blocks(partial(_set_aside, found), meta=da.utils.meta_from_array(image))
@@ -67,7 +78,7 @@ class _Canvas(NamedTuple):
         return np.sort(np.ravel_multi_index(tuple(indices.T), self.stack.shape[1:]))
 
     def at(self, places: HostArray) -> HostArray:
-        return np.asarray(self.stack.vindex[:, *np.divmod(places, self.stack.shape[2])].compute().T)
+        return np.asarray(self.stack.vindex[:, *np.unravel_index(places, self.stack.shape[1:])].compute().T)
 
 
 def _uncovered(overlay: Overlay, stack: HostArray, block_info: Any) -> HostArray:

@@ -15,6 +15,7 @@ import numpy as np
 from ..backends.protocol import Array, Backend, HostArray, Label
 from .arrays import upload
 from .hints import Window
+from .impulses import find_impulses, without_impulses
 from .inputs import Inputs
 from .overlays import STANDS_OUT, WIDEST_LINE, find_overlay, spread_of
 from .probes import as_views, lines_of, probe_grids, probe_positions, show_objects
@@ -100,6 +101,8 @@ def without_blemishes(backend: Backend, raw: Array, inputs: Inputs, window: Wind
     views = as_views(_Canvas(backend, raw).at(probe_positions(shape)), shape)
     if is_drawing(views[0]):
         return raw
+    if impulses := find_impulses(views, _Canvas(backend, raw).at):
+        raw = without_impulses(backend, raw, impulses)
 
     found, cleaned = find_blemishes(views, inputs.may_have_alpha, inputs.keeps_surround), raw
     if found:

@@ -20,8 +20,8 @@ from .summaries import middle
 
 LEAST_SIDE = {2: 96, 3: 48}
 """In a smaller image, any outline is nearly round or nearly straight."""
-LEAST_AREA, LEAST_SPAN = 1 / 4, 0.8
-"""Of the image, and of its shorter side. A circle that spans so much of a wide screen covers 0.28."""
+LEAST_AREA, LEAST_SPAN = 1 / 3, 0.9
+"""Of the image, and of its shorter side. A circle that spans so much of a wide screen covers 0.36."""
 NEAR = 0.25
 """Of the way from the surround's level to the picture's."""
 MOSTLY = 0.7
@@ -195,11 +195,13 @@ class _Trial:
         return bool(is_flat and len(within) and middle(beyond) < middle(within))
 
     def _encloses(self) -> bool:
-        shape, extent = self.lines.shape, np.ptp(self.lines.places[:, self._depth > 0], axis=1)
+        shape = self.lines.shape
+        widths = np.diff(np.clip(self.outline.span(np.arange(shape[0]), 0), 0, shape[1]), axis=0)
+        extent = max(widths.max(), np.count_nonzero(widths > 0))
         corners = self.outline.depth(*np.ix_([0, shape[0] - 1], [0, shape[1] - 1]))
         # Dim corners may rise like the top of an edge whose foot does not show.
         has_foot = corners.min() < -self._rise
-        return bool(has_foot and corners.max() < self._margin and extent.max() > LEAST_SPAN * shape.min())
+        return bool(has_foot and corners.max() < self._margin and extent > LEAST_SPAN * shape.min())
 
     def _has_holes(self) -> bool:
         """Then it is a porous body on its ground."""

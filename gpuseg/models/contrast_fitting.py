@@ -15,6 +15,7 @@ from ..statistics.contrast import CLEAR, CONVINCING, FEWEST_CELLS, SETTLED, best
 from ..statistics.cuts import ABOVE_RIPPLE, Cut, first_cut
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
+from ..statistics.mixtures import joint_mixture
 from ..statistics.views import View, view_of
 from .contrast_criterion import ContrastCriterion, Peaks, even_light
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
@@ -88,7 +89,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     cut = first_cut(picture, view, sign, 0.5 if is_named else LEAST_GROUND)
     drafts = [_Draft.of(view, criterion) for criterion in _lightings(view, sign, cut)]
     usual = next(draft for draft in reversed(drafts) if draft.criterion.lighting != "patchy")
-    shines = sign > 0 and view.mixture == picture.intensities.brightness
+    shines = sign > 0 and view.mixture in (picture.intensities.brightness, joint_mixture(picture))
     edges = _evened_edges(view, usual, cut, shines)
 
     profiles = edges.profiles(*((draft.smooth, draft.thresholds) for draft in drafts))

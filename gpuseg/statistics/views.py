@@ -58,6 +58,11 @@ class View:
         counts = self.profile.values.counts
         return float(min(counts[:cut].sum(), counts[cut:].sum()) / max(self.profile.boundary[cut], 1))
 
+    def area(self, sign: int | None) -> float:
+        """Of the best cut's smaller side, in pixels."""
+        cut = self.best_cut(sign)
+        return self.thickness(cut) * float(self.profile.boundary[cut]) * math.prod(self.excerpt.factors)
+
     def significance(self, sign: int | None) -> float:
         """Over 1 if Gaussian noise, however it is correlated, could not have made this view."""
         boundary = max(self.profile.boundary[self.best_cut(sign)], CHANCE_PIXELS)

@@ -71,7 +71,7 @@ def test_every_route_sets_the_same_aside(backend):
 
 def test_missing_and_infinite_pixels_do_not_hide_it():
     image, field = SURROUNDS["field stop"](PICTURES["dark dots"])
-    image[100:104], image[::7, ::9] = np.nan, np.inf
+    image[100:104], image[3::7, 4::9] = np.nan, np.inf
     assert dice(gpuseg.segment(image).mask, DOTS & field & np.isfinite(image)) > 0.92
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import ndimage
+from skimage import data
 
 import gpuseg
 from benchmarks.assorted import distance_to_points, light
@@ -43,3 +44,10 @@ def test_by_a_fit_and_by_blocks():
     chunked = pytest.importorskip("dask.array").from_array(image, 96)
     assert dice(gpuseg.segment(image[::-1], gpuseg.fit(image)).mask, truth[::-1]) > 0.93
     assert dice(gpuseg.segment(chunked).mask.compute(), truth) > 0.93
+
+
+@pytest.mark.parametrize("colour", [(255, 0, 0), (0, 255, 80)])
+def test_a_grain_of_coloured_dust_does_not_take_the_place_of_the_object(colour):
+    image = with_noise(data.cell()[..., None] * [0.9, 1, 0.85], 1.5)
+    image[100:105, 200:205] = colour
+    assert dice(gpuseg.segment(image).mask, data.cell() > 110) > 0.93

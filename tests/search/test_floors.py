@@ -151,7 +151,7 @@ def test_the_default_reaches_its_floor(scene):
         ("models.contrast_fitting.SHINING_KNEE", 9, dim_beside_bright),
         ("statistics.contrast.FEWEST_CELLS", 999, faint_under_a_ramp),
         ("statistics.light.EVEN", 99, glow_in_a_corner),
-        ("statistics.contrast.ALIKE", 0, hue_under_a_ramp),
+        ("statistics.mixtures.ALIKE", 0, hue_under_a_ramp),
     ],
 )
 def test_a_planted_fault_falls_under_it(constant, fault, scene, monkeypatch):

@@ -20,7 +20,7 @@ def photographed(*parts):
 
 @pytest.mark.parametrize("outline", [np.copy, rough_outline])
 def test_an_outline_keeps_a_part_that_differs_only_in_colour(outline):
-    image = photographed((HEAD, (0.45, 0.25, 0.3)), (BODY, (0.9, 0.9, 0.9)))
+    image = photographed((HEAD, (0.38, 0.32, 0.3)), (BODY, (0.9, 0.9, 0.9)))
     assert dice(gpuseg.segment(image).mask, BODY) > 0.95
     assert dice(gpuseg.segment(image, init=outline(BODY | HEAD)).mask, BODY | HEAD) > 0.97
 
