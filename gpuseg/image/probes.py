@@ -11,7 +11,7 @@ from .summaries import MEDIAN_NORMAL_SIZE, middle
 PROBES = {2: 33, 3: 6}
 """Along each axis of a line or plane. If a noisy image has one value at them all, it has it between."""
 OVERVIEW = {2: 65, 3: 17}
-STANDS_OUT, LEAST_CONTRAST = 6, 0.08
+STANDS_OUT, LEAST_CONTRAST = 6, 0.03
 """An object's edge is so many deviations of the steps high, and this share of the values' scale."""
 
 

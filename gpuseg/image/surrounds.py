@@ -49,14 +49,20 @@ def find_surround(views: Sequence[HostArray], shape: tuple[int, ...]) -> Surroun
     least = LEAST_SIDE[max(2, sum(size > 1 for size in shape))]
     planes = itertools.combinations([axis for axis, size in enumerate(shape) if size >= least], 2)
     with np.errstate(invalid="ignore", over="ignore"):
-        for axes in reversed(list(planes)):
-            bundles = [lines_of(views[1 + axis], axis) for axis in axes]
-            for level, contrast in _levels_at_border(views[0], bundles, axes):
-                lines = _Lines([(each - level) / contrast for each in bundles], axes, shape)
-                for outline in outlines_through(lines.entries, (lines.shape - 1) / 2, lines.tolerance):
-                    if found := _Trial(lines, outline).surround():
-                        return found
-    return None
+        trials = [trial for axes in planes for trial in _sound_trials(views, axes, shape)]
+        return max(trials, key=lambda trial: trial.share).surround if trials else None
+
+
+def _sound_trials(
+    views: Sequence[HostArray], axes: tuple[int, ...], shape: tuple[int, ...]
+) -> Iterator["_Trial"]:
+    """At most one for each level."""
+    bundles = [lines_of(views[1 + axis], axis) for axis in axes]
+    for level, contrast in _levels_at_border(views[0], bundles, axes):
+        lines = _Lines([(each - level) / contrast for each in bundles], axes, shape)
+        outlines = outlines_through(lines.entries, (lines.shape - 1) / 2, lines.tolerance)
+        trials = (_Trial(lines, outline) for outline in outlines)
+        yield from itertools.islice(filter(_Trial.is_sound, trials), 1)
 
 
 def _levels_at_border(
@@ -67,7 +73,8 @@ def _levels_at_border(
     third = plane.shape[1] // 3
     centre = plane[:, third:-third, third:-third].reshape(len(plane), -1, 1)
     corners = plane[:, [0, 0, -1, -1], [0, -1, 0, -1]].reshape(len(plane), -1)
-    sides = [lines[..., end] for lines in bundles for end in (0, -1)]
+    # A bar may have a border of its own.
+    sides = [lines[..., end] for lines in bundles for end in (0, -1, 3, -4)]
     count = sides[0].shape[1]
     parts = np.stack([corners[:, np.arange(count) * corners.shape[1] // count], *sides], -1)
     levels = np.sort(parts, 1)[:, [count // 2]]
@@ -139,17 +146,24 @@ class _Trial:
     lines: _Lines
     outline: Outline
 
-    def surround(self) -> Surround | None:
+    @property
+    def surround(self) -> Surround:
+        is_exact = not (self.lines.sizes[self._depth < -1] > 0).any()
+        return Surround(self.lines.axes, self.outline, self._margin, self._is_drawn, is_exact)
+
+    @property
+    def share(self) -> float:
+        """Of the image, beyond the outline."""
+        return float(np.mean(self._depth < 0))
+
+    def is_sound(self) -> bool:
         on_it = abs(self.outline.depth(*self.lines.entries)) < 2 * self.lines.tolerance
         if on_it.sum() < FEWEST_ENTRIES or not (self._parts_the_levels() and self._fits_the_edge()):
-            return None
+            return False
         # Only a drawn bar or frame may lie on one side, or look like the objects.
         is_bar = self._is_drawn and self.outline.is_upright(self.lines.shape)
         is_around = self._encloses() and (self._is_drawn or not self._has_holes())
-        if not (is_bar or is_around) or not self._has_objects():
-            return None
-        is_exact = not (self.lines.sizes[self._depth < -1] > 0).any()
-        return Surround(self.lines.axes, self.outline, self._margin, self._is_drawn, is_exact)
+        return (is_bar or is_around) and self._has_objects()
 
     @lazy
     def _depth(self) -> HostArray:
@@ -157,9 +171,7 @@ class _Trial:
 
     def _parts_the_levels(self) -> bool:
         outside = self.lines.sizes[self._depth < 0]
-        return bool(
-            0 < len(outside) < (1 - LEAST_AREA) * len(self._depth) and (outside >= NEAR).mean() < 1 - MOSTLY
-        )
+        return bool(0 < self.share < 1 - LEAST_AREA and (outside >= NEAR).mean() < 1 - MOSTLY)
 
     @lazy
     def _rise(self) -> float:
@@ -188,11 +200,11 @@ class _Trial:
 
     @lazy
     def _is_drawn(self) -> bool:
-        """Whether it is sharp, often flat, and quieter than the picture."""
+        """Whether it is sharp and often flat, and has at most half the picture's noise."""
         steps, depth = _size(np.diff(self.lines.values)), self._depth[1:]
         beyond, within = steps[depth < 0], steps[depth > self._margin]
         is_flat = self._rise == 0 and (beyond == 0).sum() > (1 - MOSTLY) * len(beyond)
-        return bool(is_flat and len(within) and middle(beyond) < middle(within))
+        return bool(is_flat and len(within) and middle(beyond) <= middle(within) / 2)
 
     def _encloses(self) -> bool:
         shape = self.lines.shape

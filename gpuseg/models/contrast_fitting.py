@@ -70,8 +70,16 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
         view = best_view(picture)
         if view is None:
             return None
-        brighter_leads = view.profile.inflow * np.diff(BIN_EDGES) @ np.sign(BIN_CENTRES) >= 0
-        return _fit_side(picture, view, 1 if brighter_leads else -1, is_named=False)
+        found = _fit_leading_side(picture, view)
+        brightness = view_of(picture, picture.intensities.brightness, view.cell)
+        if (
+            view.mixture in (brightness.mixture, joint_mixture(picture))
+            or brightness.verdict().clarity < CLEAR
+        ):
+            return found
+        # No plain threshold does justice to objects of unequal height, so any simpler sight beats them.
+        usual = _fit_leading_side(picture, brightness)
+        return usual if usual.agreement > CONVINCING else found
     plain = fit_contrast(picture, None)
     if plain is None or plain.criterion.sign == sign:
         return plain
@@ -83,6 +91,11 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
         if is_clearer or other.agreement > OTHER_SIDE * plain.agreement:
             return other
     return replace(plain, criterion=replace(plain.criterion, inverted=True))
+
+
+def _fit_leading_side(picture: Picture, view: View) -> ContrastFit:
+    brighter_leads = view.profile.inflow * np.diff(BIN_EDGES) @ np.sign(BIN_CENTRES) >= 0
+    return _fit_side(picture, view, 1 if brighter_leads else -1, is_named=False)
 
 
 def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> ContrastFit:

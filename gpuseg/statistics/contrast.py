@@ -27,7 +27,7 @@ LEAST_FILL = 0.25
 HANDICAP = 1.2
 """A coarser scale or a lesser mixture must be better by this factor."""
 LEAST_SHARE = 0.1
-"""Of the area that clear edges outline in one mixture, for a lesser one to take its place."""
+"""Of the deviation and the area that one mixture shows clearly, for a lesser one to take its place."""
 FEWEST_CELLS = 16
 """Along the mean side, for a scale to be tried."""
 LONG_TAILS = 1.8
@@ -51,7 +51,7 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
             agreement, clarity = view.verdict(sign)
             merit = agreement * min(clarity, CLEAR * HANDICAP)
             if merit > HANDICAP * best_merit and view.significance(sign) > needed:
-                if _shows_only_speckle(picture, view, sign) or _is_speck_beside(best, view, sign):
+                if _shows_only_speckle(picture, view, sign) or _is_slight_beside(best, view, sign):
                     continue
                 best, best_merit = view, merit
             # In speckle, clear edges that agree poorly are the object's own noise.
@@ -62,11 +62,12 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
     return best or _view_without_trend(picture, sign)
 
 
-def _is_speck_beside(leader: View | None, view: View, sign: int | None) -> bool:
-    """A mixture that shows only a grain of coloured dust agrees with it perfectly."""
+def _is_slight_beside(leader: View | None, view: View, sign: int | None) -> bool:
+    """A mixture that shows only coloured dust, or the tint of JPEG's blocks, may agree with it perfectly."""
     if leader is None or leader.mixture == view.mixture or leader.verdict(sign).clarity < CLEAR:
         return False
-    return view.area(sign) < LEAST_SHARE * leader.area(sign)
+    is_faint = LEAST_SHARE * math.hypot(*view.mixture) > math.hypot(*leader.mixture)
+    return is_faint or view.area(sign) < LEAST_SHARE * leader.area(sign)
 
 
 def _cells_up_to(coarsest: float) -> list[int]:

@@ -29,10 +29,11 @@ def compressed(field, picture, value):
     return jpeg(np.where(field, with_noise(picture, 5), value)), field
 
 
-def with_data_bar(picture, ground):
+def with_data_bar(picture, ground, border=0):
     pen = ImageDraw.Draw(bar := Image.new("L", SHAPE[::-1], ground))
     pen.text((4, 196), "HV 5.00 kV   WD 9.8 mm   mag 2500x   det ETD   spot 3.0", 255 - ground)
     pen.line([190, 214, 270, 214], 255 - ground, 2)
+    pen.rectangle([0, 190, 279, 219], outline=255 - ground, width=border)
     return np.where(ROWS < 190, with_noise(picture, 5), bar).astype("u1"), ROWS < 190
 
 
@@ -44,6 +45,7 @@ SURROUNDS = {
     "JPEG of a letterbox": lambda picture: compressed(abs(ROWS - 110) < 83, picture, 255),
     "JPEG of a rotation": lambda picture: compressed(turned(17), picture, 0),
     "data bar": lambda picture: with_data_bar(picture, 0),
+    "data bar with a border": lambda picture: with_data_bar(picture, 255, border=1),
     "JPEG of a white data bar": lambda picture: (jpeg(with_data_bar(picture, 255)[0]), ROWS < 190),
 }
 
@@ -55,6 +57,14 @@ def test_a_surround_is_neither_object_nor_in_the_way(surround, picture):
     mask = gpuseg.segment(image).mask
     assert not (mask & ~field).any()
     assert dice(mask, DOTS & field) > 0.92
+
+
+def test_a_white_margin_around_a_dim_picture_that_jpeg_has_flattened():
+    field = turned(0, 21)
+    assert (
+        dice(gpuseg.segment(jpeg(np.where(field, with_noise(8 + 14 * DOTS, 1), 255))).mask, DOTS & field)
+        > 0.8
+    )
 
 
 def test_every_route_sets_the_same_aside(backend):

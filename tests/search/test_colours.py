@@ -7,7 +7,7 @@ from skimage import data
 
 import gpuseg
 from benchmarks.assorted import distance_to_points, light
-from tests.support import dice, with_noise
+from tests.support import dice, distance_from, jpeg, with_noise
 
 PALETTES = {
     "two dyes": [(0.08, 0.08, 0.08), (0.6, 0.08, 0.08), (0.08, 0.9, 0.08)],
@@ -51,3 +51,24 @@ def test_a_grain_of_coloured_dust_does_not_take_the_place_of_the_object(colour):
     image = with_noise(data.cell()[..., None] * [0.9, 1, 0.85], 1.5)
     image[100:105, 200:205] = colour
     assert dice(gpuseg.segment(image).mask, data.cell() > 110) > 0.93
+
+
+def unequal_nuclei():
+    distance, number = distance_to_points((300, 320), 40, rng := np.random.default_rng(1))
+    truth, heights = distance < 10, 25 * 9 ** rng.random(number.max() + 1) ** 3
+    return with_noise(10 + ndimage.gaussian_filter(truth * heights[number], 1.5), 2), truth
+
+
+@pytest.mark.parametrize("tint", [(0, 0, 1), (1, 0, 0)])
+def test_nor_does_the_tint_that_jpeg_leaves_in_a_picture_of_one_dye(tint):
+    image, truth = unequal_nuclei()
+    assert dice(gpuseg.segment(jpeg(image[..., None] * tint)).mask, truth) > 0.85
+
+
+def test_nor_does_a_ring_that_someone_drew():
+    image, truth = unequal_nuclei()
+    ring = ndimage.gaussian_filter(1.0 * (abs(distance_from((150, 160), truth.shape) - 60) < 2), 0.7)[
+        ..., None
+    ]
+    mask = gpuseg.segment(image[..., None] * (1 - ring) + ring * [255, 0, 0]).mask
+    assert mask[truth].mean() > 0.85
