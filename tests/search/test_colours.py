@@ -67,7 +67,7 @@ def test_nor_does_the_tint_that_jpeg_leaves_in_a_picture_of_one_dye(tint):
 
 def test_nor_does_a_ring_that_someone_drew():
     image, truth = unequal_nuclei()
-    ring = ndimage.gaussian_filter(1.0 * (abs(distance_from((150, 160), truth.shape) - 60) < 2), 0.7)[
+    ring = ndimage.gaussian_filter(1.0 * (abs(distance_from((150, 160), truth.shape) - 30) < 1.5), 0.7)[
         ..., None
     ]
     mask = gpuseg.segment(image[..., None] * (1 - ring) + ring * [255, 0, 0]).mask
