@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from datetime import date
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from .markdown import table
 
 ROOT = Path(__file__).parents[1]
 MOST_SECONDS = 570
+WORKERS = min(os.cpu_count() or 1, 12)
 LOG_LINES = 40
 OPERATIONS = "tests/backends/test_operations.py"
 
@@ -42,7 +44,9 @@ def steps(emulated: bool) -> Iterator[Step]:
     tests = [*python, "pytest", "-m", "gpu", "-q", "--tb=short", "-p", "no:cacheprovider"]
     yield Step("Device", [*python, "benchmarks.devices"], 0.1, prints_markdown=True)
     yield Step("Real images", [*python, "benchmarks.samples", *quick], 0.2, prints_markdown=True)
-    yield Step("Tests", [*tests, *[OPERATIONS, "-k", "quantise"] * emulated], 0.4)
+    # Their time goes to compiling. pytest-benchmark would warn of xdist, and warnings are errors.
+    side_by_side = ["-n", str(WORKERS), "-p", "no:benchmark"] if find_spec("xdist") else []
+    yield Step("Tests", [*tests, *([OPERATIONS, "-k", "quantise"] if emulated else side_by_side)], 0.4)
     for tool in () if emulated else ("memcheck", "racecheck"):
         sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1"]
         yield Step(f"compute-sanitizer {tool}", [*sanitizer, *tests, OPERATIONS], 0.25)
@@ -102,8 +106,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.gpu_check", description=__doc__)
     parser.add_argument("--output", type=Path, default=Path("build", "gpu-check.md"), help="the report")
     parser.add_argument("--emulated", action="store_true", help="at a small size on the emulator, as CI does")
+    parser.add_argument("--seconds", type=float, default=MOST_SECONDS, help="the limit for all steps")
     options = parser.parse_args(arguments)
-    sys.exit(0 if check(list(steps(options.emulated)), options.output, MOST_SECONDS) else 1)
+    sys.exit(0 if check(list(steps(options.emulated)), options.output, options.seconds) else 1)
 
 
 if __name__ == "__main__":

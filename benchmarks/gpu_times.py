@@ -1,7 +1,9 @@
-"""The CUDA backend's times beside cuCIM's, printed as Markdown as they come."""
+"""The CUDA backend's times beside cuCIM's and the CPU's, printed as Markdown as they come."""
 
 import argparse
 from collections.abc import Sequence
+
+from gpuseg import available_backends
 
 from . import peers, races
 from .markdown import provenance
@@ -15,6 +17,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     quick = parser.parse_args(arguments).quick
 
     ours = [gpuseg_on("cuda"), gpuseg_on("cuda", from_host=True)]
+    if "native" in available_backends():
+        ours.append(gpuseg_on("native"))
     methods, skipped = runnable([*ours, peers.CUCIM_CHAN_VESE, peers.CUCIM_MORPHOLOGICAL])
     print(provenance(parser.prog + " --quick" * quick, methods, skipped), flush=True)
     for race in races.RACES.values():

@@ -1,21 +1,19 @@
-"""What a default call asks of the host, which limits a GPU: Python between the kernels, and compiling."""
+"""What a call asks of the host, which limits a GPU: Python between the kernels."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from importlib.util import find_spec
+from functools import partial
 from typing import Any
 
 import gpuseg
 from gpuseg.backends import native, select_backend
-from gpuseg.backends.compiled.sources import Module, shipped_modules
-from gpuseg.backends.cuda.driver import STANDARD
+from gpuseg.backends.compiled.sources import shipped_modules
 
 from .devices import device_of
 from .markdown import duration, size, table
 
-REPEATS = 15
-ARCHITECTURE = "sm_90"
+REPEATS = 10
 
 
 class Stopwatch:
@@ -33,17 +31,16 @@ class Stopwatch:
 
 
 def study(backends: Sequence[str], quick: bool) -> str:
-    shape = (128, 128) if quick else (2048, 2048)
-    rows = [
-        [f"{name}, {size(shape)}", *map(duration, _times(name, shape, 1 if quick else REPEATS))]
-        for name in backends
-        if name != "numpy"
-    ]
-    return f"{table(['Default call', 'In all', 'Kernels aside'], rows)}\n\n{_first_calls(quick)}"
+    rows = []
+    for name in (name for name in backends if name != "numpy"):
+        for shape in [(128, 128)] if quick else [(2048, 2048), (256, 256, 256)]:
+            for title, times in _times(name, shape, 1 if quick else REPEATS):
+                rows.append([f"{name}, {size(shape)}", title, *map(duration, times)])
+    return table(["Backend", "Call", "In all", "Kernels aside"], rows)
 
 
-def _times(name: str, shape: tuple[int, ...], repeats: int) -> tuple[float, float]:
-    """The least of each. The image is on the backend already."""
+def _times(name: str, shape: tuple[int, ...], repeats: int) -> Iterator[tuple[str, tuple[float, float]]]:
+    """For each kind of call, the least of each. The image is on the backend already."""
     device, kernels = device_of(name), Stopwatch()
     backend: Any = copy(select_backend(name))
     if name == "native":
@@ -55,48 +52,19 @@ def _times(name: str, shape: tuple[int, ...], repeats: int) -> tuple[float, floa
     else:
         wait, download = kernels.around(device.wait), backend.to_host
         backend.to_host = lambda array: wait() or download(array)
-    image, laps = device.put(gpuseg.datasets.noisy_object(shape)[0]), []
-    for _ in range(1 + repeats):
-        whole, kernels.seconds = Stopwatch(), 0.0
-        whole.around(lambda: gpuseg.segment(image, backend=backend))()
-        laps.append((whole.seconds, whole.seconds - kernels.seconds))
-    in_all, aside = zip(*laps, strict=True)
-    return min(in_all), min(aside)
-
-
-def _first_calls(quick: bool) -> str:
-    """The emulator says which kernels a call needs, and NVRTC compiles them with no cache."""
-    from tests.emulator import EmulatedBackend, missing_requirement
-
-    if missing := missing_requirement() or (find_spec("cuda.core") is None and "cuda-core"):
-        return f"Skipped the compiling: it needs {missing}."
-    from skimage import data
-
-    calls: dict[str, dict[str, Any]] = {
-        "2D": {"image": gpuseg.datasets.noisy_object((128, 128))[0]},
-        "3D": {"image": gpuseg.datasets.noisy_object((32, 32, 32))[0]},
-        "a photograph and a box": {"image": data.astronaut()[:256:2, 100:356:2], "box": (5, 20, 110, 105)},
+    image = device.put(gpuseg.datasets.noisy_object(shape)[0])
+    segment = partial(gpuseg.segment, image, backend=backend)
+    box = *(side // 20 for side in shape), *(side - side // 20 for side in shape)
+    calls = {
+        "The default": segment,
+        "With a box": partial(segment, box=box),
+        "With a `Fit`": partial(segment, gpuseg.fit(image, backend=backend)),
     }
-    rows = []
-    for title, arguments in list(calls.items())[: 1 if quick else None]:
-        backend = EmulatedBackend()
-        gpuseg.segment(**arguments, backend=backend)
-        wanted = backend.launch.driver.compiled
-        seconds = sum(_compiling_time(*each) for each in wanted[: 1 if quick else None])
-        rows.append([title, str(len(wanted)), duration(seconds), str(len(backend.traffic.array_kernels))])
-    return table(
-        ["First call", "Kernels", f"NVRTC for {ARCHITECTURE}", "CuPy's own kernels, not timed"], rows
-    )
-
-
-def _compiling_time(module: Module, instantiation: str) -> float:
-    from cuda.core import Program, ProgramOptions
-
-    options, start = (
-        ProgramOptions(arch=ARCHITECTURE, std=STANDARD, ftz=True, no_cache=True),
-        time.process_time(),
-    )
-    Program(module.source_for(instantiation), "c++", options).compile(
-        "cubin", name_expressions=[instantiation]
-    )
-    return time.process_time() - start
+    for title, call in calls.items():
+        laps = []
+        for _ in range(1 + repeats):
+            whole, kernels.seconds = Stopwatch(), 0.0
+            whole.around(call)()
+            laps.append((whole.seconds, whole.seconds - kernels.seconds))
+        in_all, aside = zip(*laps, strict=True)
+        yield title, (min(in_all), min(aside))

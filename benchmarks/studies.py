@@ -25,7 +25,7 @@ KERNEL_SIDE = 4096
 """Each is meant to overflow the caches, as far as the backend's speed allows."""
 GPU_BURST = 10
 """Calls queued between two waits, so that one's launch overlaps another's work."""
-GPU_BATCH, CPU_BATCH = 1000, 64
+BATCH = 64
 COMPONENT_ROUNDS = 3
 
 
@@ -88,7 +88,7 @@ def batches(backends: Sequence[str], quick: bool) -> str:
     rows = []
     for backend in backends:
         device = device_of(backend)
-        count, shape = (4, (64, 64)) if quick else (CPU_BATCH if device is HOST else GPU_BATCH, (256, 256))
+        count, shape = (4, (64, 64)) if quick else (BATCH, (256, 256))
         calls = scenes.batch_calls(scenes.stack_of(count, shape)[0], backend)
         single, many = (measure(call, device, quick) for call in calls.values())
         same = all(map(np.array_equal, map(device.get, single.value), map(device.get, many.value)))

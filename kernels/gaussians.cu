@@ -44,13 +44,34 @@ __device__ inline Index slot_of(Index root, const Index* slots) {
     return root == NO_COMPONENT ? NO_SLOT : slots[root];
 }
 
+// Adds term_at(i) to totals[(2 * owner_of(i) + side) * stride] for the pixels that have an owner. A thread
+// keeps its sums while the owner stays, since all would queue for the totals of a large component.
+template <class OwnerOf, class TermAt>
+__device__ void add_to_owners(Index* totals, Index stride, const bool* mask, Index size, OwnerOf owner_of,
+                              TermAt term_at) {
+    Index last = 0, inside = 0, outside = 0;
+    const auto hand_over = [&] {
+        if (inside) atomic_add(&totals[2 * last * stride], inside);
+        if (outside) atomic_add(&totals[(2 * last + 1) * stride], outside);
+        inside = outside = 0;
+    };
+    ROLLED for (Index i : grid_share(size)) {
+        const Index owner = owner_of(i);
+        if (owner < 0) continue;
+        if (owner != last) hand_over();
+        last = owner;
+        const Index term = term_at(i);
+        inside += mask[i] ? term : 0;
+        outside += mask[i] ? 0 : term;
+    }
+    hand_over();
+}
+
 // Adds to `sizes`, of shape (root, side).
 __global__ void count_component_sides(const Index* roots, const bool* mask, Index* sizes, Index size) {
     select_image(size, roots, mask);
     select_image(2 * size, sizes);
-    for (Index i : grid_share(size)) {
-        if (roots[i] != NO_COMPONENT) atomic_add(&sizes[2 * roots[i] + side_of(mask[i])], 1);
-    }
+    add_to_owners(sizes, 1, mask, size, [&](Index i) { return roots[i]; }, [](Index) { return 1; });
 }
 
 // Sets `slots` at each root, and counts them in `claimed`.
@@ -73,15 +94,11 @@ __global__ void add_component_moments(const float* image, const bool* mask, cons
     select_image(channels * size, image);
     select_image(size, mask, roots, slots);
     select_image(2 * capacity * order * order, moments);
-    for (Index i : grid_share(size)) {
-        const Index slot = slot_of(roots[i], slots);
-        if (slot == NO_SLOT) continue;
-        Index* sums = moments + (2 * slot + side_of(mask[i])) * order * order;
-        for (int row = 0; row < order; ++row) {
-            for (int column = 0; column <= row; ++column) {
-                atomic_add(&sums[row * order + column],
-                           llrint(one * moment_term(image + i, size, row, column)));
-            }
+    const auto owner_of = [&](Index i) { return slot_of(roots[i], slots); };
+    ROLLED for (int row = 0; row < order; ++row) {
+        ROLLED for (int column = 0; column <= row; ++column) {
+            const auto term_at = [&](Index i) { return llrint(one * moment_term(image + i, size, row, column)); };
+            add_to_owners(moments + row * order + column, order * order, mask, size, owner_of, term_at);
         }
     }
 }

@@ -39,7 +39,7 @@ def find_legends(down: HostArray, width: int, read: Callable[[HostArray], HostAr
     """The flat places of each, from some columns of a stack and a way to read it at flat places."""
     height, brightest = down.shape[1], np.fmax.reduce(down, None)
     white = next((white for white in WHITES if brightest <= white), None)
-    if white is None or width < 2 * down.shape[2]:
+    if white is None or np.fmin.reduce(down, None) < 0 or width < 2 * down.shape[2]:
         return
     columns, reach = np.linspace(0, width - 1, down.shape[2]).round().astype(int), int(BAND * height)
     for row, first, last, ink in itertools.islice(_suspects(down / white), MOST_TRIED):

@@ -26,6 +26,7 @@ struct CellGroup {
     template <class Visit>
     __device__ void for_each_pixel(Visit visit) const {
         if (cell >= tiling.cells.size()) return;
+        if (team == 1) return tiling.for_each_pixel(cell, visit);
         Point<D> corner = tiling.cells.point(cell);
         Shape<D> extent;
         for (int axis = 0; axis < D; ++axis) {
@@ -77,10 +78,25 @@ __device__ void for_each_cell_group(Tiling<D> tiling, int planes, Visit visit, i
 template <int D, class Result, class OfCell, class Compute, class... T>
 __device__ void map_pixels_in_cells(Tiling<D> tiling, Result* result, OfCell of_cell, Compute compute,
                                     const T*... arrays) {
-    const auto at = [&](Index i, T... values) { return compute(i, of_cell(tiling.cell_of(i)), values...); };
     if constexpr (sizeof...(T) > 0) {
+        // Divisions would cost more than the rest, so only a run's or a row's first pixel takes them.
+        const Index width = tiling.pixels[D - 1], side = tiling.factors[D - 1];
+        Index cell = 0, left_in_row = 0, left_in_cell = 0;
+        const auto at = [&](Index i, T... values) {
+            if (i % RUN == 0 || left_in_row == 0) {
+                const Index x = tiling.pixels.point(i)[D - 1];
+                cell = tiling.cell_of(i);
+                left_in_row = width - x;
+                left_in_cell = (quotient(x, side) + 1) * side - x;
+            } else if (left_in_cell == 0) {
+                ++cell;
+                left_in_cell = side;
+            }
+            --left_in_row, --left_in_cell;
+            return compute(i, of_cell(cell), values...);
+        };
         map_pixels(tiling.pixels.size(), result, at, arrays...);
     } else {  // With nothing to load in runs, neighbouring threads had better take neighbouring pixels.
-        ROLLED for (Index i : grid_share(tiling.pixels.size())) result[i] = at(i);
+        ROLLED for (Index i : grid_share(tiling.pixels.size())) result[i] = compute(i, of_cell(tiling.cell_of(i)));
     }
 }

@@ -29,14 +29,10 @@ class Phases {
     // For one thread of a job: the next place in a list that the jobs make together.
     __device__ Index enlist() const { return atomic_add(counter(LISTED), 1); }
 
-    // Once the phase that made the list has been run.
-    __device__ Index list_length() {
-        wait();
-        return *static_cast<volatile Index*>(counter(LISTED));
-    }
-
-    __device__ void end() const {
+    // Also delivers the length of the list, if one was made.
+    __device__ void end(Index* length = nullptr) const {
         if (!is_last_block(scratch) || threadIdx.x != 0) return;
+        if (length) *length = *static_cast<volatile Index*>(counter(LISTED));
         for (int name = DRAWN; name <= LISTED; ++name) *static_cast<volatile Index*>(counter(name)) = 0;
     }
 

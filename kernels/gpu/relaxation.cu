@@ -64,23 +64,9 @@ struct Relaxation {
     Faces<D> faces;
     const float* force;
     float* states[2];  // Each is u and then the dual.
-    Byte* contacts;
+    const Byte* contacts;
     bool* moved;
     float balance;
-
-    // Puts a patch's bound pixels on their side and notes all contacts. Returns whether any pixel steers.
-    __device__ bool survey(Index number, const bool* first_mask) const {
-        bool moves = false;
-        for_own_core<D>({shape, number}, shape, [&](Pixel<D> pixel, int) {
-            const Index i = pixel.index;
-            const Byte label = faces.labels[i];
-            moves |= has(contacts[i] = contacts_of(pixel, faces.labels), STEERS);
-            if (label != FREE) moved[i] = label == OBJECT;
-            if (label != FREE || first_mask) states[0][i] = held_to_side(first_mask && first_mask[i], label);
-            for (int axis = 0; first_mask && axis < D; ++axis) dual(0)[pixel.face_after(axis)] = 0;
-        });
-        return __syncthreads_or(moves);
-    }
 
     // From one state to the other, since other blocks read this one's core. Only what can change passes
     // between the two: a free pixel's u, and the dual of one that steers.
@@ -127,32 +113,41 @@ struct Relaxation {
     }
 };
 
-// Older compilers than CUDA 12.4's have no such limit.
-#if defined(__CUDACC__) && 100 * __CUDACC_VER_MAJOR__ + __CUDACC_VER_MINOR__ >= 1204
-#define FEW_REGISTERS __maxnreg__(96)
-#else
-#define FEW_REGISTERS
-#endif
-
-// One launch, whatever the steps. It lists the patches in which a pixel steers, and visits only those.
-// `relaxed` is u and then the dual. `spare` is room for the same, `notes` for two bytes a pixel, and `active`
-// for each patch's number.
+// Puts a patch's bound pixels on their side and notes all contacts. Returns whether any pixel steers.
 template <int D>
-__global__ void FEW_REGISTERS primal_dual(const bool* mask, const float* force, const float* shares,
-                                          const Byte* labels, const double* last_tally, bool* moved,
-                                          float* relaxed, float* spare, Byte* notes, Index* active,
-                                          Index* scratch, Shape<D> shape, PerAxis<D> weights, int steps,
-                                          float balance, float strong, float grip, double tolerance,
-                                          bool is_fresh) {
+__device__ bool survey(PixelPatch<D> patch, Shape<D> shape, const Byte* labels, const bool* first_mask,
+                       bool* moved, float* relaxed, Byte* contacts) {
+    bool moves = false;
+    for_own_core<D>(patch, shape, [&](Pixel<D> pixel, int) {
+        const Index i = pixel.index;
+        const Byte label = labels[i];
+        const bool was_inside = first_mask && first_mask[i];
+        moves |= has(contacts[i] = contacts_of(pixel, labels), STEERS);
+        if (label != FREE) moved[i] = label == OBJECT;
+        if (label != FREE || first_mask) relaxed[i] = held_to_side(was_inside, label);
+        for (int axis = 0; first_mask && axis < D; ++axis) relaxed[shape.size() + pixel.face_after(axis)] = 0;
+    });
+    return __syncthreads_or(moves);
+}
+
+// Lists the patches in which a pixel steers. It looks at every pixel, and apart from the steps it needs few
+// registers, so that many more blocks run at once.
+// `relaxed` is u and then the dual. `notes` is room for two bytes a pixel, and `active` for each patch's
+// number and then their count.
+template <int D>
+__global__ void list_patches(const bool* mask, const float* force, const Byte* labels,
+                             const double* last_tally, bool* moved, float* relaxed, Byte* notes, Index* active,
+                             Index* scratch, Shape<D> shape, float strong, float grip, double tolerance,
+                             bool is_fresh) {
     const Index size = shape.size(), patches = PixelPatch<D>::layout(shape).size();
     select_image(size, mask, force, labels, moved);
-    select_image(D * size, shares);
     select_image(TALLY_TERMS, last_tally);
-    select_image((1 + D) * size, relaxed, spare);
+    select_image((1 + D) * size, relaxed);
     select_image(2 * size, notes);
-    select_image(patches, active);
+    select_image(patches + 1, active);
     if (last_tally && is_at_rest(last_tally, tolerance)) {
         ROLLED for (Index i : grid_share(size)) moved[i] = mask[i];
+        if (blockIdx.x == 0 && threadIdx.x == 0) active[patches] = 0;
         return;
     }
 
@@ -161,17 +156,41 @@ __global__ void FEW_REGISTERS primal_dual(const bool* mask, const float* force, 
         confine(phases, mask, force, labels, notes, notes + size, shape, strong, grip);
         labels = notes + size;
     }
-    __shared__ Relaxation<D> relaxation;
-    if (threadIdx.x == 0)
-        relaxation = {shape, {weights, shares, labels}, force, {relaxed, spare}, notes, moved, balance};
-    __syncthreads();
     phases.run(patches, [&](Index number) {
-        if (relaxation.survey(number, is_fresh ? mask : nullptr) && threadIdx.x == 0)
-            active[phases.enlist()] = number;
+        const bool moves = survey<D>({shape, number}, shape, labels, is_fresh ? mask : nullptr, moved, relaxed, notes);
+        if (moves && threadIdx.x == 0) active[phases.enlist()] = number;
     });
+    phases.end(&active[patches]);
+}
+
+// Older compilers than CUDA 12.4's have no such limit.
+#if defined(__CUDACC__) && 100 * __CUDACC_VER_MAJOR__ + __CUDACC_VER_MINOR__ >= 1204
+#define FEW_REGISTERS __maxnreg__(96)
+#else
+#define FEW_REGISTERS
+#endif
+
+// One launch, whatever the steps, on what list_patches has left. `spare` is as large as `relaxed`.
+template <int D>
+__global__ void FEW_REGISTERS primal_dual(const float* force, const float* shares, const Byte* labels,
+                                          const Byte* notes, const Index* active, bool* moved, float* relaxed,
+                                          float* spare, Index* scratch, Shape<D> shape, PerAxis<D> weights,
+                                          int steps, float balance, bool is_confined) {
+    const Index size = shape.size(), patches = PixelPatch<D>::layout(shape).size();
+    select_image(size, force, labels, moved);
+    select_image(D * size, shares);
+    select_image((1 + D) * size, relaxed, spare);
+    select_image(2 * size, notes);
+    select_image(patches + 1, active);
+    const Index count = active[patches];
+    if (count == 0) return;
+
+    __shared__ Relaxation<D> relaxation;
+    const Faces<D> faces = {weights, shares, is_confined ? notes + size : labels};
+    if (threadIdx.x == 0) relaxation = {shape, faces, force, {relaxed, spare}, notes, moved, balance};
+    Phases phases(scratch);
 
     // An even number of passes ends where it began.
-    const Index count = phases.list_length();
     const int passes = 2 * (1 + (steps - 1) / (2 * STEPS_IN_A_PASS<D>));
     ROLLED for (int pass = 0; pass < passes; ++pass) {
         phases.run(count,

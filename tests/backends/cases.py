@@ -296,7 +296,8 @@ def relax_twice(backend, mask, force, faces, labels, stepping, rest=None):
     mask, relaxed = backend.primal_dual(mask, None, force, faces, labels, stepping._replace(steps=2))
     mask, relaxed = backend.primal_dual(mask, relaxed, force, faces, labels, stepping, rest)
     with backend.device_of(mask):
-        return mask, *u_and_dual(backend, mask, relaxed)
+        u, dual = u_and_dual(backend, mask, relaxed)
+        return mask & (abs(u - 0.5) > 1e-6), u, dual  # A GPU's fused multiply-adds break ties their own way.
 
 
 def u_and_dual(backend, mask, relaxed):

@@ -33,17 +33,17 @@ def photograph(hint):
 PLANE, VOLUME = (64, 64), (20, 20, 20)
 # The call, and the most launches, uploads and downloads.
 BUDGETS = {
-    "2D": (lambda: hinted(PLANE, None), 64, 13, 12),
-    "2D, box": (lambda: hinted(PLANE, "box"), 87, 12, 15),
-    "2D, seeds": (lambda: hinted(PLANE, "seeds"), 75, 16, 14),
-    "2D, init": (lambda: hinted(PLANE, "init"), 169, 19, 24),
-    "3D": (lambda: hinted(VOLUME, None), 77, 15, 10),
-    "3D, box": (lambda: hinted(VOLUME, "box"), 94, 14, 12),
-    "3D, seeds": (lambda: hinted(VOLUME, "seeds"), 88, 18, 12),
-    "uneven light": (lambda: {"image": datasets.shaded_object((128, 128))[0]}, 73, 16, 12),
-    "invisible object": (lambda: {"image": datasets.invisible_object((160, 160))[0]}, 149, 12, 12),
-    "photograph, box": (lambda: photograph("box"), 143, 24, 14),
-    "photograph, seeds": (lambda: photograph("seeds"), 225, 43, 23),
+    "2D": (lambda: hinted(PLANE, None), 63, 12, 12),
+    "2D, box": (lambda: hinted(PLANE, "box"), 86, 11, 15),
+    "2D, seeds": (lambda: hinted(PLANE, "seeds"), 73, 14, 14),
+    "2D, init": (lambda: hinted(PLANE, "init"), 170, 18, 24),
+    "3D": (lambda: hinted(VOLUME, None), 67, 13, 9),
+    "3D, box": (lambda: hinted(VOLUME, "box"), 84, 12, 11),
+    "3D, seeds": (lambda: hinted(VOLUME, "seeds"), 77, 15, 11),
+    "uneven light": (lambda: {"image": datasets.shaded_object((128, 128))[0]}, 59, 14, 10),
+    "invisible object": (lambda: {"image": datasets.invisible_object((160, 160))[0]}, 160, 12, 12),
+    "photograph, box": (lambda: photograph("box"), 146, 23, 14),
+    "photograph, seeds": (lambda: photograph("seeds"), 225, 40, 23),
 }
 
 

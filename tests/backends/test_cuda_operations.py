@@ -67,7 +67,7 @@ def test_cases_launch_every_kernel(emulated_backend, monkeypatch):
 
 
 @pytest.mark.parametrize("shape", [(100, 200), (20, 30, 40)], ids=["2D", "3D"])
-def test_primal_dual_is_one_launch_that_copies_no_idle_patch(emulated_backend, shape):
+def test_primal_dual_is_two_launches_and_copies_no_idle_patch(emulated_backend, shape):
     backend, scene = emulated_backend, Scene(shape)
     labels = np.full(shape, Label.BACKGROUND, np.uint8)
     labels[(slice(2, 5),) * len(shape)] = Label.FREE
@@ -76,8 +76,8 @@ def test_primal_dual_is_one_launch_that_copies_no_idle_patch(emulated_backend, s
     backend.traffic.reset()
     _, relaxed = backend.primal_dual(mask, None, force, Faces(scene.spacing), labels, Stepping(30, 1.4))
 
-    assert backend.traffic.launches == 1
+    assert backend.traffic.launches == 2
     _, spare, _, active = (room.get() for room in relaxed)
     # The emulator fills new memory with NaN and -1.
     assert np.count_nonzero(~np.isnan(spare[0])) == 3 ** len(shape)
-    assert active[active >= 0].tolist() == [0]
+    assert active[active >= 0].tolist() == [0, 1]  # The first patch, and the count.

@@ -47,8 +47,8 @@ def _number_caster(number_type: type[np.generic], example: Any) -> Caster:
 
 @lru_cache(1024, typed=True)
 def _as_struct(number_type: type[np.generic], *values: Any) -> Any:
-    """A NumPy array of one record is passed by value."""
+    """A NumPy array of one item is passed by value. CuPy would describe a record's fields at each launch."""
     numbers = [_number_caster(number_type, value)(value) for value in values]
     if issubclass(number_type, np.integer) and min(numbers, default=1) < 1:
         raise TypeError(f"expected positive lengths, not {values}")
-    return np.array([(numbers,)], dtype=[("values", number_type, (len(numbers),))])
+    return (struct := np.array(numbers, number_type)).view(f"V{struct.nbytes}")

@@ -11,10 +11,10 @@ from .notice import CompileNotice
 
 FOLLOWERS = {
     "despike": (
-        *("primal_dual", "moments_by_pixel", "peak_threshold", "tally", "pool", "box_passes"),
+        *("primal_dual", "list_patches", "moments_by_pixel", "peak_threshold", "tally", "pool", "box_passes"),
         *("profile_terms", "peak_sums", "blur", "edges", "add_profile", "flatten", "pick"),
     ),
-    "histograms": ("primal_dual", "tally", "speeds", "pool", "update_histograms"),
+    "histograms": ("primal_dual", "list_patches", "tally", "speeds", "pool", "update_histograms"),
 }
 """What a default call goes on to need after each. They compile side by side, the slowest first."""
 

@@ -29,12 +29,17 @@ class RelaxationKernels(Family):
                 (shape, np.float32),
                 (shape, np.float32),
                 ((2, mask.size), np.uint8),
-                ((patches,), np.int64),
+                ((patches + 1,), np.int64),
             )
             relaxed = tuple(self._empty(mask, *room) for room in rooms)
         moved, (tally, tolerance) = self._empty(mask, mask.shape, np.bool_), rest or (None, 0.0)
-        limits = math.inf if stepping.strong is None else stepping.strong, faces.grip, tolerance
-        arrays = mask, force, faces.shares, labels, tally, moved, *relaxed, self._scratch(mask)
-        settings = mask.shape, faces.weights, stepping.steps, stepping.balance, *limits, is_fresh
-        self.launch("primal_dual", *arrays, *settings, threads=patches * THREADS)
+        (state, spare, notes, active), scratch = relaxed, self._scratch(mask)
+        strong, threads = math.inf if stepping.strong is None else stepping.strong, patches * THREADS
+        arrays = mask, force, labels, tally, moved, state, notes, active, scratch
+        self.launch(
+            "list_patches", *arrays, mask.shape, strong, faces.grip, tolerance, is_fresh, threads=threads
+        )
+        arrays = force, faces.shares, labels, notes, active, moved, state, spare, scratch
+        settings = mask.shape, faces.weights, stepping.steps, stepping.balance, strong < math.inf
+        self.launch("primal_dual", *arrays, *settings, threads=threads)
         return moved, relaxed
