@@ -10,6 +10,9 @@ from .markdown import provenance
 from .methods import gpuseg_on, runnable
 from .report import STUDIES
 
+ON_A_CARD = "host", "overheads", "kernels", "batches", "components", "objects"
+"""The other studies spend minutes on the CPU."""
+
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.gpu_times", description=__doc__)
@@ -23,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     print(provenance(parser.prog + " --quick" * quick, methods, skipped), flush=True)
     for race in races.RACES.values():
         print(f"\n### {race.title}\n\n{races.tabulate(list(races.run(race, methods, quick)))}", flush=True)
-    for title, study in STUDIES.values():
+    for title, study in map(STUDIES.__getitem__, ON_A_CARD):
         print(f"\n### {title}\n\n{study(['cuda'], quick)}", flush=True)
 
 

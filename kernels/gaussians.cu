@@ -97,7 +97,9 @@ __global__ void add_component_moments(const float* image, const bool* mask, cons
     const auto owner_of = [&](Index i) { return slot_of(roots[i], slots); };
     ROLLED for (int row = 0; row < order; ++row) {
         ROLLED for (int column = 0; column <= row; ++column) {
-            const auto term_at = [&](Index i) { return llrint(one * moment_term(image + i, size, row, column)); };
+            const auto term_at = [&](Index i) {
+                return llrint(one * moment_term(image + i, size, row, column));
+            };
             add_to_owners(moments + row * order + column, order * order, mask, size, owner_of, term_at);
         }
     }

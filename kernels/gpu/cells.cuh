@@ -26,7 +26,6 @@ struct CellGroup {
     template <class Visit>
     __device__ void for_each_pixel(Visit visit) const {
         if (cell >= tiling.cells.size()) return;
-        if (team == 1) return tiling.for_each_pixel(cell, visit);
         Point<D> corner = tiling.cells.point(cell);
         Shape<D> extent;
         for (int axis = 0; axis < D; ++axis) {
@@ -97,6 +96,7 @@ __device__ void map_pixels_in_cells(Tiling<D> tiling, Result* result, OfCell of_
         };
         map_pixels(tiling.pixels.size(), result, at, arrays...);
     } else {  // With nothing to load in runs, neighbouring threads had better take neighbouring pixels.
-        ROLLED for (Index i : grid_share(tiling.pixels.size())) result[i] = compute(i, of_cell(tiling.cell_of(i)));
+        ROLLED for (Index i : grid_share(tiling.pixels.size())) result[i] =
+            compute(i, of_cell(tiling.cell_of(i)));
     }
 }

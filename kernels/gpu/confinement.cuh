@@ -15,7 +15,9 @@ using BrickTiles = Patch<D, 0, D == 2 ? 1 : 8 / TILE, (D == 2 ? 32 : 8) / TILE, 
 template <int D, class Visit>
 __device__ void for_own_pixels(Shape<D> shape, Index number, Visit visit) {
     const Brick<D> brick(shape, number);
-    ROLLED for (int slot : block_share(brick.SLOTS)) {
+#pragma unroll 4
+    for (int k = 0; k < brick.SLOTS / THREADS; ++k) {
+        const int slot = k * THREADS + int(threadIdx.x);
         int tile = 0;
         for (int axis = 0; axis < D; ++axis)
             tile += brick.position(slot, axis) / TILE * BrickTiles<D>::stride(axis);

@@ -5,7 +5,7 @@
 template <int D>
 constexpr int STEPS_IN_A_PASS = D == 2 ? 5 : 1;
 template <int D>  // As in relaxation.py.
-using PixelPatch = Patch<D, STEPS_IN_A_PASS<D>, D == 2 ? 1 : 8, D == 2 ? 32 : 10, D == 2 ? 48 : 16>;
+using PixelPatch = Patch<D, STEPS_IN_A_PASS<D>, D == 2 ? 1 : 8, D == 2 ? 32 : 8, D == 2 ? 40 : 16>;
 
 // Calls visit(k, slot) for this thread's slots. Unrolled, so that arrays indexed by k stay in registers.
 template <int D, class Visit>
@@ -77,14 +77,11 @@ struct Relaxation {
         if (threadIdx.x == 0) patch = {shape, number};
         __syncthreads();
 
-        // Each pixel comes in at the end and moves down, since an unrolled loop would hold all their
-        // addresses.
-        Relaxed<D> own[OWN] = {};
-        ROLLED for (int slot : block_share(PixelPatch<D>::SLOTS)) {
-            for (int k = 1; k < OWN; ++k) own[k - 1] = own[k];
-            own[OWN - 1] =
+        Relaxed<D> own[OWN];
+        for_own_slots<D>([&](int k, int slot) {
+            own[k] =
                 shape.contains(patch.point(slot)) ? load({shape, patch.point(slot)}, from) : Relaxed<D>{};
-        }
+        });
         ROLLED for (int step = 0; step < steps; ++step) take_step(own, board);
 
         __syncthreads();
@@ -130,15 +127,15 @@ __device__ bool survey(PixelPatch<D> patch, Shape<D> shape, const Byte* labels, 
     return __syncthreads_or(moves);
 }
 
-// Lists the patches in which a pixel steers. It looks at every pixel, and apart from the steps it needs few
-// registers, so that many more blocks run at once.
+// Lists the patches in which a pixel steers. It looks at every pixel, and apart from the steps it needs
+// fewer registers, so that more blocks run at once.
 // `relaxed` is u and then the dual. `notes` is room for two bytes a pixel, and `active` for each patch's
 // number and then their count.
 template <int D>
 __global__ void list_patches(const bool* mask, const float* force, const Byte* labels,
-                             const double* last_tally, bool* moved, float* relaxed, Byte* notes, Index* active,
-                             Index* scratch, Shape<D> shape, float strong, float grip, double tolerance,
-                             bool is_fresh) {
+                             const double* last_tally, bool* moved, float* relaxed, Byte* notes,
+                             Index* active, Index* scratch, Shape<D> shape, float strong, float grip,
+                             double tolerance, bool is_fresh) {
     const Index size = shape.size(), patches = PixelPatch<D>::layout(shape).size();
     select_image(size, mask, force, labels, moved);
     select_image(TALLY_TERMS, last_tally);
@@ -157,15 +154,16 @@ __global__ void list_patches(const bool* mask, const float* force, const Byte* l
         labels = notes + size;
     }
     phases.run(patches, [&](Index number) {
-        const bool moves = survey<D>({shape, number}, shape, labels, is_fresh ? mask : nullptr, moved, relaxed, notes);
+        const bool moves =
+            survey<D>({shape, number}, shape, labels, is_fresh ? mask : nullptr, moved, relaxed, notes);
         if (moves && threadIdx.x == 0) active[phases.enlist()] = number;
     });
     phases.end(&active[patches]);
 }
 
-// Older compilers than CUDA 12.4's have no such limit.
+// Three blocks then share a multiprocessor. Older compilers than CUDA 12.4's have no such limit.
 #if defined(__CUDACC__) && 100 * __CUDACC_VER_MAJOR__ + __CUDACC_VER_MINOR__ >= 1204
-#define FEW_REGISTERS __maxnreg__(96)
+#define FEW_REGISTERS __maxnreg__(80)
 #else
 #define FEW_REGISTERS
 #endif

@@ -46,12 +46,12 @@ def module_of(instantiation):
     return next(module for module in shipped_modules("gpu") if instantiation in module.instantiations)
 
 
-def test_primal_dual_leaves_room_for_two_blocks_on_a_multiprocessor(architecture):
+def test_primal_dual_leaves_room_for_three_blocks_on_a_multiprocessor(architecture):
     module = module_of("primal_dual<2>")
     log = compiler_log(module.source, module.instantiations, architecture)
     registers = re.findall(r"entry function '\w*primal_dual.*?Used (\d+) registers", log, re.DOTALL)
     assert len(registers) == 2
-    assert max(map(int, registers)) <= 96
+    assert max(map(int, registers)) <= 80
 
 
 @pytest.mark.parametrize("name", ["quantise", "update_histograms<2>"])

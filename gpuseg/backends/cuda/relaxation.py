@@ -8,7 +8,7 @@ from ..compiled.family import Family
 from ..protocol import Array, Faces, Relaxed, Rest, Stepping, cell_shape
 from .launcher import THREADS
 
-CORE = {2: (22, 38), 3: (6, 8, 14)}  # Of a patch, as in gpu/relaxation.cu.
+CORE = {2: (22, 30), 3: (6, 6, 14)}  # Of a patch, as in gpu/relaxation.cu.
 
 
 class RelaxationKernels(Family):
