@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, cast, overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -21,10 +21,6 @@ from ..models.custom import Custom
 from ..results.result import Result
 from ..threads import thread_count
 from .segmentation import segment, solve
-from .streams import solve_on_streams
-
-if TYPE_CHECKING:
-    from ..backends.cuda import CudaBackend
 
 
 class Results(Sequence[Result]):
@@ -160,7 +156,8 @@ def _solve_each(inputs: list[Inputs], settings: Settings) -> Iterator[Result]:
                 part = range(first, min(first + size, len(inputs)))
                 yield from solve_stack(inputs[first : first + size], map(load_one, part), settings)
         else:
-            yield from solve_on_streams(cast("CudaBackend", settings.backend), inputs, solve_one)
+            # Python is the limit on a GPU, and threads would only contend for it.
+            yield from map(solve_one, range(len(inputs)))
     else:
         with ThreadPoolExecutor(thread_count()) as pool:
             yield from pool.map(solve_one, range(len(inputs)))

@@ -14,7 +14,6 @@ from .distances import DistanceKernels
 from .launcher import Launcher, block_count
 from .moments import MomentKernels
 from .relaxation import RelaxationKernels
-from .streams import Streams
 
 DLPACK_CUDA_DEVICES = (2, 13)  # kDLCUDA and kDLCUDAManaged
 
@@ -27,7 +26,6 @@ class CudaBackend(BoxKernels, DistanceKernels, MomentKernels, RelaxationKernels,
 
     def __init__(self, launch: Launcher) -> None:
         self.launch = launch
-        self.streams = Streams(launch.driver)
 
     @property
     def xp(self) -> Any:

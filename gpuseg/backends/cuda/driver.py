@@ -41,9 +41,6 @@ class Driver(Protocol):
     def current_stream(self, device_id: int) -> int:
         """The handle of the stream that this thread's launches on that device go to."""
 
-    def new_stream(self) -> AbstractContextManager[object]:
-        """A stream of the current device that waits for no other. It is current within its context."""
-
     def wait(self, device_id: int) -> None:
         """Return when all work on that device's current stream is done."""
 
@@ -77,10 +74,6 @@ class CupyDriver:
 
     def current_stream(self, device_id: int) -> int:
         return int(self.xp.cuda.get_current_stream(device_id).ptr)
-
-    def new_stream(self) -> AbstractContextManager[object]:
-        stream: AbstractContextManager[object] = self.xp.cuda.Stream(non_blocking=True)
-        return stream
 
     def wait(self, device_id: int) -> None:
         with self.device(device_id):
