@@ -4,7 +4,7 @@ Each is an upright rectangle of black or white with sharp sides, near the top or
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,8 +35,13 @@ class _Suspect(NamedTuple):
     ink: float
 
 
-def find_legends(down: HostArray, width: int, read: Callable[[HostArray], HostArray]) -> Iterator[HostArray]:
-    """The flat places of each, from some columns of a stack and a way to read it at flat places."""
+def find_legends(
+    down: HostArray, width: int, read: Callable[[HostArray], HostArray], known: Sequence[HostArray]
+) -> Iterator[HostArray]:
+    """The flat places of each, from some columns of a stack and a way to read it at flat places.
+
+    Bars among the `known` places have one value, which marks them and their captions more closely.
+    """
     height, brightest = down.shape[1], np.fmax.reduce(down, None)
     white = next((white for white in WHITES if brightest <= white), None)
     if white is None or np.fmin.reduce(down, None) < 0 or width < 2 * down.shape[2]:
@@ -47,7 +52,8 @@ def find_legends(down: HostArray, width: int, read: Callable[[HostArray], HostAr
         start, stop = max(columns[first] - width // 8, 0), min(columns[last] + width // 8, width)
         places = np.add.outer(rows * width, np.arange(start, stop))
         away = _away(read(places.ravel()) / white, ink).reshape(places.shape)
-        yield places[_legend(away, row - rows[0], columns[first : last + 1] - start)]
+        is_known = any(row * width + columns[first] in each for each in known)
+        yield places[_legend(away, row - rows[0], columns[first : last + 1] - start, is_known)]
 
 
 def _away(stack: HostArray, ink: float) -> HostArray:
@@ -75,7 +81,7 @@ def _suspects(columns: HostArray) -> Iterator[_Suspect]:
     return iter(sorted(found, key=lambda each: each.first - each.last))
 
 
-def _legend(away: HostArray, top: int, columns: HostArray) -> HostArray:
+def _legend(away: HostArray, top: int, columns: HostArray, is_known: bool) -> HostArray:
     """In a window of distances from the ink, given some pixels along its top."""
     from scipy import ndimage
 
@@ -89,7 +95,7 @@ def _legend(away: HostArray, top: int, columns: HostArray) -> HostArray:
         if bottom == top or not _is_rectangle(away, inked, box):
             continue
         is_solid = inked[box].mean() > 0.98
-        if is_solid and right - left < LEAST_ASPECT * (bottom - top):
+        if is_solid and (is_known or right - left < LEAST_ASPECT * (bottom - top)):
             continue
         found[box] = True
         if is_solid:
