@@ -22,7 +22,7 @@ from .folders import Folder
 from .markdown import table
 
 UNHINTED_PATH = {
-    "image": "blemishes impulses intensities legends outlines overlays probes summaries surrounds",
+    "image": "blemishes crossings impulses intensities legends outlines overlays probes summaries surrounds",
     "statistics": "agreement banding blocks contrast cuts excerpts light measures mixtures mottle "
     "outliers rims storage trends views",
     "models": "contrast_criterion contrast_fitting contrast_prices local_contrast starts",

@@ -119,7 +119,7 @@ def _is_rectangle(away: HostArray, inked: HostArray, box: tuple[slice, slice]) -
             if 0 <= inner + 2 * outward < len(lines):
                 own, next_to, beyond = lines[inner + outward * np.arange(3), along]
                 is_sharp.append(next_to - own > np.maximum(2 * abs(beyond - next_to), own))
-    return bool(np.concatenate(is_sharp).mean() > SOUND)
+    return bool(is_sharp and np.concatenate(is_sharp).mean() > SOUND)
 
 
 def _with_caption(away: HostArray, step: float, bar: HostArray, length: int) -> HostArray:

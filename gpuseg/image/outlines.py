@@ -62,7 +62,8 @@ def outlines_through(points: HostArray, inner: HostArray, tolerance: float) -> I
     if points.shape[1] < FEWEST_POINTS:
         return
     points = points[:, np.argsort(np.arctan2(*(points - inner[:, None])))]
-    if circle := _circle(points, tolerance):
+    # A far wider circle is a straight side.
+    if (circle := _circle(points, tolerance)) and circle.radius < 2 * math.hypot(*inner):
         yield circle
     sides = np.array(list(_straight_sides(points, inner, tolerance)))
     # The shortest may be a row of strays.
@@ -84,7 +85,7 @@ def _straight_sides(points: HostArray, inner: HostArray, tolerance: float) -> It
         normal = np.linalg.eigh(np.cov(points[:, on]))[1][:, 0]
         normal *= math.copysign(1, normal @ (inner - centre))
         yield np.r_[normal, -normal @ centre]
-        points = points[:, ~on]
+        points = points[:, normal @ (points - centre[:, None]) > tolerance]  # What lies beyond it is text.
 
 
 def _circle(points: HostArray, tolerance: float) -> Circle | None:

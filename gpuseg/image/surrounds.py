@@ -14,20 +14,17 @@ import numpy as np
 
 from ..backends.protocol import HostArray
 from ..caching import lazy
+from .crossings import MOSTLY, NEAR, Crossings, levels_at_border, size_of
 from .outlines import Outline, outlines_through
-from .probes import lines_of, probe_grids, show_objects
+from .probes import lines_of, show_objects
 from .summaries import middle
 
 LEAST_SIDE = {2: 96, 3: 48}
 """In a smaller image, any outline is nearly round or nearly straight."""
 LEAST_AREA, LEAST_SPAN = 1 / 3, 0.9
 """Of the image, and of its shorter side. A circle that spans so much of a wide screen covers 0.36."""
-NEAR = 0.25
-"""Of the way from the surround's level to the picture's."""
-MOSTLY = 0.7
-"""The share of anything that must keep a rule. Text, noise and objects at the outline take the rest."""
-TOLERANCE, WIDEST_RISE = 0.005, 0.04
-"""Of the shorter side: how far a sharp outline may stray beyond one pixel, and how far it may be blurred."""
+WIDEST_RISE = 0.04
+"""Of the shorter side: how far an outline may be blurred."""
 FEWEST_ENTRIES = 20
 """Of lines that cross the outline. An object in each corner can give fewer."""
 
@@ -58,108 +55,35 @@ def _sound_trials(
 ) -> Iterator["_Trial"]:
     """At most one for each level."""
     bundles = [lines_of(views[1 + axis], axis) for axis in axes]
-    for level, contrast in _levels_at_border(views[0], bundles, axes):
-        lines = _Lines([(each - level) / contrast for each in bundles], axes, shape)
+    for level, contrast in levels_at_border(views[0], bundles, axes):
+        lines = Crossings([(each - level) / contrast for each in bundles], axes, shape)
         outlines = outlines_through(lines.entries, (lines.shape - 1) / 2, lines.tolerance)
-        trials = (_Trial(lines, outline) for outline in outlines)
-        yield from itertools.islice(filter(_Trial.is_sound, trials), 1)
-
-
-def _levels_at_border(
-    overview: HostArray, bundles: Sequence[HostArray], axes: tuple[int, ...]
-) -> Iterator[tuple[HostArray, float]]:
-    """Those that the corners or a side hold and the picture does not, and how far from each it lies."""
-    plane = np.moveaxis(overview, np.add(axes, 1).tolist(), (1, 2))
-    third = plane.shape[1] // 3
-    centre = plane[:, third:-third, third:-third].reshape(len(plane), -1, 1)
-    corners = plane[:, [0, 0, -1, -1], [0, -1, 0, -1]].reshape(len(plane), -1)
-    # A bar may have a border of its own.
-    sides = [lines[..., end] for lines in bundles for end in (0, -1, 3, -4)]
-    count = sides[0].shape[1]
-    parts = np.stack([corners[:, np.arange(count) * corners.shape[1] // count], *sides], -1)
-    levels = np.sort(parts, 1)[:, [count // 2]]
-    contrasts = np.sort(_size(centre - levels), 0)[centre.shape[1] // 2]
-    sizes = _size(parts - levels)
-    is_held = (sizes < NEAR * contrasts).mean(0) > MOSTLY
-    is_held[1:] &= (sizes[:, 1:] == 0).mean(0) > 1 - MOSTLY  # On one side alone, it has to be drawn.
-    while is_held.any():
-        level, contrast = levels[..., [is_held.argmax()]], contrasts[is_held.argmax()]
-        yield level, contrast
-        is_held &= _size(levels - level)[0] >= NEAR * contrast
-
-
-@dataclass(frozen=True, eq=False)
-class _Lines:
-    """Those along two axes. The surround's level is 0, and the picture's is 1 away."""
-
-    bundles: Sequence[HostArray]
-    """For each axis, ``(channels, lines, length)``."""
-    axes: tuple[int, ...]
-    image_shape: tuple[int, ...]
-
-    def split(self, joined: HostArray) -> list[HostArray]:
-        """One value for each pixel, as ``(lines, length)`` for each axis."""
-        parts = np.split(joined, [self.bundles[0][0].size])
-        return [part.reshape(lines.shape[1:]) for part, lines in zip(parts, self.bundles, strict=True)]
-
-    @lazy
-    def values(self) -> HostArray:
-        """``(channels, n)``: all of them, end to end."""
-        return _joined(self.bundles)
-
-    @lazy
-    def places(self) -> HostArray:
-        """``(2, n)``."""
-        grids = probe_grids(self.image_shape)
-        each = [lines_of(np.array(np.meshgrid(*grids[1 + axis], indexing="ij")), axis) for axis in self.axes]
-        return _joined(each)[list(self.axes)]
-
-    @lazy
-    def shape(self) -> HostArray:
-        return np.take(self.image_shape, self.axes)
-
-    @lazy
-    def tolerance(self) -> float:
-        return float(1 + TOLERANCE * self.shape.min())
-
-    @lazy
-    def sizes(self) -> HostArray:
-        """NaN where a pixel is missing."""
-        return np.nan_to_num(_size(self.values), nan=np.nan, posinf=np.nan)
-
-    @lazy
-    def entries(self) -> HostArray:
-        """``(2, n)``: where lines that start in the surround enter the picture."""
-        found = []
-        for forth in self.split(np.arange(len(self.sizes))):
-            both = np.vstack([forth, forth[:, ::-1]])
-            # The stretch in which the surround leads by most, so that text and noise do not end it.
-            lead = np.where(self.sizes[both] >= NEAR, -1, 1).cumsum(1)
-            (line,) = np.nonzero((lead.max(1) > 0) & (lead.max(1) - lead[:, -1] > self.shape.min() / 8))
-            last, first = (self.places[:, both[line, lead[line].argmax(1) + step]] for step in (0, 1))
-            found.append((last + first) / 2)
-        return np.hstack(found)
+        # Part of an outline would fit too, and might pass where the whole has failed.
+        fitting = filter(_Trial.fits, (_Trial(lines, outline) for outline in outlines))
+        yield from filter(_Trial.is_sound, itertools.islice(fitting, 1))
 
 
 @dataclass(frozen=True, eq=False)
 class _Trial:
-    lines: _Lines
+    lines: Crossings
     outline: Outline
 
     @property
     def surround(self) -> Surround:
-        is_exact = not (self.lines.sizes[self._depth < -1] > 0).any()
-        return Surround(self.lines.axes, self.outline, self._margin, self._is_drawn, is_exact)
+        return Surround(self.lines.axes, self.outline, self._margin, self._is_drawn, self._is_exact)
 
     @property
     def share(self) -> float:
         """Of the image, beyond the outline."""
         return float(np.mean(self._depth < 0))
 
-    def is_sound(self) -> bool:
+    def fits(self) -> bool:
         on_it = abs(self.outline.depth(*self.lines.entries)) < 2 * self.lines.tolerance
-        if on_it.sum() < FEWEST_ENTRIES or not (self._parts_the_levels() and self._fits_the_edge()):
-            return False
+        return on_it.sum() >= FEWEST_ENTRIES and self._parts_the_levels() and self._fits_the_edge()
+
+    def is_sound(self) -> bool:
+        if self.share > (1 / 2 if self._is_exact else 1 - LEAST_AREA):
+            return False  # More is the ground of an object, or of a cut-out.
         # Only a drawn bar or frame may lie on one side, or look like the objects.
         is_bar = self._is_drawn and self.outline.is_upright(self.lines.shape)
         is_around = self._encloses() and (self._is_drawn or not self._has_holes())
@@ -169,9 +93,13 @@ class _Trial:
     def _depth(self) -> HostArray:
         return self.outline.depth(*self.lines.places)
 
+    @property
+    def _is_exact(self) -> bool:
+        return not (self.lines.sizes[self._depth < -1] > 0).any()
+
     def _parts_the_levels(self) -> bool:
         outside = self.lines.sizes[self._depth < 0]
-        return bool(0 < self.share < 1 - LEAST_AREA and (outside >= NEAR).mean() < 1 - MOSTLY)
+        return bool(len(outside) and (outside >= NEAR).mean() < 1 - MOSTLY)
 
     @lazy
     def _rise(self) -> float:
@@ -200,11 +128,12 @@ class _Trial:
 
     @lazy
     def _is_drawn(self) -> bool:
-        """Whether it is sharp and often flat, and has at most half the picture's noise."""
-        steps, depth = _size(np.diff(self.lines.values)), self._depth[1:]
+        """Whether it is sharp and often flat, and either the very darkest or brightest, or the quieter."""
+        steps, depth = size_of(np.diff(self.lines.values)), self._depth[1:]
         beyond, within = steps[depth < 0], steps[depth > self._margin]
         is_flat = self._rise == 0 and (beyond == 0).sum() > (1 - MOSTLY) * len(beyond)
-        return bool(is_flat and len(within) and middle(beyond) <= middle(within) / 2)
+        is_extreme = not ((self.lines.values < 0).any() and (self.lines.values > 0).any())
+        return bool(is_flat and (is_extreme or (len(within) and middle(beyond) <= middle(within) / 2)))
 
     def _encloses(self) -> bool:
         shape = self.lines.shape
@@ -225,12 +154,3 @@ class _Trial:
         return show_objects(
             [np.where(*pair, np.nan) for pair in zip(inside, self.lines.bundles, strict=True)]
         )
-
-
-def _joined(bundles: Sequence[HostArray]) -> HostArray:
-    return np.hstack([lines.reshape(len(lines), -1) for lines in bundles])
-
-
-def _size(values: HostArray) -> HostArray:
-    """The greatest over the channels."""
-    return np.asarray(abs(values).max(0))

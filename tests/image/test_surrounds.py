@@ -86,12 +86,13 @@ def test_missing_and_infinite_pixels_do_not_hide_it():
 
 
 WOBBLY = distance_from((110, 140), SHAPE) < 102 + 5 * np.cos(3 * np.arctan2(ROWS - 110, COLUMNS - 140))
-BAND = ROWS > 130
+BAND, CARD = ROWS > 130, (abs(ROWS - 110) < 70) & (abs(COLUMNS - 140) < 95)
 LARGE_OBJECTS = {
     "coin": (with_noise(1.0 * DISC, 0.1), DISC),
     "porous core": (with_noise(1.0 * (DISC & ~DOTS), 0.1), DISC & ~DOTS),
     "cell with organelles": (with_noise(WOBBLY * (1 + 0.4 * DOTS), 0.05), WOBBLY),
     "disc of speckle": (coarse_speckle(np.where(DISC, 30, 1), 1, np.random.default_rng(0)), DISC),
+    "cut-out with a pattern": (CARD * with_noise(1 + 0.2 * DOTS, 0.02), CARD),
     "layer with inclusions": (with_noise(BAND * (1 + 0.3 * DOTS), 0.05), BAND),
 }
 
