@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
-from .probes import STANDS_OUT, as_views, lines_of, probe_positions
-from .summaries import middle
+from .probes import as_views, lines_of, probe_positions
+from .summaries import FAR_OUT, middle
 
 LEAST_SHARE = 0.003
 """Fewer seldom meet in threes, so `Backend.despike` takes them all."""
@@ -35,7 +35,7 @@ def _is_strewn(value: float, views: Sequence[HostArray], read: Callable[[HostArr
     if not (steps > 0).any():
         return False
     # A few photons mostly tie, and their steps are no jumps.
-    is_lone = beside - own > np.maximum(STANDS_OUT * max(middle(steps), steps[steps > 0].min()), own)
+    is_lone = beside - own > np.maximum(FAR_OUT * max(middle(steps), steps[steps > 0].min()), own)
     channel, line, place = np.nonzero(is_lone & (own == 0))
     if len(place) <= max(LEAST_SHARE * own.size / 2, SPIKE * is_lone.sum()):
         return False

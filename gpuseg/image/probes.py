@@ -6,13 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from ..backends.protocol import HostArray
-from .summaries import MEDIAN_NORMAL_SIZE, middle
+from .summaries import FAR_OUT, MEDIAN_NORMAL_SIZE, middle
 
 PROBES = {2: 33, 3: 6}
 """Along each axis of a line or plane. If a noisy image has one value at them all, it has it between."""
 OVERVIEW = {2: 65, 3: 17}
-STANDS_OUT, LEAST_CONTRAST = 6, 0.03
-"""An object's edge is so many deviations of the steps high, and this share of the values' scale."""
+LEAST_CONTRAST = 0.03
+"""Of the values' scale. Fainter edges may be those of JPEG's blocks."""
 
 
 @lru_cache(4)
@@ -60,7 +60,7 @@ def show_objects(bundles: Sequence[HostArray]) -> bool:
         on_one_line = np.roll(number, 2 * reach) == np.roll(number, -2 * reach)
         steps = abs(np.roll(smooth, reach, 1) - np.roll(smooth, -reach, 1))[:, on_one_line]
         for channel in steps if steps.size else ():
-            least = max(STANDS_OUT * middle(channel) / MEDIAN_NORMAL_SIZE, LEAST_CONTRAST)
+            least = max(FAR_OUT * middle(channel) / MEDIAN_NORMAL_SIZE, LEAST_CONTRAST)
             if least < 1 and (channel > least).sum() > 4 * reach:  # Two lines through one object.
                 return True
     return False
