@@ -18,7 +18,7 @@ from .hints import Window
 from .impulses import find_impulses, without_impulses
 from .inputs import Inputs
 from .overlays import STANDS_OUT, WIDEST_LINE, find_overlay, spread_of
-from .probes import as_views, lines_of, probe_grids, probe_positions, show_objects
+from .probes import FULL_SCALES, as_views, lines_of, probe_grids, probe_positions, show_objects
 from .surrounds import Surround, find_surround
 
 DRAWING_LEVELS = 8
@@ -26,9 +26,9 @@ DRAWING_LEVELS = 8
 STRAYS = 0.1
 """The share of a blemish that may break its rule."""
 WHOLE_PICTURE = 0.8
+"""An `init` that marks this share of the picture means the picture itself."""
 CODE_GAP = 4
 """In ranges of the other values: how far off one that stands for no data lies."""
-OPAQUE = (1, 255, 65535)
 
 
 class Padding(NamedTuple):
@@ -238,5 +238,5 @@ def _stands_apart(code: float, values: HostArray) -> bool:
 def _opaque(view: HostArray) -> float | None:
     """Alpha is nearly all clear or full. Where the colour is flat, it holds the drawing itself."""
     alpha, full = view[-1], view[-1].max()
-    is_alpha = full in OPAQUE and np.isin(alpha, (0, full)).mean() > 1 - STRAYS
+    is_alpha = full in FULL_SCALES and np.isin(alpha, (0, full)).mean() > 1 - STRAYS
     return float(full) if is_alpha and np.ptp(view[:-1, alpha == full], axis=1).any() else None

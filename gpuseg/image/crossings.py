@@ -7,7 +7,7 @@ import numpy as np
 
 from ..backends.protocol import HostArray
 from ..caching import lazy
-from .probes import lines_of, probe_grids
+from .probes import joined, lines_of, probe_grids
 
 NEAR = 0.25
 """Of the way from the surround's level to the picture's."""
@@ -49,22 +49,22 @@ class Crossings:
     axes: tuple[int, ...]
     image_shape: tuple[int, ...]
 
-    def split(self, joined: HostArray) -> list[HostArray]:
+    def split(self, values: HostArray) -> list[HostArray]:
         """One value for each pixel, as ``(lines, length)`` for each axis."""
-        parts = np.split(joined, [self.bundles[0][0].size])
+        parts = np.split(values, [self.bundles[0][0].size])
         return [part.reshape(lines.shape[1:]) for part, lines in zip(parts, self.bundles, strict=True)]
 
     @lazy
     def values(self) -> HostArray:
         """``(channels, n)``: all of them, end to end."""
-        return _joined(self.bundles)
+        return joined(self.bundles)
 
     @lazy
     def places(self) -> HostArray:
         """``(2, n)``."""
         grids = probe_grids(self.image_shape)
         each = [lines_of(np.array(np.meshgrid(*grids[1 + axis], indexing="ij")), axis) for axis in self.axes]
-        return _joined(each)[list(self.axes)]
+        return joined(each)[list(self.axes)]
 
     @lazy
     def shape(self) -> HostArray:
@@ -91,10 +91,6 @@ class Crossings:
             last, first = (self.places[:, both[line, lead[line].argmax(1) + step]] for step in (0, 1))
             found.append((last + first) / 2)
         return np.hstack(found)
-
-
-def _joined(bundles: Sequence[HostArray]) -> HostArray:
-    return np.hstack([lines.reshape(len(lines), -1) for lines in bundles])
 
 
 def size_of(values: HostArray) -> HostArray:

@@ -59,10 +59,11 @@ def without_impulses(backend: Backend, stack: Array, values: Sequence[float]) ->
         return backend.box_filter(xp.ascontiguousarray(each, "float32"), [radius] * (stack.ndim - 1), 1)
 
     is_sound, is_impulse = xp.isfinite(stack), xp.zeros(stack.shape, bool)
+    solid = SOLID * around(xp.ones(stack.shape, bool), 2)
     for value in values:
         holds = stack == value
         is_sound &= ~holds
-        is_impulse |= holds & (around(holds, 2) < SOLID * around(xp.ones(stack.shape, bool), 2))
+        is_impulse |= holds & (around(holds, 2) < solid)
     weights = around(is_sound)
     # Sums that run along a line leave a little rounding where there is nothing.
     is_impulse &= weights > 1e-3

@@ -3,15 +3,14 @@
 Each is an upright rectangle of black or white with sharp sides, near the top or the bottom.
 """
 
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..backends.protocol import HostArray
+from .probes import FULL_SCALES, probe_grids
 
-WHITES = (1, 255, 65535)
 LEAST_STEP = 0.12
 """Of the way from black to white."""
 PURE = 0.2
@@ -43,11 +42,11 @@ def find_legends(
     Bars among the `known` places have one value, which marks them and their captions more closely.
     """
     height, brightest = down.shape[1], np.fmax.reduce(down, None)
-    white = next((white for white in WHITES if brightest <= white), None)
+    white = next((white for white in FULL_SCALES if brightest <= white), None)
     if white is None or np.fmin.reduce(down, None) < 0 or width < 2 * down.shape[2]:
         return
-    columns, reach = np.linspace(0, width - 1, down.shape[2]).round().astype(int), int(BAND * height)
-    for row, first, last, ink in itertools.islice(_suspects(down / white), MOST_TRIED):
+    columns, reach = probe_grids((height, width))[1][1], int(BAND * height)
+    for row, first, last, ink in _suspects(down / white)[:MOST_TRIED]:
         rows = np.arange(max(row - reach // 2, 0), min(row + reach, height))
         start, stop = max(columns[first] - width // 8, 0), min(columns[last] + width // 8, width)
         places = np.add.outer(rows * width, np.arange(start, stop))
@@ -63,7 +62,7 @@ def _away(stack: HostArray, ink: float) -> HostArray:
     return np.where((each.min(0) < 0.01) & (away < LEAST_STEP), 0, away)
 
 
-def _suspects(columns: HostArray) -> Iterator[_Suspect]:
+def _suspects(columns: HostArray) -> list[_Suspect]:
     """The widest first."""
     found = []
     for ink in 0, 1:
@@ -78,7 +77,7 @@ def _suspects(columns: HostArray) -> Iterator[_Suspect]:
             for row, (first, stop) in zip(rows[::2], ends.reshape(-1, 2), strict=True)
             if 1 < stop - first <= away.shape[1] / 2
         ]
-    return iter(sorted(found, key=lambda each: each.first - each.last))
+    return sorted(found, key=lambda each: each.first - each.last)
 
 
 def _legend(away: HostArray, top: int, columns: HostArray, is_known: bool) -> HostArray:
@@ -95,14 +94,10 @@ def _legend(away: HostArray, top: int, columns: HostArray, is_known: bool) -> Ho
         if bottom == top or not _is_rectangle(away, inked, box):
             continue
         is_solid = inked[box].mean() > 0.98
-        if is_solid and (is_known or right - left < LEAST_ASPECT * (bottom - top)):
-            continue
-        found[box] = True
-        if is_solid:
-            return _with_caption(away, step, found, right - left)
-        if ndimage.label(~inked[box])[1] > 2:
-            return found
-        found[box] = False
+        is_bar = is_solid and not is_known and right - left >= LEAST_ASPECT * (bottom - top)
+        if is_bar or (not is_solid and ndimage.label(~inked[box])[1] > 2):
+            found[box] = True
+            return _with_caption(away, step, found, right - left) if is_bar else found
     return found
 
 

@@ -15,7 +15,8 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..backends.sampling import SAMPLE_SIZE
 from ..caching import lazy
-from .legends import find_legends
+from .legends import LEAST_ASPECT, find_legends
+from .probes import joined, lines_of
 
 WIDEST_LINE = 3
 STANDS_OUT = 0.05
@@ -24,7 +25,6 @@ ABRUPT = 4
 """A sharp edge's step is so many times the next one, the picture's mean step, and one grey level."""
 SMOOTH_TURNS = 8
 """A row of a drawing on a shaded ground turns from rising to falling, or back, no more often."""
-LEAST_ASPECT = 4
 FADING_FACES = 6
 """Noise, or the edge of an object beneath, may give a drawn stroke a few."""
 MOST_SHARE, MOST_OUTLINE = 0.05, 2
@@ -56,7 +56,7 @@ def find_overlay(views: Sequence[HostArray], canvas: Canvas) -> Overlay | None:
     if min(shape) <= 2 * WIDEST_LINE:
         return None
     # All lines are read as one, since a few false steps where they meet do no harm.
-    probes = np.hstack([each.reshape(len(each), -1) for each in (views[1].swapaxes(1, 2), views[2])])
+    probes = joined([lines_of(view, axis) for axis, view in enumerate(views[1:])])
     with np.errstate(invalid="ignore", over="ignore"):
         suspects, least = _suspects(probes, spread_of(views[0]))
         suspects = [value for value in suspects if _is_rare_amid_noise(views[2], value, math.prod(shape))]

@@ -11,6 +11,8 @@ from .summaries import FAR_OUT, MEDIAN_NORMAL_SIZE, middle
 PROBES = {2: 33, 3: 6}
 """Along each axis of a line or plane. If a noisy image has one value at them all, it has it between."""
 OVERVIEW = {2: 65, 3: 17}
+FULL_SCALES = 1, 255, 65535
+"""White, or opaque."""
 LEAST_CONTRAST = 0.03
 """Of the values' scale. Fainter edges may be those of JPEG's blocks."""
 
@@ -47,11 +49,16 @@ def lines_of(view: HostArray, axis: int) -> HostArray:
     return np.moveaxis(view, 1 + axis, -1).reshape(len(view), -1, view.shape[1 + axis])
 
 
+def joined(bundles: Sequence[HostArray]) -> HostArray:
+    """``(channels, n)``: lines of several lengths, end to end."""
+    return np.hstack([lines.reshape(len(lines), -1) for lines in bundles])
+
+
 def show_objects(bundles: Sequence[HostArray]) -> bool:
     """Whether some steps along lines stand out from their noise, at a scale at which a step of one would."""
     from scipy.ndimage import median_filter
 
-    values = np.hstack([lines.reshape(len(lines), -1) for lines in bundles])
+    values = joined(bundles)
     number = np.concatenate([np.indices(lines.shape[1:])[0].ravel() for lines in bundles])
     known = np.isfinite(values).all(0)
     values, number = values[:, known], number[known]

@@ -70,16 +70,7 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
         view = best_view(picture)
         if view is None:
             return None
-        found = _fit_leading_side(picture, view)
-        brightness = view_of(picture, picture.intensities.brightness, view.cell)
-        if (
-            view.mixture in (brightness.mixture, joint_mixture(picture))
-            or brightness.verdict().clarity < CLEAR
-        ):
-            return found
-        # No plain threshold does justice to objects of unequal height, so any simpler sight beats them.
-        usual = _fit_leading_side(picture, brightness)
-        return usual if usual.agreement > CONVINCING else found
+        return _by_brightness_instead(picture, view) or _fit_leading_side(picture, view)
     plain = fit_contrast(picture, None)
     if plain is None or plain.criterion.sign == sign:
         return plain
@@ -91,6 +82,18 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
         if is_clearer or other.agreement > OTHER_SIDE * plain.agreement:
             return other
     return replace(plain, criterion=replace(plain.criterion, inverted=True))
+
+
+def _by_brightness_instead(picture: Picture, view: View) -> ContrastFit | None:
+    """If that convinces. No plain threshold suits objects of unequal height, so a lesser mixture may lead."""
+    brightness = picture.intensities.brightness
+    if view.mixture in (brightness, joint_mixture(picture)):
+        return None
+    usual = view_of(picture, brightness, view.cell)
+    if usual.verdict().clarity < CLEAR:
+        return None
+    found = _fit_leading_side(picture, usual)
+    return found if found.agreement > CONVINCING else None
 
 
 def _fit_leading_side(picture: Picture, view: View) -> ContrastFit:

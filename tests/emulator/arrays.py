@@ -3,7 +3,7 @@
 import functools
 import inspect
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from types import ModuleType, SimpleNamespace
 
 import numpy as np
@@ -32,18 +32,9 @@ class Traffic:
     uploads: int = 0
     downloads: int = 0
     downloaded_bytes: int = 0
-    array_kernels: set = field(default_factory=set, repr=False)
-    """The array calls, by name and dtypes, for each of which CuPy compiles a kernel of its own."""
 
     def reset(self):
         self.launches = self.uploads = self.downloads = self.downloaded_bytes = 0
-
-    def count_array_call(self, name, *operands):
-        self.launches += 1
-        # Zeros and copies that change nothing need no kernel.
-        if name not in ("zeros", "zeros_like", "copy"):
-            dtypes = (str(each.dtype) for each in operands if isinstance(each, DeviceArray))
-            self.array_kernels.add((name, *dtypes))
 
     def count_download(self, nbytes=8):
         self.downloads += 1
@@ -120,11 +111,11 @@ class DeviceArray:
     def __getitem__(self, key):
         part = self._memory[self._host_key(key)]
         if not _is_view(part, [self._memory]):
-            self._xp.traffic.count_array_call("getitem", self)
+            self._xp.traffic.launches += 1
         return _wrap(part, self._xp)
 
     def __setitem__(self, key, value):
-        self._xp.traffic.count_array_call("setitem", self, value)
+        self._xp.traffic.launches += 1
         self._memory[self._host_key(key)] = _operand(value)
 
     def _host_key(self, key):
@@ -137,7 +128,7 @@ class DeviceArray:
 
 def _add_operator(name):
     def method(self, *others):
-        self._xp.traffic.count_array_call(name, self, *others)
+        self._xp.traffic.launches += 1
         with np.errstate(all="ignore"):
             return _wrap(getattr(self._memory, name)(*map(_operand, others)), self._xp)
 
@@ -218,7 +209,7 @@ def _on_device(name, function, xp, cupy_function, *bound):
         else:
             sources = [memory_of(value) for value in (*bound, *args) if isinstance(value, DeviceArray)]
             if isinstance(function, np.ufunc) or not _is_view(result, sources):
-                xp.traffic.count_array_call(name, *bound, *args)
+                xp.traffic.launches += 1
         return _wrap(result, xp)
 
     return call

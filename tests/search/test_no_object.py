@@ -1,14 +1,11 @@
 """Noise is no object, and faint or tiny objects are not noise."""
 
-import io
-
 import numpy as np
 import pytest
-from PIL import Image
 from scipy import ndimage
 
 import gpuseg
-from tests.support import UNGUIDED_MODELS, ball, dice, distance_from, with_noise
+from tests.support import UNGUIDED_MODELS, ball, dice, distance_from, jpeg, with_noise
 
 NOISES = {
     "Gaussian": lambda rng, shape: rng.standard_normal(shape),
@@ -78,20 +75,14 @@ def test_tiny_and_thin_images_show_their_object(shape):
     np.testing.assert_array_equal(gpuseg.segment(with_noise(truth, 0.02)).mask, truth)
 
 
-def as_jpeg(image, quality):
-    file = io.BytesIO()
-    Image.fromarray(image.astype("u1")).save(file, "jpeg", quality=quality)
-    return np.array(Image.open(file))
-
-
 BLANKS = {
     "banded rows": lambda rng: rng.normal(size=(128, 128)) + rng.normal(0, 3, (128, 1)),
     "banded columns": lambda rng: rng.normal(size=(200, 260)) + rng.normal(0, 1, 260),
     "banded slices": lambda rng: rng.normal(size=(48, 32, 32)) + rng.normal(0, 1, (48, 1, 1)),
     "rare photons under a ramp": lambda rng: rng.poisson(np.linspace(0.004, 0.036, 300), (256, 300)),
     "photons under a ramp": lambda rng: rng.poisson(np.linspace(0.02, 0.18, 300), (256, 300)),
-    "small JPEG": lambda rng: as_jpeg(rng.normal(30, 1, (64, 64)), 75),
-    "noisier JPEG": lambda rng: as_jpeg(rng.normal(30, 2, (128, 128)), 75),
+    "small JPEG": lambda rng: jpeg(rng.normal(30, 1, (64, 64))),
+    "noisier JPEG": lambda rng: jpeg(rng.normal(30, 2, (128, 128))),
 }
 
 
@@ -117,7 +108,7 @@ NEARLY_BLANKS = {
         DISC.any(1)[:, None] | DISC,
     ),
     "disc of photons": (np.random.default_rng(0).poisson((0.1 + DISC) * np.linspace(0.5, 1.5, 192)), DISC),
-    "dots in a JPEG": (as_jpeg(with_noise(60 + 6 * DOTS, 2), 75), DOTS),
+    "dots in a JPEG": (jpeg(with_noise(60 + 6 * DOTS, 2)), DOTS),
     "squares on JPEG's grid": (SQUARES * np.uint8(255), SQUARES),
     "one level on a high ground": (DISC + 1000, DISC),
 }
@@ -141,5 +132,5 @@ def test_the_marks_of_a_sensor_or_of_jpeg_are_no_object(seed):
     rng = np.random.default_rng(seed)
     noise = rng.standard_normal((300, 400))
     steps = np.round(np.add.outer(np.linspace(0, 40, 300), np.linspace(0, 9, 400)))
-    for image in as_jpeg(30 + noise, 75), noise + rng.normal(0, 0.3, (300, 1)), steps:
+    for image in jpeg(30 + noise), noise + rng.normal(0, 0.3, (300, 1)), steps:
         assert not gpuseg.segment(image).mask.any()
