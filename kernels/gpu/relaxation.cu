@@ -128,7 +128,7 @@ __device__ bool survey(PixelPatch<D> patch, Shape<D> shape, const Byte* labels, 
 }
 
 // Lists the patches in which a pixel steers. It looks at every pixel, and apart from the steps it needs
-// fewer registers, so that more blocks run at once.
+// half the registers in 2D, so that more blocks run at once.
 // `relaxed` is u and then the dual. `notes` is room for two bytes a pixel, and `active` for each patch's
 // number and then their count.
 template <int D>
