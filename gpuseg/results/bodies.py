@@ -82,15 +82,15 @@ def ball_volume(diameter: float, ndim: int) -> float:
 
 def _about_centres(triangles: HostArray, middles: HostArray) -> tuple[HostArray, HostArray, HostArray]:
     """The sums first move to each box's middle in integers, which undoes wrapping and rounds nothing."""
-    count, ndim = middles.shape
-    moments = np.empty((count, 1 + ndim, 1 + ndim), np.int64)
-    rows, columns = np.triu_indices(1 + ndim)
-    moments[:, rows, columns] = moments[:, columns, rows] = triangles
-    moments[:, 1:] -= middles[:, :, None] * moments[:, :1]
-    moments[:, :, 1:] -= middles[:, None] * moments[:, :, :1]
-    sizes = moments[:, 0, 0].copy()
-    offsets = moments[:, 0, 1:] / np.maximum(sizes, 1)[:, None]
-    return sizes, middles + offsets, moments[:, 1:, 1:] - outer_products(offsets, sizes)
+    middles, order = np.ascontiguousarray(middles.T), 1 + middles.shape[1]
+    moments = np.empty((order, order, len(triangles)), np.int64)
+    rows, columns = np.triu_indices(order)
+    moments[rows, columns] = moments[columns, rows] = triangles.T
+    moments[1:] -= middles[:, None] * moments[:1]
+    moments[:, 1:] -= middles * moments[:, :1]
+    sizes = moments[0, 0].copy()
+    offsets = moments[0, 1:] / np.maximum(sizes, 1)
+    return sizes, (middles + offsets).T, (moments[1:, 1:] - sizes * offsets[:, None] * offsets).T
 
 
 @lru_cache(16)

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..backends.protocol import HostArray
 from .basins import Landscape
-from .bodies import Bodies, ball_volume, outer_products
+from .bodies import Bodies, ball_volume
+from .masses import Masses
 
 # A cut stands if the log of the lower summit over the pass exceeds the sum of these.
 LEAST_NECK = 0.03
@@ -42,9 +43,10 @@ class _Usual(NamedTuple):
 
 def owners_of(basins: Bodies, land: Landscape) -> HostArray:
     """For each basin, one that stands for its object."""
-    owners = _merged(basins, land, np.arange(len(land.peaks)), None)
-    owners = _merged(basins, land, owners, _Usual.among(basins.joined(owners).sizes))
-    return _without_cuts_between_holes(basins, land, owners)
+    masses = Masses.of(basins)
+    owners, objects = _merged(masses, land, np.arange(len(land.peaks)), None)
+    owners, objects = _merged(objects, land, owners, _Usual.among(objects.sizes[objects.sizes > 0]))
+    return _without_cuts_between_holes(objects, land, owners)
 
 
 def dust_size(sizes: HostArray, shape: tuple[int, ...], spacing: tuple[float, ...]) -> float:
@@ -56,64 +58,54 @@ def dust_size(sizes: HostArray, shape: tuple[int, ...], spacing: tuple[float, ..
     return max(DUST**ndim * usual.median, min(DUST**ndim * usual.typical, widest))
 
 
-def _merged(basins: Bodies, land: Landscape, owners: HostArray, usual: _Usual | None) -> HostArray:
+def _merged(
+    objects: Masses, land: Landscape, owners: HostArray, usual: _Usual | None
+) -> tuple[HostArray, Masses]:
     """In each round, every object that is not cut off from a higher one joins it, over their highest pass."""
-    ranks, order = np.argsort(np.argsort(land.peaks, stable=True)), np.argsort(-land.passes, stable=True)
+    order = np.argsort(-land.passes, stable=True)
     pairs, passes = land.neighbours[:, order], land.passes[order]
-    heads = np.unique(owners)
-    bodies = basins.joined(owners)
     while True:
         pairs = owners[pairs]
         apart = pairs[0] != pairs[1]
         pairs, passes = pairs[:, apart], passes[apart]
-        lower, higher = np.where(ranks[pairs[0]] < ranks[pairs[1]], pairs, pairs[::-1])
-        first, second = (bodies.select(np.searchsorted(heads, side)) for side in (lower, higher))
+        one, other = land.peaks[pairs]
+        lower, higher = np.where(np.where(one == other, pairs[0] < pairs[1], one < other), pairs, pairs[::-1])
+        first, second = objects.select(lower), objects.select(higher)
 
-        offsets = land.places[lower] - land.places[higher], (first.centres - second.centres) * land.spacing
+        offsets = land.places[lower] - land.places[higher], (first.centres - second.centres).T * land.spacing
         distances = np.linalg.norm(offsets, axis=2).max(0)
         lengths = distances / (land.depths[lower] + land.depths[higher] + 1)
         needed = LEAST_NECK + FOR_LENGTH * (lengths - ROUND_LENGTH).clip(0)
-        needed -= np.minimum(_gain_in_fit(first, second), MOST_FOR_ROUNDNESS)
+        gain_in_fit = np.log(first.joined_to(second).ellipses / (first.ellipses + second.ellipses))
+        needed -= np.minimum(gain_in_fit, MOST_FOR_ROUNDNESS)
         if usual is not None:
             needed[np.minimum(first.sizes, second.sizes) < LOBE ** len(land.spacing) * usual.median] = np.inf
             needed += FOR_SMALLNESS * (USUAL_PAIR - (first.sizes + second.sizes) / usual.typical).clip(0, 1)
         # Where there is no neck at all, as along a smooth ring, no gain can make one.
         joins = np.flatnonzero(np.log((1 + land.peaks[lower]) / (1 + passes)) < np.maximum(needed, 1e-3))
         if not len(joins):
-            return owners
+            return owners, objects
 
         movers, highest = np.unique(lower[joins], return_index=True)
         parents = np.arange(len(owners))
         parents[movers] = higher[joins[highest]]
         while ((grandparents := parents[parents]) != parents).any():
             parents = grandparents
-        owners, bodies, heads = parents[owners], bodies.joined(parents[heads]), np.unique(parents[heads])
+        owners, objects = parents[owners], objects.joined(parents)
 
 
-def _without_cuts_between_holes(basins: Bodies, land: Landscape, owners: HostArray) -> HostArray:
+def _without_cuts_between_holes(objects: Masses, land: Landscape, owners: HostArray) -> HostArray:
     """A hollow clump is one object, such as a stamped coin, if one ellipse fits it better than several do."""
     from scipy import sparse
 
     links = sparse.coo_array((np.ones(len(land.passes)), land.neighbours), shape=(len(owners),) * 2)
     clumps = sparse.csgraph.connected_components(links, directed=False)[1]
-    wholes, parts, heads = basins.joined(clumps), basins.joined(owners), np.unique(owners)
-    depths, first_heads = np.zeros(len(wholes.sizes)), heads[np.unique(clumps[heads], return_index=True)[1]]
+    wholes, heads = objects.joined(clumps), np.flatnonzero(objects.sizes)
+    depths, first_heads = np.zeros(len(owners)), np.full(len(owners), len(owners))
     np.maximum.at(depths, clumps, land.depths)
-    covariances = wholes.scatters * np.outer(land.spacing, land.spacing) / wholes.sizes[:, None, None]
-    is_hollow = (len(land.spacing) + 2) * np.linalg.eigvalsh(covariances)[:, 0] > (HOLLOW * depths) ** 2
-    of_parts = np.bincount(clumps[heads], _ellipses(parts.sizes, parts.scatters))
-    is_one = is_hollow & (_ellipses(wholes.sizes, wholes.scatters) < of_parts)
+    np.minimum.at(first_heads, clumps[heads], heads)
+    is_one = wholes.ellipses < np.bincount(clumps[heads], objects.select(heads).ellipses, len(owners))
+    covariances = wholes.covariances[..., is_one].T * np.outer(land.spacing, land.spacing)
+    squared_widths = (len(land.spacing) + 2) * np.linalg.eigvalsh(covariances)[:, 0]
+    is_one[is_one] = squared_widths > (HOLLOW * depths[is_one]) ** 2
     return np.where(is_one[clumps], first_heads[clumps], owners)
-
-
-def _gain_in_fit(first: Bodies, second: Bodies) -> HostArray:
-    """The log of the size of the pair's ellipse over the sum of their own."""
-    sizes = first.sizes + second.sizes
-    between = outer_products(first.centres - second.centres, first.sizes * second.sizes / sizes)
-    whole = _ellipses(sizes, first.scatters + second.scatters + between)
-    return np.log(whole / (_ellipses(first.sizes, first.scatters) + _ellipses(second.sizes, second.scatters)))
-
-
-def _ellipses(sizes: HostArray, scatters: HostArray) -> HostArray:
-    """In proportion to the size of the ellipse with these moments, where each pixel is a unit square."""
-    return np.sqrt(np.linalg.det(scatters / sizes[:, None, None] + np.eye(scatters.shape[1]) / 12))
