@@ -13,15 +13,19 @@
 // Every thread of every block must make the same calls.
 class Phases {
    public:
-    __device__ explicit Phases(Index* scratch) : scratch(scratch) { draw(false); }
+    __device__ explicit Phases(Index* scratch) : scratch(scratch) { draw(); }
 
     // Calls work(job) for each of so many jobs, in some block.
     template <class Work>
     __device__ void run(Index jobs, Work work) {
-        for (; ticket < first + jobs; draw(true)) {
+        if (ticket < first + jobs) {
             wait();
-            ANNOUNCE_JOB(ticket, first);
-            work(ticket - first);
+            int done = 0;
+            for (; ticket < first + jobs; draw(), ++done) {
+                ANNOUNCE_JOB(ticket, first);
+                work(ticket - first);
+            }
+            report(done);
         }
         first += jobs;
     }
@@ -44,16 +48,19 @@ class Phases {
 
     __device__ Index* counter(int name) const { return scratch + blockIdx.y * SCRATCH_LENGTH + name; }
 
-    __device__ void draw(bool has_done_one) {
+    __device__ void draw() {
         __shared__ Index drawn;
         __syncthreads();
-        if (threadIdx.x == 0) {
-            __threadfence();
-            if (has_done_one) atomic_add(counter(DONE), 1);
-            drawn = atomic_add(counter(DRAWN), 1);
-        }
+        if (threadIdx.x == 0) drawn = atomic_add(counter(DRAWN), 1);
         __syncthreads();
         ticket = drawn;
+    }
+
+    // A fence costs as much as a small job, so a block reports all its jobs of a phase at once.
+    __device__ void report(int done) const {
+        if (threadIdx.x != 0) return;
+        __threadfence();
+        atomic_add(counter(DONE), done);
     }
 
     // No job starts before its phase, so the first jobs to be done are those of earlier phases.

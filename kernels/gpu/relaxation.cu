@@ -74,13 +74,14 @@ struct Relaxation {
         constexpr int OWN = PixelPatch<D>::SLOTS / THREADS;
         __shared__ Board<D> board;
         __shared__ PixelPatch<D> patch;
+        __shared__ Byte contacts_at[PixelPatch<D>::SLOTS];
         if (threadIdx.x == 0) patch = {shape, number};
         __syncthreads();
 
         Relaxed<D> own[OWN];
         for_own_slots<D>([&](int k, int slot) {
-            own[k] =
-                shape.contains(patch.point(slot)) ? load({shape, patch.point(slot)}, from) : Relaxed<D>{};
+            const Point<D> point = patch.point(slot);
+            own[k] = shape.contains(point) ? load({shape, point}, from, contacts_at[slot]) : Relaxed<D>{};
         });
         ROLLED for (int step = 0; step < steps; ++step) take_step(own, board);
 
@@ -91,7 +92,7 @@ struct Relaxation {
         });
         for_own_core<D>(patch, shape, [&](Pixel<D> pixel, int slot) {
             const Index i = pixel.index;
-            const Byte own_contacts = contacts[i];
+            const Byte own_contacts = contacts_at[slot];
             if (has(own_contacts, IS_FREE)) moved[i] = is_inside(states[!from][i] = board.at_pixel(slot));
             for (int axis = 0; has(own_contacts, STEERS) && axis < D; ++axis)
                 dual(!from)[pixel.face_after(axis)] = board.at_face(axis, slot);
@@ -100,12 +101,14 @@ struct Relaxation {
 
     __device__ float* dual(int state) const { return states[state] + shape.size(); }
 
-    __device__ Relaxed<D> load(Pixel<D> pixel, int from) const {
+    __device__ Relaxed<D> load(Pixel<D> pixel, int from, Byte& kept_contacts) const {
         const Index i = pixel.index;
+        const Byte own_contacts = contacts[i];
         Relaxed<D> state = {held_to_side(states[from][i], faces.labels[i])};
         for (int axis = 0; axis < D; ++axis) state.dual[axis] = dual(from)[pixel.face_after(axis)];
-        if (!has(contacts[i], STEERS)) state.dual = {};
-        state.prepare(pixel, contacts[i], force[i], faces, balance);
+        if (!has(own_contacts, STEERS)) state.dual = {};
+        state.prepare(pixel, own_contacts, force[i], faces, balance);
+        kept_contacts = own_contacts;
         return state;
     }
 };

@@ -89,9 +89,13 @@ __global__ void moments_by_term(const float* stack, const bool* mask, const Byte
         if (part >= parts) return;
         const Entry entry = entry_of(term, channels);
         double inside = 0, outside = 0;
+        // With no branch between them, the loads of several pixels are under way at once.
+#pragma unroll 8
         for (Index i = part; i < size; i += parts) {
-            if (labels[i] == IGNORED) continue;
-            (!mask || mask[i] ? inside : outside) += moment_term(stack + i, size, entry.row, entry.column);
+            const double product = moment_term(stack + i, size, entry.row, entry.column);
+            const bool counts = labels[i] != IGNORED, is_inside = !mask || mask[i];
+            inside += counts & is_inside ? product : 0;
+            outside += counts & !is_inside ? product : 0;
         }
         partials.at(term, part) = inside;
         partials.at(terms + term, part) = outside;

@@ -30,8 +30,12 @@ __device__ void specialise(T number, Run run) {
     run(number);
 }
 
-// Adds to a total in shared memory.
-__device__ inline void add_in_block(Index* total, Index value) { atomic_add(total, value); }
+// Adds to a total in shared memory, by halves. There, an atomic of 64 bits is a loop that contention spins.
+__device__ inline void add_in_block(Index* total, Index value) {
+    unsigned* const halves = reinterpret_cast<unsigned*>(total);
+    const unsigned low = unsigned(value), carry = atomicAdd(&halves[0], low) + low < low;
+    if (const unsigned high = unsigned(value >> 32) + carry) atomicAdd(&halves[1], high);
+}
 
 // The address of shared memory, which a CPU has to look up.
 template <class T>
