@@ -1,13 +1,14 @@
 """Taking the caller's kind of array onto a backend, and giving the same kind back."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..backends.protocol import Array, Backend
+from ..backends.protocol import Array, Backend, HostArray
+from ..threads import copying_threads, side_by_side
 
 DLPACK_CPU = 1
 
@@ -70,6 +71,25 @@ def upload(array: Array, backend: Backend, dtype: Any = None) -> Array:
     axes = np.argsort(-np.abs(array.strides), stable=True)
     arrived = backend.asarray(array.transpose(axes)).transpose(np.argsort(axes).tolist())
     return backend.xp.ascontiguousarray(arrived, dtype)
+
+
+def copy_of(array: Array) -> Array:
+    """With its axes in the same order in memory. Threads share out a large one on the host."""
+    if not isinstance(array, np.ndarray) or (threads := copying_threads(array.nbytes)) == 1:
+        return array.copy("K")
+    copy = np.empty_like(array)
+    axis = int(np.argmax(np.multiply(copy.strides, np.greater_equal(copy.shape, threads))))
+
+    def copy_parts(pairs: Iterator[tuple[HostArray, HostArray]]) -> None:
+        for pair in pairs:
+            np.copyto(*pair)
+
+    side_by_side(
+        copy_parts,
+        zip(*(np.array_split(each, threads, axis) for each in (copy, array)), strict=True),
+        threads,
+    )
+    return copy
 
 
 def exact_float(dtype: np.dtype[Any]) -> type[np.floating[Any]]:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..backends.protocol import Array, Backend
-from ..image.arrays import exact_float, upload
+from ..image.arrays import copy_of, exact_float, upload
 from ..image.hints import Window
 from ..image.inputs import Inputs, check_inputs
 from ..image.layout import channels_first
@@ -30,7 +30,7 @@ class Source:
         """It stays right when the caller reuses the array, as a camera does its buffer."""
 
         def copy(array: Array) -> Array:
-            return channels_first(array, inputs.channel_axis)[(slice(None), *window)].copy("K")
+            return copy_of(channels_first(array, inputs.channel_axis)[(slice(None), *window)])
 
         is_masked = isinstance(inputs.original, np.ma.MaskedArray)
         missing = copy(np.ma.getmaskarray(inputs.original)) if is_masked else None

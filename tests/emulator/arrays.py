@@ -80,9 +80,16 @@ class DeviceArray:
             return _on_device(name, attribute, self._xp, getattr(_cupy().ndarray, name), self)
         return _wrap(attribute, self._xp)
 
-    def get(self):
+    def get(self, out=None):
         self._xp.traffic.count_download(self._memory.nbytes)
-        return self._memory.copy()
+        if out is None:
+            return self._memory.copy()
+        _copy_exactly(out, self._memory)
+        return out
+
+    def set(self, host):
+        self._xp.traffic.uploads += 1
+        _copy_exactly(self._memory, _upload(host))
 
     def item(self):
         return self.get().item()
@@ -240,6 +247,12 @@ def _upload(host):
     if host.dtype.kind not in "biufc" or host.dtype.char in "gG":
         raise ValueError(f"Unsupported dtype {host.dtype}")
     return host.astype(host.dtype.newbyteorder("="))
+
+
+def _copy_exactly(destination, source):
+    if destination.shape != source.shape or not destination.flags.c_contiguous:
+        raise ValueError("A transfer needs a contiguous array of the same shape")
+    np.copyto(destination, source, casting="no")
 
 
 def _refuse_cuda_libraries(name):

@@ -51,6 +51,9 @@ class EmulatedDriver:
     def new_stream(self):
         return _Switch(self.xp.current, "stream", next(self._handles))
 
+    def pinned(self, size):
+        return np.full(size, 0xFF, np.uint8)
+
     def wait(self, device_id):
         """A stream is only a name here: every launch runs at once."""
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 import gpuseg
 from gpuseg import ops
-from gpuseg.image.arrays import upload
+from gpuseg.image.arrays import copy_of, upload
 from tests.support import dice
 
 VALUES, TRUTH = gpuseg.datasets.noisy_object((40, 48), noise=0.2)
@@ -46,8 +46,9 @@ def test_any_layout_arrives_contiguous(backend, layout):
 
 def test_a_picture_travels_as_it_lies_in_memory(emulated_backend, monkeypatch):
     picture, sent = np.dstack([TRUTH * np.uint8(200)] * 3), []
-    send = emulated_backend.xp.asarray
-    monkeypatch.setattr(emulated_backend.xp, "asarray", lambda host: sent.append(host) or send(host))
+    transfers = emulated_backend.launch.transfers
+    send = transfers.upload
+    monkeypatch.setattr(transfers, "upload", lambda host: sent.append(host) or send(host))
     gpuseg.segment(picture, backend=emulated_backend)
     assert np.shares_memory(sent[0], picture)
     assert sent[0].nbytes == picture.nbytes
@@ -119,3 +120,17 @@ def test_a_jax_array_in_gives_one_out(platform):
     environment = os.environ | {"JAX_PLATFORMS": platform, "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
     command = [sys.executable, "-c", JAX_PROGRAM, platform]
     subprocess.run(command, cwd=Path(__file__).parents[2], env=environment, check=True)
+
+
+@pytest.mark.parametrize(
+    "view",
+    [np.s_[:], np.s_[:1], np.s_[:, ::-1, 5:], np.s_[::2]],
+    ids=["whole", "one plane", "reversed", "strided"],
+)
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_threads_copy_a_large_array_whole(monkeypatch, view, order):
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    array = np.arange(3 * 1201 * 1500.0).reshape(3, 1201, 1500, order=order)[view]
+    copy = copy_of(array)
+    assert np.array_equal(copy, array)
+    assert not np.may_share_memory(copy, array)

@@ -39,15 +39,16 @@ class CudaBackend(BoxKernels, DistanceKernels, MomentKernels, RelaxationKernels,
         with self.device_of(array):
             if _cuda_device_id(array) is None:
                 host = array if isinstance(array, np.ndarray) else np.from_dlpack(array)
-                array = self.xp.asarray(np.ascontiguousarray(host))
+                array = self.launch.transfers.upload(np.ascontiguousarray(host))
             elif not isinstance(array, self.xp.ndarray):
                 array = self.xp.from_dlpack(array)
             # To NumPy any byte but 0 is true, and Pillow's is 255. To C++ it must be 1.
             return self.xp.ascontiguousarray(array.view(np.uint8) != 0 if array.dtype == bool else array)
 
     def to_host(self, array: Array) -> HostArray:
-        host: HostArray = self.xp.asnumpy(array)
-        return host
+        return (
+            self.launch.transfers.download(array) if isinstance(array, self.xp.ndarray) else np.asarray(array)
+        )
 
     def _empty(self, beside: Array, shape: Sequence[int], dtype: DTypeLike = np.float32) -> Array:
         return self.launch.on_device(beside.device.id, self.xp.empty, tuple(shape), dtype)
@@ -56,7 +57,8 @@ class CudaBackend(BoxKernels, DistanceKernels, MomentKernels, RelaxationKernels,
         return self.launch.on_device(beside.device.id, self.xp.zeros, tuple(shape), dtype)
 
     def _upload(self, beside: Array, host: ArrayLike, dtype: DTypeLike = np.float32) -> Array:
-        return self.launch.on_device(beside.device.id, self.xp.asarray, np.ascontiguousarray(host, dtype))
+        upload = self.launch.transfers.upload
+        return self.launch.on_device(beside.device.id, upload, np.ascontiguousarray(host, dtype))
 
     def _scratch(self, beside: Array) -> Array:
         return self.launch.scratch(beside.device.id)

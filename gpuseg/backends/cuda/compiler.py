@@ -1,10 +1,10 @@
 """Compiling each kernel once for a device, on its first use."""
 
-import itertools
 import threading
 from collections.abc import Iterable
+from functools import partial
 
-from ...threads import thread_count
+from ...threads import side_by_side, thread_count
 from ..compiled.sources import Module
 from .driver import CompiledKernel, Driver
 from .notice import CompileNotice
@@ -35,19 +35,11 @@ class Compiler:
     def _compile_with_followers(self, instantiation: str, device_id: int) -> None:
         name, _, axes = instantiation.rstrip(">").partition("<")
         kernels = [self._kernels[each][1] for each in FOLLOWERS.get(name, ())]
-        waiting = iter([each.instantiation((axes,) * len(each.template_parameters)) for each in kernels])
-        # An executor would refuse a caller that has outlived the main thread.
-        helpers = [
-            threading.Thread(target=self._compile, args=(waiting, device_id))
-            for _ in range(min(thread_count() - 1, len(kernels)))
-        ]
-        for helper in helpers:
-            helper.start()
-        self._compile(itertools.chain([instantiation], waiting), device_id)
-        for helper in helpers:
-            helper.join()
+        followers = [each.instantiation((axes,) * len(each.template_parameters)) for each in kernels]
+        threads = min(thread_count(), 1 + len(followers))
+        side_by_side(partial(self._compile, device_id), [instantiation, *followers], threads)
 
-    def _compile(self, instantiations: Iterable[str], device_id: int) -> None:
+    def _compile(self, device_id: int, instantiations: Iterable[str]) -> None:
         with self._driver.device(device_id):
             for each in instantiations:
                 if (each, device_id) not in self._compiled:

@@ -5,9 +5,11 @@ from contextlib import AbstractContextManager
 from types import ModuleType
 from typing import Any, Protocol
 
+import numpy as np
 from numpy.lib import NumpyVersion
 
 from ..compiled.sources import Module
+from ..protocol import HostArray
 
 OLDEST_CUPY = "14.2.0"
 """Those before it compile templates anew in every process."""
@@ -40,6 +42,12 @@ class Driver(Protocol):
 
     def current_stream(self, device_id: int) -> int:
         """The handle of the stream that this thread's launches on that device go to."""
+
+    def new_stream(self) -> AbstractContextManager[object]:
+        """A context in which the current device's work goes to a stream that waits for no other."""
+
+    def pinned(self, size: int) -> HostArray:
+        """Bytes on the host that a device can reach by itself."""
 
     def wait(self, device_id: int) -> None:
         """Return when all work on that device's current stream is done."""
@@ -74,6 +82,13 @@ class CupyDriver:
 
     def current_stream(self, device_id: int) -> int:
         return int(self.xp.cuda.get_current_stream(device_id).ptr)
+
+    def new_stream(self) -> AbstractContextManager[object]:
+        context: AbstractContextManager[object] = self.xp.cuda.Stream(non_blocking=True)
+        return context
+
+    def pinned(self, size: int) -> HostArray:
+        return np.frombuffer(self.xp.cuda.alloc_pinned_memory(size), np.uint8, size)
 
     def wait(self, device_id: int) -> None:
         with self.device(device_id):

@@ -10,6 +10,7 @@ from ..compiled.sources import Module
 from .compiler import Compiler
 from .driver import Driver
 from .scratch import Scratch
+from .transfers import Transfers
 
 T = TypeVar("T")
 
@@ -30,7 +31,7 @@ class Launcher:
     def __init__(self, driver: Driver, modules: Sequence[Module]) -> None:
         self.driver = driver
         self.xp = driver.xp
-        self.scratch = Scratch(driver)
+        self.scratch, self.transfers = Scratch(driver), Transfers(driver)
         self._signatures = {
             kernel.name: Signature(kernel, self.xp.ndarray, NULL)
             for module in modules
