@@ -13,11 +13,12 @@ struct Tiling {
         for (int axis = 0; axis < D; ++axis) cells[axis] = ceiling_quotient(pixels[axis], factors[axis]);
     }
 
-    PORTABLE Index cell_of(Index pixel) const {
-        Point<D> point = pixels.point(pixel);
+    PORTABLE Point<D> cell_at(Point<D> point) const {
         for (int axis = 0; axis < D; ++axis) point[axis] = quotient(point[axis], factors[axis]);
-        return cells.index(point);
+        return point;
     }
+
+    PORTABLE Index cell_of(Index pixel) const { return cells.index(cell_at(pixels.point(pixel))); }
 
     // Calls visit(first pixel, length) for each of a cell's rows.
     template <class Visit>

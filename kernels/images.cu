@@ -53,7 +53,7 @@ __global__ void supported_extremes(const Real* raw, const Byte* labels, double* 
                 best = greater(best, supported_value(Pixel<D>(shape, i), raw, labels, sign));
         };
         const Index size = shape.size(), reach = shape.stride(0);
-        for (Index group : grid_share(ceiling_quotient(size, ABREAST))) {
+        const auto visit = [&](Index group) {
             const Index first = group * ABREAST;
             int could = first < reach || first + ABREAST + reach > size;
             if (!could) {
@@ -64,9 +64,17 @@ __global__ void supported_extremes(const Real* raw, const Byte* labels, double* 
                 raise(depth, -1, i, raw[i]);
                 raise(height, 1, i, raw[i]);
             }
+        };
+        // Threads pool their best now and then. Else one of each warp would beat its own at every turn.
+        Range<Index> groups = grid_share(ceiling_quotient(size, ABREAST));
+        ROLLED for (Index turns = 1; __syncthreads_or(groups != groups.stop); turns *= 8) {
+            ROLLED for (Index turn = 0; turn < turns && groups != groups.stop; ++turn, ++groups)
+                visit(*groups);
+            depth = block_reduce(depth, Maximum());
+            height = block_reduce(height, Maximum());
         }
-        partials.store(2 * channel, block_reduce(depth, Maximum()));
-        partials.store(2 * channel + 1, block_reduce(height, Maximum()));
+        partials.store(2 * channel, depth);
+        partials.store(2 * channel + 1, height);
     }
     partials.finish(scratch, -infinity(), Maximum(),
                     [&](int term, double most) { extremes[term] = term % 2 ? most : -most; });

@@ -44,6 +44,12 @@ PORTABLE T greater(T a, T b) {
     return b > a ? b : a;
 }
 
+// One instruction each, where a comparison and a choice are two. They differ only if `a` is NaN.
+#ifdef __CUDA_ARCH__
+PORTABLE float lesser(float a, float b) { return fminf(a, b); }
+PORTABLE float greater(float a, float b) { return fmaxf(a, b); }
+#endif
+
 template <class T>
 PORTABLE T clamp(T value, T low, T high) {
     return lesser(greater(value, low), high);

@@ -1,6 +1,6 @@
-#include "streams.cuh"
 #include "reductions.cuh"
 #include "starts.cuh"
+#include "streams.cuh"
 
 __global__ void float_histogram(const float* values, const Byte* labels, Index* counts, Index* scratch,
                                 Index size) {

@@ -18,24 +18,27 @@ struct Patch {
 
     // How many patches cover `shape`, along each axis.
     PORTABLE static Shape<D> layout(Shape<D> shape) {
-        for (int axis = 0; axis < D; ++axis)
-            shape[axis] = ceiling_quotient(shape[axis], side(axis) - 2 * HALO);
+        for (int axis = 0; axis < D; ++axis) shape[axis] = ceiling_quotient(shape[axis], core_side(axis));
         return shape;
     }
 
-    PORTABLE static bool is_in_core(int slot) {
-        bool is_within = true;
-        for (int axis = 0; axis < D; ++axis) {
-            is_within &= position(slot, axis) >= HALO && position(slot, axis) < side(axis) - HALO;
-        }
-        return is_within;
+    PORTABLE static constexpr int core_side(int axis) { return side(axis) - 2 * HALO; }
+    static constexpr int CORE_SLOTS =
+        (D == 3 ? DEPTH - 2 * HALO : 1) * (HEIGHT - 2 * HALO) * (WIDTH - 2 * HALO);
+
+    // They are numbered in raster order.
+    PORTABLE static int core_slot(unsigned number) {
+        int slot = 0;
+        for (int axis = D - 1; axis >= 0; number /= core_side(axis--))
+            slot += (HALO + number % core_side(axis)) * stride(axis);
+        return slot;
     }
 
     Point<D> corner;
 
     Patch() = default;
     PORTABLE Patch(Shape<D> shape, Index number) : corner(layout(shape).point(number)) {
-        for (int axis = 0; axis < D; ++axis) corner[axis] = corner[axis] * (side(axis) - 2 * HALO) - HALO;
+        for (int axis = 0; axis < D; ++axis) corner[axis] = corner[axis] * core_side(axis) - HALO;
     }
 
     // It may lie beyond the grid.

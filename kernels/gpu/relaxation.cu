@@ -14,12 +14,12 @@ __device__ void for_own_slots(Visit visit) {
     for (int k = 0; k < PixelPatch<D>::SLOTS / THREADS; ++k) visit(k, k * THREADS + int(threadIdx.x));
 }
 
-// Calls visit(pixel, slot) for those of this thread's slots that are in a patch's core.
+// Calls visit(pixel, slot) for this thread's share of a patch's core.
 template <int D, class Visit>
 __device__ void for_own_core(PixelPatch<D> patch, Shape<D> shape, Visit visit) {
-    ROLLED for (int slot : block_share(PixelPatch<D>::SLOTS)) {
-        const Point<D> point = patch.point(slot);
-        if (patch.is_in_core(slot) && shape.contains(point)) visit(Pixel<D>(shape, point), slot);
+    ROLLED for (int number : block_share(PixelPatch<D>::CORE_SLOTS)) {
+        const int slot = patch.core_slot(number);
+        if (shape.contains(patch.point(slot))) visit(Pixel<D>(shape, patch.point(slot)), slot);
     }
 }
 
@@ -90,6 +90,7 @@ struct Relaxation {
             board.at_pixel(slot) = own[k].u;
             for (int axis = 0; axis < D; ++axis) board.at_face(axis, slot) = own[k].dual[axis];
         });
+        __syncthreads();
         for_own_core<D>(patch, shape, [&](Pixel<D> pixel, int slot) {
             const Index i = pixel.index;
             const Byte own_contacts = contacts_at[slot];

@@ -27,13 +27,14 @@ __global__ void block_histograms(const Byte* bins, const Byte* labels, float* to
     select_image(shape.size(), bins, labels);
     select_image(count * cells, totals);
     const auto count_cell = [&](int, const CellGroup<D>& group) {
-        const int first = threadIdx.x / group.team * count;
-        const int* counts = count_in_block(THREADS / group.team * count, [&](Counter counter) {
+        const Team team = group.team;
+        const int first = team.number() * count;
+        const int* counts = count_in_block((THREADS >> team.bits) * count, [&](Counter counter) {
             group.for_each_pixel([&](Index i) {
                 if (labels[i] != IGNORED) counter.add(first + valid_bin(bins[i], count));
             });
         });
-        ROLLED for (int bin = threadIdx.x % group.team; group.cell < cells && bin < count; bin += group.team)
+        ROLLED for (int bin = team.member(); group.cell < cells && bin < count; bin += team.size())
             totals[bin * cells + group.cell] = float(counts[first + bin]);
     };
     for_each_cell_group(tiling, 1, count_cell, int(ceiling_quotient(THREADS * count, MAX_KEYS)));
