@@ -7,7 +7,7 @@ import numpy as np
 
 from ..backends.protocol import HostArray
 from ..caching import lazy
-from .probes import joined, lines_of, probe_grids
+from .probes import joined, probe_grids
 
 NEAR = 0.25
 """Of the way from the surround's level to the picture's."""
@@ -25,6 +25,9 @@ def levels_at_border(
     third = plane.shape[1] // 3
     centre = plane[:, third:-third, third:-third].reshape(len(plane), -1, 1)
     corners = plane[:, [0, 0, -1, -1], [0, -1, 0, -1]].reshape(len(plane), -1)
+    # With the pixels beside them, or noise would often pass for one level.
+    beside = [lines[:, [0, -1]][..., np.r_[:4, -4:0]].reshape(len(plane), -1) for lines in bundles]
+    corners = np.hstack([corners, *beside])
     # A bar may have a border of its own.
     sides = [lines[..., end] for lines in bundles for end in (0, -1, 3, -4)]
     count = sides[0].shape[1]
@@ -60,11 +63,16 @@ class Crossings:
         return joined(self.bundles)
 
     @lazy
-    def places(self) -> HostArray:
-        """``(2, n)``."""
-        grids = probe_grids(self.image_shape)
-        each = [lines_of(np.array(np.meshgrid(*grids[1 + axis], indexing="ij")), axis) for axis in self.axes]
-        return joined(each)[list(self.axes)]
+    def places(self) -> list[list[HostArray]]:
+        """For each bundle, its rows and its columns, which broadcast to ``(lines, length)``."""
+        grids, places = probe_grids(self.image_shape), []
+        for axis in self.axes:
+            starts = np.meshgrid(
+                *(at[:1] if each == axis else at for each, at in enumerate(grids[1 + axis])), indexing="ij"
+            )
+            along = np.arange(self.image_shape[axis])
+            places.append([along if each == axis else starts[each].reshape(-1, 1) for each in self.axes])
+        return places
 
     @lazy
     def shape(self) -> HostArray:
@@ -77,19 +85,23 @@ class Crossings:
     @lazy
     def sizes(self) -> HostArray:
         """NaN where a pixel is missing."""
-        return np.nan_to_num(size_of(self.values), nan=np.nan, posinf=np.nan)
+        sizes = size_of(self.values)
+        return np.where(sizes < np.inf, sizes, np.nan)
 
     @lazy
     def entries(self) -> HostArray:
         """``(2, n)``: where lines that start in the surround enter the picture."""
         found = []
-        for forth in self.split(np.arange(len(self.sizes))):
-            both = np.vstack([forth, forth[:, ::-1]])
+        for sizes, places in zip(self.split(self.sizes), self.places, strict=True):
             # The stretch in which the surround leads by most, so that text and noise do not end it.
-            lead = np.where(self.sizes[both] >= NEAR, -1, 1).cumsum(1)
-            (line,) = np.nonzero((lead.max(1) > 0) & (lead.max(1) - lead[:, -1] > self.shape.min() / 8))
-            last, first = (self.places[:, both[line, lead[line].argmax(1) + step]] for step in (0, 1))
-            found.append((last + first) / 2)
+            lead = (1 - 2 * (sizes >= NEAR).view(np.int8)).cumsum(1, np.int32)
+            back = (lead[:, -1:] - np.pad(lead[:, :-1], [(0, 0), (1, 0)]))[:, ::-1]
+            for ahead, way in (lead, 1), (back, -1):
+                most = ahead.max(1)
+                (line,) = np.nonzero((most > 0) & (most - ahead[:, -1] > self.shape.min() / 8))
+                last = ahead[line].argmax(1)
+                along = (np.broadcast_to(each, sizes.shape)[:, ::way] for each in places)
+                found.append([(each[line, last] + each[line, last + 1]) / 2 for each in along])
         return np.hstack(found)
 
 

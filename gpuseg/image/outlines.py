@@ -9,6 +9,7 @@ import numpy as np
 from ..backends.protocol import HostArray
 
 MOST_SIDES = 4
+"""More would fit round any convex object."""
 FEWEST_POINTS = 6
 """On a side or a circle. Fewer line up by chance."""
 

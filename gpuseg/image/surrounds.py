@@ -58,9 +58,10 @@ def _sound_trials(
     for level, contrast in levels_at_border(views[0], bundles, axes):
         lines = Crossings([(each - level) / contrast for each in bundles], axes, shape)
         outlines = outlines_through(lines.entries, (lines.shape - 1) / 2, lines.tolerance)
-        # Part of an outline would fit too, and might pass where the whole has failed.
-        fitting = filter(_Trial.fits, (_Trial(lines, outline) for outline in outlines))
-        yield from filter(_Trial.is_sound, itertools.islice(fitting, 1))
+        trials = list(filter(_Trial.is_often_crossed, (_Trial(lines, outline) for outline in outlines)))
+        if any(trial.spans_the_image() or trial.outline.is_upright(lines.shape) for trial in trials):
+            # Part of an outline would fit too, and might pass where the whole has failed.
+            yield from filter(_Trial.is_sound, itertools.islice(filter(_Trial.fits, trials), 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +78,12 @@ class _Trial:
         """Of the image, beyond the outline."""
         return float(np.mean(self._depth < 0))
 
-    def fits(self) -> bool:
+    def is_often_crossed(self) -> bool:
         on_it = abs(self.outline.depth(*self.lines.entries)) < 2 * self.lines.tolerance
-        return on_it.sum() >= FEWEST_ENTRIES and self._parts_the_levels() and self._fits_the_edge()
+        return bool(on_it.sum() >= FEWEST_ENTRIES)
+
+    def fits(self) -> bool:
+        return self._parts_the_levels() and self._fits_the_edge()
 
     def is_sound(self) -> bool:
         if self.share > (1 / 2 if self._is_exact else 1 - LEAST_AREA):
@@ -91,7 +95,7 @@ class _Trial:
 
     @lazy
     def _depth(self) -> HostArray:
-        return self.outline.depth(*self.lines.places)
+        return np.concatenate([self.outline.depth(*places).ravel() for places in self.lines.places])
 
     @property
     def _is_exact(self) -> bool:
@@ -135,14 +139,23 @@ class _Trial:
         is_extreme = not ((self.lines.values < 0).any() and (self.lines.values > 0).any())
         return bool(is_flat and (is_extreme or (len(within) and middle(beyond) <= middle(within) / 2)))
 
-    def _encloses(self) -> bool:
+    def spans_the_image(self) -> bool:
+        """Whether it reaches across, and leaves every corner out."""
         shape = self.lines.shape
         widths = np.diff(np.clip(self.outline.span(np.arange(shape[0]), 0), 0, shape[1]), axis=0)
         extent = max(widths.max(), np.count_nonzero(widths > 0))
-        corners = self.outline.depth(*np.ix_([0, shape[0] - 1], [0, shape[1] - 1]))
+        return bool(
+            extent > LEAST_SPAN * shape.min() and self._corners.max() < 1 + 2 * WIDEST_RISE * shape.min()
+        )
+
+    @lazy
+    def _corners(self) -> HostArray:
+        return self.outline.depth(*np.ix_(*([0, size - 1] for size in self.lines.shape)))
+
+    def _encloses(self) -> bool:
         # Dim corners may rise like the top of an edge whose foot does not show.
-        has_foot = corners.min() < -self._rise
-        return bool(has_foot and corners.max() < self._margin and extent > LEAST_SPAN * shape.min())
+        has_foot = self._corners.min() < -self._rise
+        return bool(has_foot and self._corners.max() < self._margin and self.spans_the_image())
 
     def _has_holes(self) -> bool:
         """Then it is a porous body on its ground."""
