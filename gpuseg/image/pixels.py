@@ -59,6 +59,10 @@ class Pixels:
             self._coarser[factors] = Pixels(self.backend, labels, spacing, self.complete)
         return self._coarser[factors]
 
+    def without(self, mask: Array) -> "Pixels":
+        """With those pixels ignored too."""
+        return Pixels(self.backend, self.labels | mask.astype("uint8") * Label.IGNORED, self.spacing, False)
+
     def spread(self, cells: Array, factors: tuple[int, ...]) -> Array:
         """Give each pixel the value of its cell."""
         for axis, factor in enumerate(factors):

@@ -13,6 +13,7 @@ from ..image.summaries import BIN_CENTRES, BIN_EDGES, MEDIAN_NORMAL_SIZE, middle
 from ..statistics.agreement import Edges, Profile, gradient_noise
 from ..statistics.contrast import CLEAR, CONVINCING, FEWEST_CELLS, SETTLED, best_view
 from ..statistics.cuts import ABOVE_RIPPLE, Cut, first_cut
+from ..statistics.debris import beside_debris
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
 from ..statistics.mixtures import joint_mixture
@@ -103,6 +104,8 @@ def _fit_leading_side(picture: Picture, view: View) -> ContrastFit:
 
 def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> ContrastFit:
     cut = first_cut(picture, view, sign, 0.5 if is_named else LEAST_GROUND)
+    if sign > 0 and (rest := beside_debris(view, cut)):
+        return _fit_side(picture, rest, sign, is_named)
     drafts = [_Draft.of(view, criterion) for criterion in _lightings(view, sign, cut)]
     usual = next(draft for draft in reversed(drafts) if draft.criterion.lighting != "patchy")
     shines = sign > 0 and view.mixture in (picture.intensities.brightness, joint_mixture(picture))

@@ -1,9 +1,8 @@
 """How far an answer can be trusted, from 0 to 1."""
 
 import math
-from dataclasses import replace
 
-from ..backends.protocol import Array, Label
+from ..backends.protocol import Array
 from ..engine.descent import Candidate
 from ..image.picture import Picture
 from ..image.pixels import Pixels
@@ -87,5 +86,4 @@ def _without_look_alikes(grid: Pixels, pull: Array, inside: Array) -> Pixels:
     moments = backend.moments(pull[None], inside, grid.labels)
     midway = (moments[:, 0, 1] / backend.xp.maximum(moments[:, 0, 0], 1)).mean()
     own = grid.near(inside, beside)
-    others = grid.near((pull > midway) & ~own, beside) & ~own
-    return replace(grid, labels=grid.labels | others.astype("uint8") * Label.IGNORED, complete=False)
+    return grid.without(grid.near((pull > midway) & ~own, beside) & ~own)

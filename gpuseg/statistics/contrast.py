@@ -9,7 +9,7 @@ from ..image.picture import Picture, measured_once, mixed
 from .banding import without_banding
 from .blocks import BLOCK_SIDE, blocks_of_mixture, measure_blocks
 from .measures import WHITE_GRAIN, grain, measure_steps, neighbours_agree
-from .mixtures import joint_mixture, mixtures
+from .mixtures import is_mostly_grey, joint_mixture, mixtures
 from .mottle import WIDEST, Law, law_around, measure_mottle
 from .outliers import farthest_end
 from .views import View, view_of
@@ -51,7 +51,7 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
             agreement, clarity = view.verdict(sign)
             merit = agreement * min(clarity, CLEAR * HANDICAP)
             if merit > HANDICAP * best_merit and view.significance(sign) > needed:
-                if _shows_only_speckle(picture, view, sign) or _is_slight_beside(best, view, sign):
+                if _shows_only_speckle(picture, view, sign) or _is_slight_beside(picture, best, view, sign):
                     continue
                 best, best_merit = view, merit
             # In speckle, clear edges that agree poorly are the object's own noise.
@@ -62,12 +62,13 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
     return best or _view_without_trend(picture, sign)
 
 
-def _is_slight_beside(leader: View | None, view: View, sign: int | None) -> bool:
+def _is_slight_beside(picture: Picture, leader: View | None, view: View, sign: int | None) -> bool:
     """A mixture that shows only coloured dust, or the tint of JPEG's blocks, may agree with it perfectly."""
     if leader is None or leader.mixture == view.mixture or leader.verdict(sign).clarity < CLEAR:
         return False
     is_faint = LEAST_SHARE * math.hypot(*view.mixture) > math.hypot(*leader.mixture)
-    return is_faint or view.area(sign) < LEAST_SHARE * leader.area(sign)
+    # No camera gives exact greys, so on those the colour was drawn.
+    return is_faint or view.area(sign) < (1 if is_mostly_grey(picture) else LEAST_SHARE) * leader.area(sign)
 
 
 def _cells_up_to(coarsest: float) -> list[int]:

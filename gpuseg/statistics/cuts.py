@@ -8,6 +8,7 @@ import numpy as np
 
 from ..backends.protocol import HostArray
 from ..image.picture import Picture
+from ..image.pixels import Pixels
 from ..image.summaries import MEDIAN_NORMAL_SIZE
 from .agreement import PERFECT
 from .contrast import CLEAR, CONVINCING, FEWEST_CELLS
@@ -61,8 +62,7 @@ def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> C
     ripple = (base - ground[len(ground) // 4]) / MEDIAN_NORMAL_SIZE
     allowed &= (cuts > base + max(ABOVE_RIPPLE * ripple, view.still)) & (profile.clarity[upward] > CLEAR)
     thickness = view.cell * stairs.area / stairs.boundary
-    # What is thicker is a ground. Volumes are few pixels across, so their objects take up more of a side.
-    allowed &= thickness < picture.mean_side / FEWEST_CELLS * (picture.dimensions - 1)
+    allowed &= thickness < thickest_object(picture)
     body = stairs.body_under(best, base, allowed, sign, partial(are_rimmed, picture, view, sign))
 
     index = best if body is None else body
@@ -76,6 +76,11 @@ def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> C
         agreement[best] if body is None else 1.0,
         body is not None,
     )
+
+
+def thickest_object(image: Pixels) -> float:
+    """What is thicker is a ground. Volumes are few pixels across, so their objects take up more of a side."""
+    return image.mean_side / FEWEST_CELLS * (image.dimensions - 1)
 
 
 class _Stairs(NamedTuple):

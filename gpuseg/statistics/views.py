@@ -1,7 +1,7 @@
 """An image as the search sees it: one mixture of its channels, at one scale."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,10 +37,19 @@ class View:
     lattice: Light
     trend: HostArray
     """It passes through the level of the border."""
+    smooth: Array
+    """The values without it, as their edges are taken."""
     sample: Sample
     still: float
     edges: Edges
     profile: Profile
+
+    def without(self, mask: Array) -> "View":
+        """With those cells of the excerpt ignored."""
+        grid = self.excerpt.pixels.without(mask)
+        edges = Edges.of(grid, self.smooth, self.edges.noise)
+        (profile,) = edges.profiles((self.smooth, None))
+        return replace(self, excerpt=replace(self.excerpt, pixels=grid), edges=edges, profile=profile)
 
     def best_cut(self, sign: int | None = None) -> int:
         """The best plain threshold's index: of all, or of those that leave most of the image as ground."""
@@ -119,6 +128,7 @@ def view_of(picture: Picture, mixture: tuple[float, ...], cell: int, has_trend: 
         values,
         lattice,
         slopes,
+        smooth,
         sample,
         still,
         edges,
