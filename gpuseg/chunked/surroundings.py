@@ -64,7 +64,7 @@ def _cleaned(inputs: ChunkedInputs, views: list[HostArray], keeps_surround: bool
 
 def _set_aside(found: Blemishes, stack: HostArray, block_info: Any) -> HostArray:
     corner = [start for start, _ in block_info[0]["array-location"][1:]]
-    return np.where(found.outside(HOST, stack, corner), np.nan, stack)
+    return np.asarray(found.set_aside(HOST, stack, corner))
 
 
 class _Canvas(NamedTuple):

@@ -18,13 +18,12 @@ from .hints import Window
 from .impulses import find_impulses, without_impulses
 from .inputs import Inputs
 from .overlays import STANDS_OUT, WIDEST_LINE, find_overlay, spread_of
-from .probes import FULL_SCALES, as_views, lines_of, probe_grids, probe_positions, show_objects
+from .probes import FULL_SCALES, STRAYS, as_views, lines_of, probe_grids, probe_positions, show_objects
+from .seams import Tiles, find_tiles
 from .surrounds import Surround, find_surround
 
 DRAWING_LEVELS = 8
 """An image of no more values is a drawing, in which anything may be flat."""
-STRAYS = 0.1
-"""The share of a blemish that may break its rule."""
 WHOLE_PICTURE = 0.8
 """An `init` that marks this share of the picture means the picture itself."""
 CODE_GAP = 4
@@ -45,6 +44,9 @@ class Blemishes:
     opaque: float | None
     """If the last channel is alpha, its full value."""
     surround: Surround | None
+    codes: list[float]
+    """Values that stand for no data."""
+    tiles: Tiles | None
 
     @property
     def has_stuck_lines(self) -> bool:
@@ -52,7 +54,11 @@ class Blemishes:
 
     def __bool__(self) -> bool:
         has_frame = any((lines < 0).any() for lines in self.sources)
-        return has_frame or self.has_stuck_lines or any((self.padding, self.opaque, self.surround))
+        return (
+            has_frame
+            or self.has_stuck_lines
+            or any((self.padding, self.opaque, self.surround, self.codes, self.tiles))
+        )
 
     def mended(self, stack: Any, xp: Any) -> Any:
         """With the nearest sound line in place of each stuck one, since a gap would cut objects in two."""
@@ -60,9 +66,13 @@ class Blemishes:
             stack = xp.take(stack, xp.asarray(np.where(lines < 0, np.arange(len(lines)), lines)), axis)
         return stack
 
-    def outside(self, backend: Backend, stack: Array, corner: Sequence[int]) -> Array:
-        """The mask of what is not the picture, in the part of the image that begins at `corner`."""
+    def set_aside(self, backend: Backend, stack: Array, corner: Sequence[int]) -> Array:
+        """The part of the image that begins at `corner`, level, and with NaN for what is not the picture."""
         spans = [np.arange(start, start + size) for start, size in zip(corner, stack.shape[1:], strict=True)]
+        level = stack if self.tiles is None else self.tiles.levelled(backend, stack, spans)
+        return backend.xp.where(self._outside(backend, stack, spans), math.nan, level)
+
+    def _outside(self, backend: Backend, stack: Array, spans: Sequence[HostArray]) -> Array:
         outside = backend.xp.zeros(stack.shape[1:], bool)
         if self.padding is not None:
             value, zone = backend.asarray(self.padding.value), backend.asarray(self.padding.zone)
@@ -70,6 +80,8 @@ class Blemishes:
                 nearest = np.rint(span * (zone.shape[axis] - 1) / max(len(lines) - 1, 1)).astype(int)
                 zone = zone.take(backend.asarray(nearest), axis)
             outside = zone & (stack == value.reshape(-1, *[1] * len(spans))).all(axis=0)
+        for code in self.codes:
+            outside |= (stack == code).all(axis=0)
         for span, lines in zip(np.ix_(*spans), self.sources, strict=True):
             outside |= backend.asarray(lines[span] < 0)
         if self.surround is not None:
@@ -106,8 +118,7 @@ def without_blemishes(backend: Backend, raw: Array, inputs: Inputs, window: Wind
 
     found, cleaned = find_blemishes(views, inputs.may_have_alpha, inputs.keeps_surround), raw
     if found:
-        cleaned = found.mended(raw, xp)
-        cleaned = xp.where(found.outside(backend, cleaned, [0] * (raw.ndim - 1)), math.nan, cleaned)
+        cleaned = found.set_aside(backend, found.mended(raw, xp), [0] * (raw.ndim - 1))
     if raw.ndim == 3 and (overlay := find_overlay(views, _Canvas(backend, cleaned))):
         cleaned = cleaned.copy()
         cleaned.reshape(len(raw), -1)[:, backend.asarray(overlay.places)] = backend.asarray(overlay.beneath)
@@ -146,14 +157,18 @@ def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool, keeps_surro
         zone = np.zeros(overview.shape[1:], bool)
         zone[framed] = padding.zone
         padding = Padding(padding.value, ndimage.maximum_filter(zone, 3))
-    if (code := _no_data_code(views)) is not None:
-        padding = Padding(np.full(len(overview), code), np.ones(overview.shape[1:], bool))
-    surround = find_surround(views, shape)
+    codes, surround = _no_data_codes(views), find_surround(views, shape)
+    is_plain = not (padding or codes or surround) and all(
+        (each == np.arange(len(each))).all() for each in sources
+    )
+    tiles = find_tiles(views, spread) if is_plain and not keeps_surround else None
     # Where its one value has marked it already, that is right to the pixel.
-    is_marked = surround and surround.is_exact and (padding or any((lines < 0).any() for lines in sources))
+    is_marked = (
+        surround and surround.is_exact and (padding or codes or any((lines < 0).any() for lines in sources))
+    )
     if is_marked or (surround and keeps_surround and not surround.is_drawn):
         surround = None
-    return Blemishes(sources, padding, _opaque(overview) if may_have_alpha else None, surround)
+    return Blemishes(sources, padding, _opaque(overview) if may_have_alpha else None, surround, codes, tiles)
 
 
 def is_drawing(view: HostArray) -> bool:
@@ -211,28 +226,38 @@ def _padding(view: HostArray) -> Padding | None:
     return Padding(value, zone)
 
 
-def _no_data_code(views: Sequence[HostArray]) -> float | None:
+def _no_data_codes(views: Sequence[HostArray]) -> list[float]:
     """Such as -9999. Zero may be a cut-out's ground, and where nothing else shows, it is the object."""
     overview, *across = views
-    for extreme in np.fmin, np.fmax:
-        code = float(extreme.reduce([extreme.reduce(view, None) for view in views]))
-        if code == 0 or not _stands_apart(code, overview):
-            continue
-        bundles = [lines_of(view, axis) for axis, view in enumerate(across)]
-        values = np.concatenate([view.ravel() for view in views])
-        if _stands_apart(code, values):
-            scale = spread_of(values[values != code])
-            if show_objects([np.where(lines == code, np.nan, lines) / scale for lines in bundles]):
-                return code
-    return None
+    ends = [
+        float(extreme.reduce([extreme.reduce(view, None) for view in views]))
+        for extreme in (np.fmin, np.fmax)
+    ]
+    if not _standing_apart(ends, overview):
+        return []
+    values = np.concatenate([view.ravel() for view in views])
+    if not (codes := _standing_apart(ends, values)):
+        return []
+    bundles, scale = (
+        (lines_of(view, axis) for axis, view in enumerate(across)),
+        spread_of(values[~np.isin(values, codes)]),
+    )
+    return (
+        codes
+        if show_objects([np.where(np.isin(lines, codes), np.nan, lines) / scale for lines in bundles])
+        else []
+    )
 
 
-def _stands_apart(code: float, values: HostArray) -> bool:
-    rest = values[(values != code) & np.isfinite(values)]
-    if 2 * len(rest) <= values.size or not math.isfinite(code):
-        return False
+def _standing_apart(ends: Sequence[float], values: HostArray) -> list[float]:
+    """Those of the least and the greatest value that lie far from all between."""
+    rest = values[(values > ends[0]) & (values < ends[1])]
+    if 2 * len(rest) <= values.size:
+        return []
     low, high = float(rest.min()), float(rest.max())
-    return max(low - code, code - high) > CODE_GAP * (high - low) > 0
+    return [
+        end for end in ends if end and math.inf > max(low - end, end - high) > CODE_GAP * (high - low) > 0
+    ]
 
 
 def _opaque(view: HostArray) -> float | None:

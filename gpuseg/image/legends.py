@@ -1,6 +1,6 @@
 """Scale bars that JPEG has roughened, with their captions, and the boxes that scale bars are drawn in.
 
-Each is an upright rectangle of black or white with sharp sides, near the top or the bottom.
+Each is an upright rectangle of black or white with sharp sides, along one of the image's borders.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,7 @@ LEAST_STEP = 0.12
 PURE = 0.2
 """The share of the fill that must be within 1% of black or white, where JPEG's ripples are clipped."""
 BAND = 1 / 4
-"""Of the height, at the top and at the bottom."""
+"""Of the image, along each border."""
 SOUND = 0.75
 """The share of a side that must be sharp. Objects may touch the rest."""
 LEAST_ASPECT, LEAST_LENGTH = 4, 16
@@ -35,12 +35,26 @@ class _Suspect(NamedTuple):
 
 
 def find_legends(
-    down: HostArray, width: int, read: Callable[[HostArray], HostArray], known: Sequence[HostArray]
+    views: Sequence[HostArray], read: Callable[[HostArray], HostArray], known: Sequence[HostArray]
 ) -> Iterator[HostArray]:
-    """The flat places of each, from some columns of a stack and a way to read it at flat places.
+    """The flat places of each, from a stack's pixels at the `probe_grids` and a way to read any others.
 
-    Bars among the `known` places have one value, which marks them and their captions more closely.
+    Bars wholly among the `known` places have one value, which marks them and their captions more closely.
     """
+    _, down, across = views
+    height, width = down.shape[1], across.shape[2]
+    yield from _lying_legends(down, width, (width, 1), read, known)
+    yield from _lying_legends(across.swapaxes(1, 2), height, (1, width), read, known)
+
+
+def _lying_legends(
+    down: HostArray,
+    width: int,
+    strides: tuple[int, int],
+    read: Callable[[HostArray], HostArray],
+    known: Sequence[HostArray],
+) -> Iterator[HostArray]:
+    """From some columns of the image or of its transpose, whose rows and columns have these `strides`."""
     height, brightest = down.shape[1], np.fmax.reduce(down, None)
     white = next((white for white in FULL_SCALES if brightest <= white), None)
     if white is None or np.fmin.reduce(down, None) < 0 or width < 2 * down.shape[2]:
@@ -49,9 +63,9 @@ def find_legends(
     for row, first, last, ink in _suspects(down / white)[:MOST_TRIED]:
         rows = np.arange(max(row - reach // 2, 0), min(row + reach, height))
         start, stop = max(columns[first] - width // 8, 0), min(columns[last] + width // 8, width)
-        places = np.add.outer(rows * width, np.arange(start, stop))
+        places = np.add.outer(rows * strides[0], np.arange(start, stop) * strides[1])
         away = _away(read(places.ravel()) / white, ink).reshape(places.shape)
-        is_known = any(row * width + columns[first] in each for each in known)
+        is_known = np.isin(places, np.concatenate([[-1], *known]))
         yield places[_legend(away, row - rows[0], columns[first : last + 1] - start, is_known)]
 
 
@@ -80,7 +94,7 @@ def _suspects(columns: HostArray) -> list[_Suspect]:
     return sorted(found, key=lambda each: each.first - each.last)
 
 
-def _legend(away: HostArray, top: int, columns: HostArray, is_known: bool) -> HostArray:
+def _legend(away: HostArray, top: int, columns: HostArray, is_known: HostArray) -> HostArray:
     """In a window of distances from the ink, given some pixels along its top."""
     from scipy import ndimage
 
@@ -94,7 +108,7 @@ def _legend(away: HostArray, top: int, columns: HostArray, is_known: bool) -> Ho
         if bottom == top or not _is_rectangle(away, inked, box):
             continue
         is_solid = inked[box].mean() > 0.98
-        is_bar = is_solid and not is_known and right - left >= LEAST_ASPECT * (bottom - top)
+        is_bar = is_solid and not is_known[box].all() and right - left >= LEAST_ASPECT * (bottom - top)
         if is_bar or (not is_solid and ndimage.label(~inked[box])[1] > 2):
             found[box] = True
             return _with_caption(away, step, found, right - left) if is_bar else found

@@ -61,7 +61,7 @@ def find_overlay(views: Sequence[HostArray], canvas: Canvas) -> Overlay | None:
         suspects, least = _suspects(probes, spread_of(views[0]))
         suspects = [value for value in suspects if _is_rare_amid_noise(views[2], value, math.prod(shape))]
         found = [_Flats(canvas, shape, value, least).drawn() for value in suspects]
-        found = [*found, *find_legends(views[1], shape[1], canvas.at, found)]
+        found = [*found, *find_legends(views, canvas.at, found)]
     if not any(map(len, found)):
         return None
     places = np.unique(np.concatenate(found))

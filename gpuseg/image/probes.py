@@ -13,6 +13,8 @@ PROBES = {2: 33, 3: 6}
 OVERVIEW = {2: 65, 3: 17}
 FULL_SCALES = 1, 255, 65535
 """White, or opaque."""
+STRAYS = 0.1
+"""The share of a blemish that may break its rule."""
 LEAST_CONTRAST = 0.03
 """Of the values' scale. Fainter edges may be those of JPEG's blocks."""
 

@@ -104,12 +104,9 @@ def _shows_only_speckle(picture: Picture, view: View, sign: int | None) -> bool:
 def law_of_specks(picture: Picture, mixture: tuple[float, ...]) -> Law:
     """Of the values around what the best threshold picks out on the finest scale, if that is specks."""
     view = view_of(picture, mixture, 1)
-    cut, counts = view.best_cut(), view.profile.values.counts
-    if view.verdict().agreement > SETTLED or not _outlines_specks(picture, view, cut):
+    if view.verdict().agreement > SETTLED or not _outlines_specks(picture, view, view.best_cut()):
         return Law()
-    side = 1 if 2 * counts[cut:].sum() < counts.sum() else -1
-    in_specks = side * (view.sample.neighbourhoods[0, 1] - view.profile.thresholds[cut]) > 0
-    places = np.array(list(map(np.take, view.excerpt.kept, view.excerpt.pixels.sampled_places[:, in_specks])))
+    places = view.sampled_places[:, view.sampled_marks]
     return law_around(picture, mixed(picture, mixture)[0], places, measure_mottle(picture).widths)
 
 
@@ -130,15 +127,16 @@ def shows_broad_objects(picture: Picture) -> bool:
 
 
 def shows_sparse_marks(picture: Picture) -> bool:
-    """Whether brightness plainly outlines too little to make up the region in which the blocks differ."""
+    """Whether brightness plainly outlines too little to make up either region in which the blocks differ."""
     if grain(picture) > MOSTLY_NOISE:
         return False
     view = view_of(picture, picture.intensities.brightness, 1)
     if view.verdict().clarity < CLEAR:
         return False
-    counts, region = view.profile.values.counts, float(measure_blocks(picture, "intensity").split.mean())
-    marks = counts[view.best_cut() :].sum() / counts.sum()
-    return bool(min(marks, 1 - marks) < LEAST_FILL * min(region, 1 - region))
+    blocks = measure_blocks(picture, "intensity")
+    places = view.sampled_places // np.array(blocks.factors)[:, None]
+    sides = (blocks.grid.values_at(blocks.split.astype("float32"), places) > 0).astype(int)
+    return bool((np.bincount(sides, view.sampled_marks) <= LEAST_FILL * np.bincount(sides)).all())
 
 
 def _mixtures(picture: Picture) -> Iterator[tuple[float, ...]]:

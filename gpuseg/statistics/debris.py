@@ -21,7 +21,7 @@ def beside_debris(view: View, cut: Cut) -> View | None:
     ):
         return None
     grid = view.excerpt.pixels
-    rest = view.without(grid.near(view.smooth > cut.base + cut.height / 2, grid.factors(SKIRT)))
+    rest = view.without(grid.near(view.smooth > dim, grid.factors(SKIRT)))
     best, (agreement, clarity) = rest.best_cut(1), rest.verdict(1)
     if agreement < CONVINCING or clarity < CLEAR or rest.profile.boundary[best] < least:
         return None

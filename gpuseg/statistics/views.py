@@ -72,6 +72,18 @@ class View:
         cut = self.best_cut(sign)
         return self.thickness(cut) * float(self.profile.boundary[cut]) * math.prod(self.excerpt.factors)
 
+    @property
+    def sampled_places(self) -> HostArray:
+        """``(axes, n)``: the cells of the whole image in which the sample lies."""
+        return np.array(list(map(np.take, self.excerpt.kept, self.excerpt.pixels.sampled_places)))
+
+    @property
+    def sampled_marks(self) -> HostArray:
+        """Which of the sample lie on the best cut's smaller side."""
+        cut, counts = self.best_cut(), self.profile.values.counts
+        side = 1 if 2 * counts[cut:].sum() < counts.sum() else -1
+        return np.asarray(side * (self.sample.neighbourhoods[0, 1] - self.profile.thresholds[cut]) > 0)
+
     def significance(self, sign: int | None) -> float:
         """Over 1 if Gaussian noise, however it is correlated, could not have made this view."""
         boundary = max(self.profile.boundary[self.best_cut(sign)], CHANCE_PIXELS)

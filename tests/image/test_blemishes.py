@@ -89,6 +89,12 @@ def test_a_code_for_no_data_is_missing(code, as_array):
     assert dice(np.asarray(gpuseg.segment(image).mask), DOTS & ~gaps) > 0.98
 
 
+def test_so_are_two_codes_at_once():
+    field = ndimage.gaussian_filter(with_noise(np.zeros(SHAPE), 1), 3)
+    image = np.select([field > 0.17, field < -0.17], [-9999, 9999], GREY.astype("f4"))
+    assert dice(gpuseg.segment(image).mask, DOTS & (abs(field) <= 0.17)) > 0.98
+
+
 def test_transparent_pixels_are_not_the_picture():
     opaque = ~ball(SHAPE, (0, 0), 100)
     assert dice(gpuseg.segment(np.dstack([GREY] * 3 + [opaque * np.uint8(255)])).mask, DOTS & opaque) > 0.98

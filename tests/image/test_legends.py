@@ -56,3 +56,8 @@ def test_a_saturated_rectangle_stays_if_it_is_central_or_stout_or_blurred(place,
     truth[place] = True
     image = jpeg(with_noise(60 + 220 * ndimage.gaussian_filter(1.0 * truth, blur), 4))
     assert dice(gpuseg.segment(image).mask, truth) > 0.9
+
+
+@pytest.mark.parametrize("ink", ["black", "white"])
+def test_nor_is_one_that_stands_upright(ink):
+    assert_only_dots(gpuseg.segment(jpeg(with_legend(ink, False).T)).mask.T)

@@ -45,7 +45,7 @@ def test_the_summaries_of_blocks_add_up_to_that_of_the_image(name, numpy_backend
 )
 def test_a_force_looks_no_farther_than_its_reach(model, numpy_backend):
     fit, spoilt = gpuseg.fit(IMAGE, model), IMAGE.copy()
-    spoilt[:, :40] = 1 - spoilt[:, :40]
+    spoilt[::2, :40] = 1 - spoilt[::2, :40]
     first, second = (
         written_out(
             fit.criterion.evidence(problem_of(image, numpy_backend, fit.intensities).picture, TRUTH).force

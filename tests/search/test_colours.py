@@ -65,6 +65,12 @@ def test_nor_does_the_tint_that_jpeg_leaves_in_a_picture_of_one_dye(tint):
     assert dice(gpuseg.segment(jpeg(image[..., None] * tint)).mask, truth) > 0.85
 
 
+def test_nor_does_a_coloured_bar_beside_one_cell():
+    image = np.dstack([data.cell()] * 3)
+    image[40:50, 60:200] = 255, 0, 0
+    assert gpuseg.segment(jpeg(image)).mask[data.cell() > 110].mean() > 0.9
+
+
 def test_nor_does_a_ring_that_someone_drew():
     image, truth = unequal_nuclei()
     ring = ndimage.gaussian_filter(1.0 * (abs(distance_from((150, 160), truth.shape) - 30) < 1.5), 0.7)[
