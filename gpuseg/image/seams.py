@@ -62,7 +62,7 @@ def _seams(lines: HostArray, least: float) -> HostArray:
     if min(lines.shape[1:]) < 2:
         return np.zeros(0, int)
     steps = size_of(np.diff(lines))
-    least = max(least, 3 * middle(steps[len(steps) // 2]))
+    least = max(least, 2 * np.nan_to_num(steps[len(steps) // 2], posinf=0).mean())
     (found,) = np.nonzero(2 * (steps > least).sum(0) > len(steps))
     padded = np.pad(lines, [(0, 0), (0, 0), (1, 1)], "edge") if len(found) else lines
     before, own, after = np.moveaxis(np.diff(padded[..., found[:, None] + np.arange(4)]), -1, 0)
