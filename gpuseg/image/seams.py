@@ -61,9 +61,11 @@ def _seams(lines: HostArray, least: float) -> HostArray:
     """Where most lines take a step that stands out, with none before or after it."""
     if min(lines.shape[1:]) < 2:
         return np.zeros(0, int)
-    steps = size_of(np.diff(lines))
-    least = max(least, 2 * np.nan_to_num(steps[len(steps) // 2], posinf=0).mean())
-    (found,) = np.nonzero(2 * (steps > least).sum(0) > len(steps))
+    steps = np.diff(lines)
+    least = max(least, 2 * np.nan_to_num(size_of(steps[:, steps.shape[1] // 2]), posinf=0).mean())
+    # In pairs, since noise of a few grey levels steps as often, but not the same way.
+    is_high = size_of(steps[:, 1:] + steps[:, :-1]) > 2 * least
+    (found,) = np.nonzero(2 * is_high.sum(0) > len(is_high))
     padded = np.pad(lines, [(0, 0), (0, 0), (1, 1)], "edge") if len(found) else lines
     before, own, after = np.moveaxis(np.diff(padded[..., found[:, None] + np.arange(4)]), -1, 0)
     # Along the step, so that noise averages out.

@@ -13,10 +13,10 @@ from ..image.summaries import BIN_CENTRES, BIN_EDGES, MEDIAN_NORMAL_SIZE, middle
 from ..statistics.agreement import Edges, Profile, gradient_noise
 from ..statistics.contrast import CLEAR, CONVINCING, FEWEST_CELLS, SETTLED, best_view
 from ..statistics.cuts import ABOVE_RIPPLE, Cut, first_cut
-from ..statistics.debris import beside_debris
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
 from ..statistics.mixtures import joint_mixture
+from ..statistics.remainders import beyond_strongest
 from ..statistics.views import View, view_of
 from .contrast_criterion import ContrastCriterion, Peaks, even_light
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
@@ -104,8 +104,6 @@ def _fit_leading_side(picture: Picture, view: View) -> ContrastFit:
 
 def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> ContrastFit:
     cut = first_cut(picture, view, sign, 0.5 if is_named else LEAST_GROUND)
-    if sign > 0 and (rest := beside_debris(view, cut)):
-        return _fit_side(picture, rest, sign, is_named)
     drafts = [_Draft.of(view, criterion) for criterion in _lightings(view, sign, cut)]
     usual = next(draft for draft in reversed(drafts) if draft.criterion.lighting != "patchy")
     shines = sign > 0 and view.mixture in (picture.intensities.brightness, joint_mixture(picture))
@@ -117,6 +115,8 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     handicaps = {"even": 1, "smooth": UNEVEN_HANDICAP, "patchy": HAZE_HANDICAP if shines else UNEVEN_HANDICAP}
     winner = np.argmax(np.divide(scores, [handicaps[draft.criterion.lighting] for draft in drafts]))
     profile, floor = profiles[winner], floors[winner]
+    if rest := beyond_strongest(view, sign, cut, floor):
+        return _fit_side(picture, rest, sign, is_named)
     if view.cell == 1 and floor < DIMMEST * edges.noise.mean() and picture.mean_side >= 2 * FEWEST_CELLS:
         # The scale was chosen for the clearest objects, and the dimmest need a coarser one.
         coarser = view_of(picture, view.mixture, 2)

@@ -33,3 +33,18 @@ def test_the_ground_of_a_few_bright_objects_stays_ground(ground):
     }
     image = ndimage.gaussian_filter(1.0 * objects, 1) + grounds[ground] + 0.002 * noise.T
     assert dice(gpuseg.segment(image).mask, objects) > 0.9
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_few_faint_objects_are_found_beside_one_clear_one(sign):
+    shape = 380, 400
+    clear = ball(shape, (200, 200), 25)
+    faint = ball(shape, (70, 70), 30) | ball(shape, (310, 110), 22) | ball(shape, (300, 320), 30)
+    image = with_noise(sign * ndimage.gaussian_filter(clear + 0.29 * faint, 0.6), 0.085)
+    assert dice(gpuseg.segment(image).mask, clear | faint) > 0.95
+
+
+def test_the_grid_of_a_counting_chamber_is_not_of_their_kind():
+    cells, lines = lattice((240, 300), 110, 10), (np.indices((240, 300)) % 50 < 2).any(0)
+    image = with_noise(-ndimage.gaussian_filter(cells + 0.15 * lines, 0.8), 0.01)
+    assert dice(gpuseg.segment(image).mask, cells) > 0.95

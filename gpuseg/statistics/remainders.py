@@ -1,0 +1,74 @@
+"""A second look, past a few strong things whose edges drown all others: debris, or one clear object."""
+
+from typing import NamedTuple
+
+from .contrast import CLEAR, CONVINCING, LEAST_SHARE
+from .cuts import Cut, thickest_object
+from .trends import ROUNDS
+from .views import View
+
+KIN = 0.75
+"""Of the strong things' area and thickness. Others of their kind reach both, and a texture is thinner."""
+FAINTEST_KIN = 0.25
+"""Of their height."""
+OUTNUMBER = 3
+"""What debris dwarfs has so many times its outline."""
+SKIRT = 6
+"""In cells: how far the blur of the lens and of the view spreads a strong thing."""
+
+
+class _Things(NamedTuple):
+    """What a threshold outlines, in the excerpt's cells."""
+
+    height: float
+    area: float
+    outline: float
+
+    @classmethod
+    def at(cls, view: View, sign: int, base: float, index: int) -> "_Things":
+        profile, beyond = view.profile, slice(index, None) if sign > 0 else slice(index)
+        area, outline = profile.values.counts[beyond].sum(), max(profile.boundary[index], 1)
+        return cls(sign * profile.thresholds[index] - base, area, outline)
+
+    @property
+    def thickness(self) -> float:
+        return self.area / self.outline
+
+
+def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | None:
+    """Without the little that a cut outlines, if plain objects then show that lie under the floor."""
+    if 1 - cut.ground_share > LEAST_SHARE:
+        return None
+    heights = sign * view.profile.thresholds - cut.base
+    strong = rest = _Things.at(view, sign, cut.base, int(abs(heights - cut.height).argmin()))
+    for _ in range(ROUNDS):  # Debris is of several strengths.
+        is_lower = (
+            (heights > 0) & (heights < min(rest.height / 2, floor)) & (2 * view.profile.clarity > CLEAR)
+        )
+        if not (view.profile.boundary[is_lower] > (1 + KIN) * strong.outline).any():
+            return None
+        grid = view.excerpt.pixels
+        view = view.without(grid.near(sign * view.smooth > cut.base + rest.height, grid.factors(SKIRT)))
+        if view.verdict(sign).agreement < CONVINCING or view.significance(sign) < 2:
+            return None
+        rest = _Things.at(view, sign, cut.base, view.best_cut(sign))
+        if rest.area > KIN * strong.area and rest.height < floor:
+            # Stains and textures lie between the two.
+            return (
+                view
+                if _are_kin(view, rest, strong) or (sign > 0 and _are_dwarfed(view, rest, strong))
+                else None
+            )
+    return None
+
+
+def _are_kin(view: View, rest: _Things, strong: _Things) -> bool:
+    are_few = rest.area < LEAST_SHARE * view.profile.values.counts.sum()
+    return are_few and rest.height > FAINTEST_KIN * strong.height and rest.thickness > KIN * strong.thickness
+
+
+def _are_dwarfed(view: View, rest: _Things, strong: _Things) -> bool:
+    are_thin = view.cell * rest.thickness < thickest_object(view.excerpt.image)
+    return (
+        are_thin and rest.height < LEAST_SHARE * strong.height and rest.outline > OUTNUMBER * strong.outline
+    )
