@@ -8,7 +8,7 @@ from ..models.contrast_fitting import ContrastFit
 from ..models.local_contrast import contrast_for
 from ..models.starts import shows_pattern
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
-from ..statistics.contrast import CONVINCING, law_of_specks, shows_broad_objects, shows_sparse_marks
+from ..statistics.contrast import CONVINCING, mottle_of_specks, shows_broad_objects, shows_sparse_marks
 from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.mottle import measure_mottle
 from ..statistics.sides import oriented
@@ -94,7 +94,7 @@ def _brightness_candidate(problem: Problem) -> ContrastFit | None:
 def _is_region_of_noise(picture: Picture, found: ContrastFit) -> bool:
     if found.is_speckled and found.is_evenly_lit and measure_mottle(picture).side == 1:
         return True
-    may_be_speckle = law_of_specks(picture, found.criterion.mixture).may_be_speckle
+    may_be_speckle = mottle_of_specks(picture, found.criterion.mixture).law.may_be_speckle
     return may_be_speckle and faint_region(picture) is not None
 
 

@@ -10,7 +10,7 @@ from .banding import without_banding
 from .blocks import BLOCK_SIDE, blocks_of_mixture, measure_blocks
 from .measures import WHITE_GRAIN, grain, measure_steps, neighbours_agree
 from .mixtures import is_mostly_grey, joint_mixture, mixtures
-from .mottle import WIDEST, Law, law_around, measure_mottle
+from .mottle import WIDEST, Law, Mottle, law_around, measure_mottle, mottle_at
 from .outliers import farthest_end
 from .views import View, view_of
 
@@ -84,7 +84,7 @@ def _view_without_trend(picture: Picture, sign: int | None) -> View | None:
     for cell in _cells_up_to(picture.mean_side / FEWEST_CELLS):
         view = view_of(picture, mixture, cell, has_trend=False)
         is_edge = view.verdict(sign).agreement > CONVINCING and view.significance(sign) > 1
-        if is_edge and not _outlines_specks(picture, view, view.best_cut(sign)):
+        if is_edge and not _outlines_specks(view, sign, measure_mottle(picture).side):
             return view
     return None
 
@@ -93,27 +93,29 @@ def _shows_only_speckle(picture: Picture, view: View, sign: int | None) -> bool:
     """White noise with long tails is left to `_needed_significance`, since small objects can mimic it."""
     if view.verdict(sign).agreement > SETTLED and view.significance(sign) > 2:
         return False
-    return (
-        _outlines_specks(picture, view, view.best_cut(sign))
-        and law_of_specks(picture, view.mixture).is_speckle
-        and measure_mottle(picture).side > 1
-    )
+    if not _outlines_specks(view, sign, WIDEST):
+        return False
+    specks = mottle_of_specks(picture, view.mixture)
+    return specks.law.is_speckle and specks.side > 1 and _outlines_specks(view, sign, specks.side)
 
 
 @measured_once
-def law_of_specks(picture: Picture, mixture: tuple[float, ...]) -> Law:
-    """Of the values around what the best threshold picks out on the finest scale, if that is specks."""
-    view = view_of(picture, mixture, 1)
-    if view.verdict().agreement > SETTLED or not _outlines_specks(picture, view, view.best_cut()):
-        return Law()
-    places = view.sampled_places[:, view.sampled_marks]
-    return law_around(picture, mixed(picture, mixture)[0], places, measure_mottle(picture).widths)
+def mottle_of_specks(picture: Picture, mixture: tuple[float, ...]) -> Mottle:
+    """Around what the best threshold picks out on the finest scale. It has no law unless that is specks."""
+    view, usual = view_of(picture, mixture, 1), measure_mottle(picture)
+    if view.verdict().agreement > SETTLED or not _outlines_specks(view, None, max(usual.side, 1 / SPECK)):
+        return usual._replace(law=Law())
+    values, places = mixed(picture, mixture)[0], view.sampled_places[:, view.sampled_marks]
+    # On black, most of the image shows only the camera's noise.
+    if usual.side == 1 and places.size and (own := mottle_at(picture, values, places)).law.is_speckle:
+        return own
+    are_specks = _outlines_specks(view, None, usual.side)
+    return usual._replace(law=law_around(picture, values, places, usual.widths) if are_specks else Law())
 
 
-def _outlines_specks(picture: Picture, view: View, cut: int) -> bool:
-    """Whether they are no thicker than those of noise, which the blur and the mottle both widen."""
-    beyond_blur = (view.thickness(cut) - 1) * view.cell
-    return beyond_blur < SPECK * WIDEST and beyond_blur < SPECK * measure_mottle(picture).side
+def _outlines_specks(view: View, sign: int | None, side: float) -> bool:
+    """Whether the best threshold's are no thicker than the blur makes those of a mottle of that side."""
+    return (view.thickness(view.best_cut(sign)) - 1) * view.cell < SPECK * min(side, WIDEST)
 
 
 def shows_broad_objects(picture: Picture) -> bool:

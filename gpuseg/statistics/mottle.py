@@ -62,11 +62,14 @@ class Mottle(NamedTuple):
 
 @measured_once
 def measure_mottle(picture: Picture) -> Mottle:
-    white = Mottle((1,) * len(picture.shape))
     if _seems_white(picture):
-        return white
-    values, places = picture.brightness[0], picture.sampled_places
-    places = places[:, :: max(places.shape[1] // SEGMENTS, 1)]
+        return Mottle((1,) * len(picture.shape))
+    return mottle_at(picture, picture.brightness[0], picture.sampled_places)
+
+
+def mottle_at(picture: Picture, values: Array, places: HostArray) -> Mottle:
+    """Around some of ``(axes, n)`` places."""
+    white, places = Mottle((1,) * len(picture.shape)), places[:, :: max(places.shape[1] // SEGMENTS, 1)]
     segments = picture.values_at(values, _segments(places, picture.shape))
     widths = tuple(map(_width, segments))
     if 0 in widths or max(widths) == 1 or min(widths) == 1 < max(widths) / MOST_ELONGATION:

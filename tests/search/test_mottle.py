@@ -136,3 +136,11 @@ def test_fibres_on_a_clean_haze_are_no_pattern(seed):
 
 def test_packed_grains_are_not_taken_for_speckle():
     assert gpuseg.segment(ndimage.zoom(1.0 * data.gravel()[:256, :256], 2)).mask.mean() > 0.1
+
+
+@pytest.mark.parametrize("blur", [0.9, 1.5])
+@pytest.mark.parametrize("power", [1, 0.5])
+def test_speckle_on_black_with_a_cameras_noise_is_one_region(power, blur):
+    light = speckle(1.0 * CAT, blur)
+    image = (light / light[CAT].mean()) ** power + np.random.default_rng(1).normal(0, 0.06, CAT.shape)
+    assert dice(gpuseg.segment(image).mask, CAT) > 0.93
