@@ -1,21 +1,21 @@
 """What no block can see by itself: what is not the picture, and the light."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import dask.array as da
 import numpy as np
 from dask.base import compute
 from dask.delayed import delayed
 
-from ..backends.protocol import HostArray
+from ..backends.protocol import Array, Backend, HostArray
 from ..image.arrays import exact_float
-from ..image.blemishes import Blemishes, find_blemishes, is_drawing, is_overruled
-from ..image.impulses import find_impulses, without_impulses
+from ..image.cleaning import Change, cleaned, is_overruled
 from ..image.loading import spacing_ratios
-from ..image.overlays import Overlay, find_overlay
+from ..image.probes import Probes
 from ..models import Fit
 from ..statistics.light import Light, Patches
 from ..statistics.views import despiked
@@ -36,38 +36,20 @@ def surveyed(inputs: ChunkedInputs, keeps_surround: bool = False) -> tuple[Chunk
 
 def _cleaned(inputs: ChunkedInputs, views: list[HostArray], keeps_surround: bool) -> ChunkedInputs:
     """As `without_blemishes`, given the pixels at the `probe_grids`. Without any, the same object."""
-    given = inputs.layers.image
-    if inputs.has_box or is_drawing(views[0]):
+    if inputs.has_box:
         return inputs
-    views = [view.astype(exact_float(given.dtype)) for view in views]
-    if impulses := find_impulses(views, _Canvas(given).at):
-        fill, depths = (
-            partial(without_impulses, HOST, values=impulses),
-            (0, *(min(size, 2) for size in given.shape[1:])),
-        )
-        exact = given.astype(views[0].dtype)
-        given = exact.map_overlap(fill, depths, "none", meta=da.utils.meta_from_array(exact))
-        given = given.rechunk(exact.chunks)
-        inputs = replace(inputs, layers=inputs.layers._replace(image=given))
-    image = given
-    if found := find_blemishes(views, inputs.may_have_alpha, keeps_surround):
-        image = found.mended(image, da).rechunk(given.chunks).rechunk({0: -1}).astype(views[0].dtype)
-        image = image.map_blocks(partial(_set_aside, found), meta=da.utils.meta_from_array(image))
-    if image.ndim == 3:
-        exact = image.rechunk({0: -1}).astype(views[0].dtype)
-        if overlay := find_overlay(views, _Canvas(exact)):
-            image = exact.map_blocks(partial(_uncovered, overlay), meta=da.utils.meta_from_array(exact))
-    if image is given or is_overruled(given, image, inputs.layers.seeds, inputs.layers.init):
-        return inputs
-    return replace(inputs, layers=inputs.layers._replace(image=image))
+    layers, exact = inputs.layers, exact_float(inputs.layers.image.dtype)
+    given, probes = (
+        _InBlocks(layers.image.rechunk({0: -1}).astype(exact)),
+        Probes([view.astype(exact) for view in views]),
+    )
+    canvas, clean = cleaned(given, probes, inputs.may_have_alpha, keeps_surround)
+    if clean is not canvas and is_overruled(canvas.stack, clean.stack, layers.seeds, layers.init):
+        clean = canvas
+    return inputs if clean is given else replace(inputs, layers=layers._replace(image=clean.stack))
 
 
-def _set_aside(found: Blemishes, stack: HostArray, block_info: Any) -> HostArray:
-    corner = [start for start, _ in block_info[0]["array-location"][1:]]
-    return np.asarray(found.set_aside(HOST, stack, corner))
-
-
-class _Canvas(NamedTuple):
+class _InBlocks(NamedTuple):
     stack: da.Array
 
     def holding(self, value: HostArray) -> HostArray:
@@ -80,14 +62,23 @@ class _Canvas(NamedTuple):
     def at(self, places: HostArray) -> HostArray:
         return np.asarray(self.stack.vindex[:, *np.unravel_index(places, self.stack.shape[1:])].compute().T)
 
+    def changed(self, change: Change) -> Self:
+        return self._replace(stack=self.stack.map_blocks(partial(_changed_block, change), meta=self._meta()))
 
-def _uncovered(overlay: Overlay, stack: HostArray, block_info: Any) -> HostArray:
-    _, (top, bottom), (left, right) = block_info[0]["array-location"]
-    rows, columns = np.divmod(overlay.places, block_info[0]["shape"][2])
-    within = (top <= rows) & (rows < bottom) & (left <= columns) & (columns < right)
-    stack = stack.copy()
-    stack[:, rows[within] - top, columns[within] - left] = overlay.beneath[:, within]
-    return stack
+    def filtered(self, change: Callable[[Backend, Array], Array], reach: int) -> Self:
+        depths = 0, *(min(size, reach) for size in self.stack.shape[1:])
+        stack = self.stack.map_overlap(partial(change, HOST), depths, "none", meta=self._meta())
+        return self._replace(stack=stack.rechunk(self.stack.chunks))
+
+    def with_lines(self, sources: HostArray, axis: int) -> Self:
+        return self._replace(stack=da.take(self.stack, sources, 1 + axis).rechunk(self.stack.chunks))
+
+    def _meta(self) -> Any:
+        return da.utils.meta_from_array(self.stack)
+
+
+def _changed_block(change: Change, stack: HostArray, block_info: Any) -> Array:
+    return change(HOST, stack, [start for start, _ in block_info[0]["array-location"][1:]])
 
 
 def light_of(inputs: ChunkedInputs, fit: Fit) -> Light | None:

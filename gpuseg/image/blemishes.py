@@ -1,31 +1,23 @@
-"""What is not the picture: frames, padding, dead and stuck lines, overlays, and transparent pixels.
+"""What is not the picture: frames, padding, dead and stuck lines, codes for no data, and transparent pixels.
 
 Each holds exactly one value. So do a clipped background, a saturated object and a cut-out, which are the
 picture. Their shape tells them apart, and a few lines of pixels are enough to see it. Those lines also show
-a surround of more values than one.
+a surround of more values than one, and the seams between tiles.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..backends.protocol import Array, Backend, HostArray, Label
-from .arrays import upload
-from .hints import Window
-from .impulses import find_impulses, without_impulses
-from .inputs import Inputs
-from .overlays import STANDS_OUT, WIDEST_LINE, find_overlay, spread_of
-from .probes import FULL_SCALES, STRAYS, as_views, lines_of, probe_grids, probe_positions, show_objects
+from ..backends.protocol import Array, Backend, HostArray
+from .overlays import STANDS_OUT, WIDEST_LINE
+from .probes import DRAWING_LEVELS, FULL_SCALES, STRAYS, Probes, probe_grids, show_objects, spread_of
 from .seams import Tiles, find_tiles
 from .surrounds import Surround, find_surround
 
-DRAWING_LEVELS = 8
-"""An image of no more values is a drawing, in which anything may be flat."""
-WHOLE_PICTURE = 0.8
-"""An `init` that marks this share of the picture means the picture itself."""
 CODE_GAP = 4
 """In ranges of the other values: how far off one that stands for no data lies."""
 
@@ -48,23 +40,17 @@ class Blemishes:
     """Values that stand for no data."""
     tiles: Tiles | None
 
-    @property
-    def has_stuck_lines(self) -> bool:
-        return any(((lines >= 0) & (lines != np.arange(len(lines)))).any() for lines in self.sources)
-
     def __bool__(self) -> bool:
-        has_frame = any((lines < 0).any() for lines in self.sources)
-        return (
-            has_frame
-            or self.has_stuck_lines
-            or any((self.padding, self.opaque, self.surround, self.codes, self.tiles))
+        return _replace_lines(self.sources) or any(
+            (self.padding, self.opaque, self.surround, self.codes, self.tiles)
         )
 
-    def mended(self, stack: Any, xp: Any) -> Any:
-        """With the nearest sound line in place of each stuck one, since a gap would cut objects in two."""
-        for axis, lines in enumerate(self.sources if self.has_stuck_lines else (), 1):
-            stack = xp.take(stack, xp.asarray(np.where(lines < 0, np.arange(len(lines)), lines)), axis)
-        return stack
+    def mendings(self) -> Iterator[tuple[int, HostArray]]:
+        """The axes with stuck lines, and the nearest sound line for each. A gap would cut objects in two."""
+        for axis, lines in enumerate(self.sources):
+            own = np.arange(len(lines))
+            if ((lines >= 0) & (lines != own)).any():
+                yield axis, np.where(lines < 0, own, lines)
 
     def set_aside(self, backend: Backend, stack: Array, corner: Sequence[int]) -> Array:
         """The part of the image that begins at `corner`, level, and with NaN for what is not the picture."""
@@ -93,63 +79,13 @@ class Blemishes:
         return outside if self.opaque is None else outside | (stack[-1] < self.opaque)
 
 
-class _Canvas(NamedTuple):
-    backend: Backend
-    stack: Array
-
-    def holding(self, value: HostArray) -> HostArray:
-        holds = (self.stack == self.backend.asarray(value[..., None])).all(axis=0)
-        return self.backend.to_host(self.backend.xp.flatnonzero(holds))
-
-    def at(self, places: HostArray) -> HostArray:
-        return self.backend.to_host(
-            self.stack.reshape(len(self.stack), -1).take(self.backend.asarray(places), 1)
-        )
-
-
-def without_blemishes(backend: Backend, raw: Array, inputs: Inputs, window: Window) -> Array:
-    """The stack of that window with NaN for what is not the picture, unless a hint means it to stay."""
-    xp, shape = backend.xp, raw.shape[1:]
-    views = as_views(_Canvas(backend, raw).at(probe_positions(shape)), shape)
-    if is_drawing(views[0]):
-        return raw
-    if impulses := find_impulses(views, _Canvas(backend, raw).at):
-        raw = without_impulses(backend, raw, impulses)
-
-    found, cleaned = find_blemishes(views, inputs.may_have_alpha, inputs.keeps_surround), raw
-    if found:
-        cleaned = found.set_aside(backend, found.mended(raw, xp), [0] * (raw.ndim - 1))
-    if raw.ndim == 3 and (overlay := find_overlay(views, _Canvas(backend, cleaned))):
-        cleaned = cleaned.copy()
-        cleaned.reshape(len(raw), -1)[:, backend.asarray(overlay.places)] = backend.asarray(overlay.beneath)
-    if cleaned is raw:
-        return raw
-    seeds, init = (
-        None if hint is None else upload(hint[window], backend) for hint in (inputs.seeds, inputs.init)
-    )
-    return raw if is_overruled(raw, cleaned, seeds, init) else xp.ascontiguousarray(cleaned, raw.dtype)
-
-
-def is_overruled(raw: Any, cleaned: Any, seeds: Any, init: Any) -> bool:
-    """Whether an object seed lies on a blemish, or `init` takes the picture itself for the object."""
-    if seeds is None and init is None:
-        return False
-    changed = ((cleaned != raw) & (raw == raw)).any(axis=0)
-    if seeds is not None and (changed & (seeds == Label.OBJECT)).any():
-        return True
-    return init is not None and bool((~changed & (init != 0)).sum() > WHOLE_PICTURE * (~changed).sum())
-
-
-def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool, keeps_surround: bool) -> Blemishes:
-    """From the pixels at `probe_grids` of a stack that is no drawing."""
-    overview, *across = views
-    lines = [np.moveaxis(view, axis, 1) for axis, view in enumerate(across, 1)]
-    spread = spread_of(overview)
-    sources = [_line_sources(view.reshape(*view.shape[:2], -1), spread) for view in lines]
+def find_blemishes(probes: Probes, may_have_alpha: bool, keeps_surround: bool) -> Blemishes:
+    """In a stack that is no drawing."""
+    overview = probes.overview
+    sources = [_line_sources(lines.swapaxes(1, 2), probes.spread) for lines in probes.bundles]
     if math.prod((each >= 0).mean() for each in sources) < 0.5:
         sources = [np.where(each < 0, np.arange(len(each)), each) for each in sources]
-    shape = tuple(len(each) for each in sources)
-    grid = probe_grids(shape)[0]
+    grid = probe_grids(probes.shape)[0]
     framed = np.ix_(*(np.flatnonzero(each[along] >= 0) for each, along in zip(sources, grid, strict=True)))
     if padding := _padding(np.stack([channel[framed] for channel in overview])):
         from scipy import ndimage
@@ -157,11 +93,9 @@ def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool, keeps_surro
         zone = np.zeros(overview.shape[1:], bool)
         zone[framed] = padding.zone
         padding = Padding(padding.value, ndimage.maximum_filter(zone, 3))
-    codes, surround = _no_data_codes(views), find_surround(views, shape)
-    is_plain = not (padding or codes or surround) and all(
-        (each == np.arange(len(each))).all() for each in sources
-    )
-    tiles = find_tiles(views, spread) if is_plain and not keeps_surround else None
+    codes, surround = _no_data_codes(probes), find_surround(probes)
+    is_plain = not (padding or codes or surround or _replace_lines(sources))
+    tiles = find_tiles(probes) if is_plain and not keeps_surround else None
     # Where its one value has marked it already, that is right to the pixel.
     is_marked = (
         surround and surround.is_exact and (padding or codes or any((lines < 0).any() for lines in sources))
@@ -171,9 +105,8 @@ def find_blemishes(views: Sequence[HostArray], may_have_alpha: bool, keeps_surro
     return Blemishes(sources, padding, _opaque(overview) if may_have_alpha else None, surround, codes, tiles)
 
 
-def is_drawing(view: HostArray) -> bool:
-    # One line is mostly enough to say no.
-    return all(len(np.unique(channel)) <= DRAWING_LEVELS for channel in (view[0, len(view[0]) // 2], *view))
+def _replace_lines(sources: Sequence[HostArray]) -> bool:
+    return any((lines != np.arange(len(lines))).any() for lines in sources)
 
 
 def _line_sources(lines: HostArray, spread: float) -> HostArray:
@@ -226,27 +159,19 @@ def _padding(view: HostArray) -> Padding | None:
     return Padding(value, zone)
 
 
-def _no_data_codes(views: Sequence[HostArray]) -> list[float]:
+def _no_data_codes(probes: Probes) -> list[float]:
     """Such as -9999. Zero may be a cut-out's ground, and where nothing else shows, it is the object."""
-    overview, *across = views
     ends = [
-        float(extreme.reduce([extreme.reduce(view, None) for view in views]))
-        for extreme in (np.fmin, np.fmax)
+        float(end.reduce([end.reduce(view, None) for view in probes.views])) for end in (np.fmin, np.fmax)
     ]
-    if not _standing_apart(ends, overview):
+    if not _standing_apart(ends, probes.overview):
         return []
-    values = np.concatenate([view.ravel() for view in views])
+    values = np.concatenate(probes.views, None)
     if not (codes := _standing_apart(ends, values)):
         return []
-    bundles, scale = (
-        (lines_of(view, axis) for axis, view in enumerate(across)),
-        spread_of(values[~np.isin(values, codes)]),
-    )
-    return (
-        codes
-        if show_objects([np.where(np.isin(lines, codes), np.nan, lines) / scale for lines in bundles])
-        else []
-    )
+    scale = spread_of(values[~np.isin(values, codes)])
+    rest = [np.where(np.isin(lines, codes), np.nan, lines) / scale for lines in probes.bundles]
+    return codes if show_objects(rest) else []
 
 
 def _standing_apart(ends: Sequence[float], values: HostArray) -> list[float]:

@@ -6,30 +6,31 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
-from .probes import as_views, lines_of, probe_positions
+from .probes import Probes, probe_positions
 from .summaries import FAR_OUT, middle
 
 LEAST_SHARE = 0.003
 """Fewer seldom meet in threes, so `Backend.despike` takes them all."""
-SOLID = 0.4
-"""Of a box of five pixels a side, at the rim of a round object."""
+REACH, SOLID = 2, 0.4
+"""The radius of a box, and the share of it that a round object fills at its rim."""
 MOST_CHECKED = 128
 SPIKE = 0.7
 """Of the lone pixels toward one end, the share at the very end. Clipped noise has more short of it."""
 
 
-def find_impulses(views: Sequence[HostArray], read: Callable[[HostArray], HostArray]) -> list[float]:
-    """Their values, from a stack's pixels at the `probe_grids` and a way to read it at flat places."""
-    ends = (float(extreme.reduce(views[0], None)) for extreme in (np.fmin, np.fmax))
-    common = [end for end in ends if LEAST_SHARE < np.mean(views[0] == end) < 1 / 2 and np.isfinite(end)]
+def find_impulses(probes: Probes, read: Callable[[HostArray], HostArray]) -> list[float]:
+    """Their values, given a way to read the stack at flat places."""
+    ends = (float(extreme.reduce(probes.overview, None)) for extreme in (np.fmin, np.fmax))
+    common = [
+        end for end in ends if LEAST_SHARE < np.mean(probes.overview == end) < 1 / 2 and np.isfinite(end)
+    ]
     with np.errstate(invalid="ignore", over="ignore"):
-        return [value for value in common if _is_strewn(value, views, read)]
+        return [value for value in common if _is_strewn(value, probes, read)]
 
 
-def _is_strewn(value: float, views: Sequence[HostArray], read: Callable[[HostArray], HostArray]) -> bool:
-    shape = tuple(view.shape[axis] for axis, view in enumerate(views[1:], 1))
-    axis = int(np.argmax(shape))
-    away = abs(lines_of(views[1 + axis], axis) - value)
+def _is_strewn(value: float, probes: Probes, read: Callable[[HostArray], HostArray]) -> bool:
+    shape, axis = probes.shape, int(np.argmax(probes.shape))
+    away = abs(probes.bundles[axis] - value)
     own, beside = away[..., 1:-1], np.minimum(away[..., :-2], away[..., 2:])
     steps = abs(np.diff(away))[(away[..., 1:] > 0) & (away[..., :-1] > 0)]
     if not (steps > 0).any():
@@ -41,7 +42,7 @@ def _is_strewn(value: float, views: Sequence[HostArray], read: Callable[[HostArr
         return False
 
     # A line one pixel wide looks the same where it is crossed, but it goes on.
-    flat = lines_of(as_views(probe_positions(shape)[None], shape)[1 + axis], axis)[0, line, place + 1]
+    flat = Probes.of(probe_positions(shape)[None], shape).bundles[axis][0, line, place + 1]
     some = slice(None, None, -(-len(flat) // MOST_CHECKED))
     box = np.array(list(itertools.product(*([-1, 0, 1] if size > 1 else [0] for size in shape)))).T
     around = np.array(np.unravel_index(flat[some], shape))[..., None] + box[:, box.any(0)][:, None]
@@ -59,11 +60,11 @@ def without_impulses(backend: Backend, stack: Array, values: Sequence[float]) ->
         return backend.box_filter(xp.ascontiguousarray(each, "float32"), [radius] * (stack.ndim - 1), 1)
 
     is_sound, is_impulse = xp.isfinite(stack), xp.zeros(stack.shape, bool)
-    solid = SOLID * around(xp.ones(stack.shape, bool), 2)
+    solid = SOLID * around(xp.ones(stack.shape, bool), REACH)
     for value in values:
         holds = stack == value
         is_sound &= ~holds
-        is_impulse |= holds & (around(holds, 2) < solid)
+        is_impulse |= holds & (around(holds, REACH) < solid)
     weights = around(is_sound)
     # Sums that run along a line leave a little rounding where there is nothing.
     is_impulse &= weights > 1e-3

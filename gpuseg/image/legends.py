@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backends.protocol import HostArray
-from .probes import FULL_SCALES, probe_grids
+from .probes import FULL_SCALES, Probes, probe_grids
 
 LEAST_STEP = 0.12
 """Of the way from black to white."""
@@ -35,16 +35,15 @@ class _Suspect(NamedTuple):
 
 
 def find_legends(
-    views: Sequence[HostArray], read: Callable[[HostArray], HostArray], known: Sequence[HostArray]
+    probes: Probes, read: Callable[[HostArray], HostArray], known: Sequence[HostArray]
 ) -> Iterator[HostArray]:
-    """The flat places of each, from a stack's pixels at the `probe_grids` and a way to read any others.
+    """The flat places of each, given a way to read the stack at flat places.
 
     Bars wholly among the `known` places have one value, which marks them and their captions more closely.
     """
-    _, down, across = views
-    height, width = down.shape[1], across.shape[2]
+    (height, width), (down, across) = probes.shape, (lines.swapaxes(1, 2) for lines in probes.bundles)
     yield from _lying_legends(down, width, (width, 1), read, known)
-    yield from _lying_legends(across.swapaxes(1, 2), height, (1, width), read, known)
+    yield from _lying_legends(across, height, (1, width), read, known)
 
 
 def _lying_legends(
@@ -61,19 +60,31 @@ def _lying_legends(
         return
     columns, reach = probe_grids((height, width))[1][1], int(BAND * height)
     for row, first, last, ink in _suspects(down / white)[:MOST_TRIED]:
+        top = _places(np.array([row - 1, row]), np.arange(columns[first], columns[last]), strides)
+        if _begins(_away(read(top.ravel()) / white, ink).reshape(top.shape)).mean() < 1 / 2:
+            continue  # The columns agreed by chance. A window costs far more to read.
         rows = np.arange(max(row - reach // 2, 0), min(row + reach, height))
         start, stop = max(columns[first] - width // 8, 0), min(columns[last] + width // 8, width)
-        places = np.add.outer(rows * strides[0], np.arange(start, stop) * strides[1])
+        places = _places(rows, np.arange(start, stop), strides)
         away = _away(read(places.ravel()) / white, ink).reshape(places.shape)
         is_known = np.isin(places, np.concatenate([[-1], *known]))
         yield places[_legend(away, row - rows[0], columns[first : last + 1] - start, is_known)]
 
 
+def _places(rows: HostArray, columns: HostArray, strides: tuple[int, int]) -> HostArray:
+    return np.add.outer(rows * strides[0], columns * strides[1])
+
+
 def _away(stack: HostArray, ink: float) -> HostArray:
     """How far pixels are from black or white, alpha aside. JPEG tints them, so one pure channel will do."""
     each = abs(stack[: 3 if len(stack) > 2 else 1] - ink)
-    away = each.mean(0)
+    away = each.mean(0) if len(each) > 1 else each[0]
     return np.where((each.min(0) < 0.01) & (away < LEAST_STEP), 0, away)
+
+
+def _begins(away: HostArray) -> HostArray:
+    """Where ink does, from each row to the next."""
+    return (away[:-1] - 2 * away[1:] > LEAST_STEP) & (away[1:] < 2 * LEAST_STEP)
 
 
 def _suspects(columns: HostArray) -> list[_Suspect]:
@@ -83,7 +94,7 @@ def _suspects(columns: HostArray) -> list[_Suspect]:
         away = _away(columns, ink)
         if not 0 < np.count_nonzero(away == 0) < away.size / 8:
             continue
-        begins = (away[:-1] - 2 * away[1:] > LEAST_STEP) & (away[1:] < 2 * LEAST_STEP)
+        begins = _begins(away)
         begins[int(BAND * len(away)) : -int(BAND * len(away))] = False
         rows, ends = np.nonzero(np.diff(begins, prepend=False, append=False))
         found += [

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..backends.protocol import Array, Backend, Label
 from .arrays import exact_float, returner, upload
-from .blemishes import without_blemishes
+from .cleaning import without_blemishes
 from .hints import Window, check_within_roi, working_window
 from .inputs import Inputs
 from .intensities import Intensities, fit_intensities

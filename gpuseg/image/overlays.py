@@ -12,11 +12,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..backends.protocol import HostArray
+from ..backends.protocol import Array, Backend, HostArray
 from ..backends.sampling import SAMPLE_SIZE
 from ..caching import lazy
 from .legends import LEAST_ASPECT, find_legends
-from .probes import joined, lines_of
+from .probes import Probes, joined
 
 WIDEST_LINE = 3
 STANDS_OUT = 0.05
@@ -34,8 +34,8 @@ MOST_VALUES, MOST_PIXELS = 3, 1 << 21
 SIDES = (1, 0), (-1, 0), (0, 1), (0, -1)
 
 
-class Canvas(Protocol):
-    """A 2D stack, wherever it is kept. Places are flat positions."""
+class Readable(Protocol):
+    """A stack, wherever it is kept. Places are flat positions."""
 
     def holding(self, value: HostArray) -> HostArray:
         """The places of the pixels of one value, in order."""
@@ -45,32 +45,37 @@ class Canvas(Protocol):
 
 
 class Overlay(NamedTuple):
-    places: HostArray
+    indices: HostArray
+    """``(2, n)``."""
     beneath: HostArray
     """What to show there: the nearest sound pixel if a gap would cut an object in two, and else NaN."""
 
+    def uncovered(self, backend: Backend, stack: Array, corner: Sequence[int]) -> Array:
+        """The part of the image that begins at `corner`, without it."""
+        within = self.indices - np.c_[list(corner)]
+        is_here = ((within >= 0) & (within < np.c_[list(stack.shape[1:])])).all(0)
+        stack = stack.copy()
+        stack[:, *backend.asarray(within[:, is_here])] = backend.asarray(self.beneath[:, is_here])
+        return stack
 
-def find_overlay(views: Sequence[HostArray], canvas: Canvas) -> Overlay | None:
-    """`views` are the pixels at the `probe_grids`."""
-    shape = views[1].shape[1], views[2].shape[2]
+
+def find_overlay(probes: Probes, canvas: Readable) -> Overlay | None:
+    """In a 2D image."""
+    shape = probes.shape[0], probes.shape[1]
     if min(shape) <= 2 * WIDEST_LINE:
         return None
-    # All lines are read as one, since a few false steps where they meet do no harm.
-    probes = joined([lines_of(view, axis) for axis, view in enumerate(views[1:])])
     with np.errstate(invalid="ignore", over="ignore"):
-        suspects, least = _suspects(probes, spread_of(views[0]))
-        suspects = [value for value in suspects if _is_rare_amid_noise(views[2], value, math.prod(shape))]
+        # All lines are read as one, since a few false steps where they meet do no harm.
+        suspects, least = _suspects(joined(probes.bundles), probes.spread)
+        suspects = [
+            each for each in suspects if _is_rare_amid_noise(probes.bundles[1], each, math.prod(shape))
+        ]
         found = [_Flats(canvas, shape, value, least).drawn() for value in suspects]
-        found = [*found, *find_legends(views, canvas.at, found)]
+        found = [*found, *find_legends(probes, canvas.at, found)]
     if not any(map(len, found)):
         return None
-    places = np.unique(np.concatenate(found))
-    return Overlay(places, _beneath(canvas, _Places(places, shape)))
-
-
-def spread_of(overview: HostArray) -> float:
-    finite = overview[np.isfinite(overview)]
-    return float(finite.max()) - float(finite.min()) if len(finite) else 0.0
+    places = _Places(np.unique(np.concatenate(found)), shape)
+    return Overlay(places.indices, _beneath(canvas, places))
 
 
 def _apart(first: HostArray, second: HostArray) -> HostArray:
@@ -152,7 +157,7 @@ class _Places:
 class _Flats:
     """The pieces of the picture that hold one value, and the faces that bound them."""
 
-    def __init__(self, canvas: Canvas, shape: tuple[int, int], value: HostArray, least: float) -> None:
+    def __init__(self, canvas: Readable, shape: tuple[int, int], value: HostArray, least: float) -> None:
         self.canvas, self.value, self.least = canvas, value, least
         self.places = places = _Places(canvas.holding(value), shape)
         self.piece = places.groups((1, 0), (0, 1), (1, 1), (1, -1))
@@ -220,7 +225,7 @@ class _Flats:
         return near
 
 
-def _beneath(canvas: Canvas, places: _Places) -> HostArray:
+def _beneath(canvas: Readable, places: _Places) -> HostArray:
     reached = np.array(
         [[places.moved(*np.multiply(side, k + 1)) for k in range(WIDEST_LINE)] for side in SIDES]
     )

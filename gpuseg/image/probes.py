@@ -1,11 +1,14 @@
 """A few lines of pixels across an image, in which blemishes are looked for."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
 from ..backends.protocol import HostArray
+from ..caching import lazy
 from .summaries import FAR_OUT, MEDIAN_NORMAL_SIZE, middle
 
 PROBES = {2: 33, 3: 6}
@@ -13,6 +16,8 @@ PROBES = {2: 33, 3: 6}
 OVERVIEW = {2: 65, 3: 17}
 FULL_SCALES = 1, 255, 65535
 """White, or opaque."""
+DRAWING_LEVELS = 8
+"""An image of no more values is a drawing, in which anything may be flat."""
 STRAYS = 0.1
 """The share of a blemish that may break its rule."""
 LEAST_CONTRAST = 0.03
@@ -39,11 +44,46 @@ def probe_positions(shape: tuple[int, ...]) -> HostArray:
     )
 
 
-def as_views(taken: HostArray, shape: tuple[int, ...]) -> list[HostArray]:
-    """From a stack's pixels at the `probe_positions`."""
-    sides = [tuple(map(len, grid)) for grid in probe_grids(shape)]
-    parts = np.split(taken, np.prod(sides[:-1], 1).cumsum(), axis=1)
-    return [part.reshape(-1, *each) for part, each in zip(parts, sides, strict=True)]
+@dataclass(frozen=True, eq=False)
+class Probes:
+    views: Sequence[HostArray]
+    """A stack's pixels at each of the `probe_grids`."""
+
+    @classmethod
+    def of(cls, taken: HostArray, shape: tuple[int, ...]) -> Self:
+        """From its pixels at the `probe_positions`."""
+        sides = [tuple(map(len, grid)) for grid in probe_grids(shape)]
+        parts = np.split(taken, np.prod(sides[:-1], 1).cumsum(), axis=1)
+        return cls([part.reshape(-1, *each) for part, each in zip(parts, sides, strict=True)])
+
+    @property
+    def overview(self) -> HostArray:
+        return self.views[0]
+
+    @lazy
+    def bundles(self) -> list[HostArray]:
+        """``(channels, lines, length)``, for the lines along each axis."""
+        return [np.ascontiguousarray(lines_of(view, axis)) for axis, view in enumerate(self.views[1:])]
+
+    @lazy
+    def shape(self) -> tuple[int, ...]:
+        """The image's."""
+        return tuple(view.shape[axis] for axis, view in enumerate(self.views[1:], 1))
+
+    @lazy
+    def spread(self) -> float:
+        return spread_of(self.overview)
+
+    @property
+    def show_drawing(self) -> bool:
+        # One line is mostly enough to say no.
+        line = self.overview[0, self.overview.shape[1] // 2]
+        return all(len(np.unique(values)) <= DRAWING_LEVELS for values in (line, *self.overview))
+
+
+def spread_of(values: HostArray) -> float:
+    finite = values[np.isfinite(values)]
+    return float(finite.max()) - float(finite.min()) if len(finite) else 0.0
 
 
 def lines_of(view: HostArray, axis: int) -> HostArray:

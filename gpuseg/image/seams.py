@@ -13,7 +13,7 @@ import numpy as np
 from ..backends.protocol import Array, Backend, HostArray
 from .crossings import size_of
 from .overlays import ABRUPT, STANDS_OUT
-from .probes import STRAYS, lines_of, probe_grids, show_objects
+from .probes import STRAYS, Probes, lines_of, probe_grids, show_objects
 from .summaries import middle
 
 MOST_TILES = 64
@@ -37,15 +37,14 @@ class Tiles(NamedTuple):
         return stack - offsets
 
 
-def find_tiles(views: Sequence[HostArray], spread: float) -> Tiles | None:
-    """From the pixels of a stack at its `probe_grids`, and the range of their values."""
-    bundles = [lines_of(view, axis) for axis, view in enumerate(views[1:])]
+def find_tiles(probes: Probes) -> Tiles | None:
+    bundles = probes.bundles
     with np.errstate(all="ignore"):
-        seams = [_seams(lines, STANDS_OUT * spread) for lines in bundles]
+        seams = [_seams(lines, STANDS_OUT * probes.spread) for lines in bundles]
         layout = tuple(len(each) + 1 for each in seams)
         if not 1 < math.prod(layout) <= MOST_TILES:
             return None
-        numbers = list(_tile_numbers(seams, tuple(lines.shape[2] for lines in bundles)))
+        numbers = list(_tile_numbers(seams, probes.shape))
         if (offsets := _offsets(bundles, numbers, seams)) is None:
             return None
         offsets -= offsets[:, [np.bincount(np.concatenate(numbers, None)).argmax()]]
@@ -64,9 +63,11 @@ def _seams(lines: HostArray, least: float) -> HostArray:
     steps = np.diff(lines)
     least = max(least, 2 * np.nan_to_num(size_of(steps[:, steps.shape[1] // 2]), posinf=0).mean())
     # In pairs, since noise of a few grey levels steps as often, but not the same way.
-    is_high = size_of(steps[:, 1:] + steps[:, :-1]) > 2 * least
-    (found,) = np.nonzero(2 * is_high.sum(0) > len(is_high))
-    padded = np.pad(lines, [(0, 0), (0, 0), (1, 1)], "edge") if len(found) else lines
+    is_high = size_of(steps[:, 1::2] + steps[:, :-1:2]) > 2 * least
+    (found,) = np.nonzero(is_high.sum(0, np.uint8) > len(is_high) // 2)
+    if not len(found):
+        return found
+    padded = np.pad(lines, [(0, 0), (0, 0), (1, 1)], "edge")
     before, own, after = np.moveaxis(np.diff(padded[..., found[:, None] + np.arange(4)]), -1, 0)
     # Along the step, so that noise averages out.
     beside = np.abs([(each * np.sign(own)).mean((0, 1)) for each in (before, after)]).max(0)

@@ -6,7 +6,7 @@ the picture must also have objects of its own.
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from ..backends.protocol import HostArray
 from ..caching import lazy
 from .crossings import MOSTLY, NEAR, Crossings, levels_at_border, size_of
 from .outlines import Outline, outlines_through
-from .probes import lines_of, show_objects
+from .probes import Probes, show_objects
 from .summaries import middle
 
 LEAST_SIDE = {2: 96, 3: 48}
@@ -41,22 +41,20 @@ class Surround(NamedTuple):
     """Whether it holds one value after all."""
 
 
-def find_surround(views: Sequence[HostArray], shape: tuple[int, ...]) -> Surround | None:
-    """From the pixels of a stack at its `probe_grids`."""
+def find_surround(probes: Probes) -> Surround | None:
+    shape = probes.shape
     least = LEAST_SIDE[max(2, sum(size > 1 for size in shape))]
     planes = itertools.combinations([axis for axis, size in enumerate(shape) if size >= least], 2)
     with np.errstate(invalid="ignore", over="ignore"):
-        trials = [trial for axes in planes for trial in _sound_trials(views, axes, shape)]
+        trials = [trial for axes in planes for trial in _sound_trials(probes, axes)]
         return max(trials, key=lambda trial: trial.share).surround if trials else None
 
 
-def _sound_trials(
-    views: Sequence[HostArray], axes: tuple[int, ...], shape: tuple[int, ...]
-) -> Iterator["_Trial"]:
+def _sound_trials(probes: Probes, axes: tuple[int, ...]) -> Iterator["_Trial"]:
     """At most one for each level."""
-    bundles = [lines_of(views[1 + axis], axis) for axis in axes]
-    for level, contrast in levels_at_border(views[0], bundles, axes):
-        lines = Crossings([(each - level) / contrast for each in bundles], axes, shape)
+    bundles = [probes.bundles[axis] for axis in axes]
+    for level, contrast in levels_at_border(probes.overview, bundles, axes):
+        lines = Crossings([(each - level) / contrast for each in bundles], axes, probes.shape)
         outlines = outlines_through(lines.entries, (lines.shape - 1) / 2, lines.tolerance)
         trials = list(filter(_Trial.is_often_crossed, (_Trial(lines, outline) for outline in outlines)))
         if any(trial.spans_the_image() or trial.outline.is_upright(lines.shape) for trial in trials):

@@ -10,7 +10,7 @@ import numpy as np
 from ..backends.protocol import Array, Evenness, HostArray
 from ..image.picture import Picture, measured_once
 from ..image.summaries import BIN_CENTRES, BIN_EDGES, MEDIAN_NORMAL_SIZE, middle
-from ..statistics.agreement import Edges, Profile, gradient_noise
+from ..statistics.agreement import DIMMEST, Edges, Profile, gradient_noise
 from ..statistics.contrast import CLEAR, CONVINCING, FEWEST_CELLS, SETTLED, best_view
 from ..statistics.cuts import ABOVE_RIPPLE, Cut, first_cut
 from ..statistics.excerpts import blurred
@@ -33,8 +33,6 @@ SHINING_KNEE, ABSORBING_KNEE = 0.1, 2.0
 
 Things that shine differ by decades. Things that absorb are at most black, and faint ones are mostly stains.
 """
-DIMMEST = 8.0
-"""In deviations of the gradient's noise: the step whose edge only just stands out."""
 CREST = 1.4
 """Of an object's height. Toward it, edges count less, since they are the object's texture."""
 REACH_IN_THICKNESSES = 3

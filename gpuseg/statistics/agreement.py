@@ -22,6 +22,8 @@ NOISE_REACH = {2: 3.3, 3: 2.9}
 """In deviations. One gradient of pure noise in 200, or in 3D in 25, is longer."""
 LEAST_NOISE = 1e-3
 """Of the image's deviation, for an image that has none."""
+DIMMEST = 8.0
+"""In deviations of the gradient's noise: the step whose edge only just stands out."""
 BLURRED_STEP = 0.3
 """The steepest difference that the blurs leave of a step of one."""
 KEPT_OF_STEP = 0.25

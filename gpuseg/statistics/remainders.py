@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from .contrast import CLEAR, CONVINCING, LEAST_SHARE
+from .agreement import DIMMEST
+from .contrast import CONVINCING, LEAST_SHARE
 from .cuts import Cut, thickest_object
 from .trends import ROUNDS
 from .views import View
@@ -42,9 +43,7 @@ def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | No
     heights = sign * view.profile.thresholds - cut.base
     strong = rest = _Things.at(view, sign, cut.base, int(abs(heights - cut.height).argmin()))
     for _ in range(ROUNDS):  # Debris is of several strengths.
-        is_lower = (
-            (heights > 0) & (heights < min(rest.height / 2, floor)) & (2 * view.profile.clarity > CLEAR)
-        )
+        is_lower = (heights > DIMMEST * view.edges.noise.mean()) & (heights < min(rest.height / 2, floor))
         if not (view.profile.boundary[is_lower] > (1 + KIN) * strong.outline).any():
             return None
         grid = view.excerpt.pixels

@@ -7,7 +7,7 @@ from skimage import data
 
 import gpuseg
 from gpuseg.image.impulses import find_impulses
-from gpuseg.image.probes import as_views, probe_positions
+from gpuseg.image.probes import Probes, probe_positions
 from tests.support import ball, dice, with_noise
 
 
@@ -55,5 +55,5 @@ LOOK_ALIKES = {
 @pytest.mark.parametrize("name", LOOK_ALIKES)
 def test_what_is_not_strewn(name):
     pixels = LOOK_ALIKES[name].reshape(1, -1).astype("f4")
-    views = as_views(pixels[:, probe_positions(ROWS.shape)], ROWS.shape)
-    assert find_impulses(views, lambda places: pixels[:, places]) == []
+    probes = Probes.of(pixels[:, probe_positions(ROWS.shape)], ROWS.shape)
+    assert find_impulses(probes, lambda places: pixels[:, places]) == []
