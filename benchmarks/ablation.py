@@ -16,15 +16,16 @@ import numpy as np
 import gpuseg
 from gpuseg.backends.protocol import HostArray
 
-from . import assorted, awkward
+from . import assorted, awkward, blemished
 from .cases import Case
 from .folders import Folder
 from .markdown import table
 
 UNHINTED_PATH = {
-    "image": "blemishes crossings impulses intensities legends outlines overlays probes summaries surrounds",
+    "image": "blemishes crossings impulses intensities legends outlines overlays probes seams summaries "
+    "surrounds",
     "statistics": "agreement banding blocks contrast cuts excerpts light measures mixtures mottle "
-    "outliers rims storage trends views",
+    "outliers remainders rims storage trends views",
     "models": "contrast_criterion contrast_fitting contrast_prices local_contrast starts",
     "search": "confidence faint",
 }
@@ -39,6 +40,7 @@ FACTOR = 4
 def generated(count: int) -> Iterator[Case]:
     yield from (Case(*assorted.scene(seed, most_side=500)[:2]) for seed in range(count))
     yield from map(awkward.scene, range(3 * count))
+    yield from map(blemished.scene, range(2 * count))
 
 
 def constants() -> Iterator[tuple[str, str, Any]]:
@@ -81,7 +83,7 @@ def merits_with(cases: Sequence[Case], name: str, value: Any, other: Any) -> Hos
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.ablation", description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path, help="more images, as for benchmarks.accuracy")
-    parser.add_argument("--scenes", type=int, default=64, help="easy ones; thrice as many are awkward")
+    parser.add_argument("--scenes", type=int, default=51, help="easy ones; five times as many are not")
     options = parser.parse_args(arguments)
     cases = [
         *generated(options.scenes),

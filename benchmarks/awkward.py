@@ -23,7 +23,7 @@ def _figure(rng: Rng) -> HostArray:
     return assorted.SHAPES[str(rng.choice(["mixed sizes", "rings", "rods"]))](_shape(rng), rng)
 
 
-def _shot(signal: HostArray, rng: Rng, noise: float = 0.04) -> HostArray:
+def shot(signal: HostArray, rng: Rng, noise: float = 0.04) -> HostArray:
     return np.asarray(
         ndimage.gaussian_filter(1.0 * signal, rng.uniform(0.7, 1.2)) + rng.normal(0, noise, signal.shape)
     )
@@ -33,14 +33,14 @@ def _bytes(image: HostArray) -> HostArray:
     return np.round(255 * image.clip(0, 1)).astype(np.uint8)
 
 
-def _jpeg(image: HostArray, rng: Rng) -> HostArray:
+def as_jpeg(image: HostArray, rng: Rng) -> HostArray:
     Image.fromarray(_bytes(image)).save(file := io.BytesIO(), "jpeg", quality=int(rng.integers(60, 95)))
     return np.array(Image.open(file))
 
 
 def _dim(rng: Rng) -> tuple[HostArray, HostArray]:
     truth = _figure(rng)
-    return _bytes(_shot(0.3 + 0.15 * truth, rng, 0.02)), truth
+    return _bytes(shot(0.3 + 0.15 * truth, rng, 0.02)), truth
 
 
 def framed(rng: Rng) -> Case:
@@ -75,27 +75,25 @@ def nested(rng: Rng) -> Case:
     distance = assorted.distance_to_points(_shape(rng), 3.2 * radius, rng)[0]
     truth = distance < radius
     part = distance < rng.uniform(2, radius - 8) if rng.random() < 0.6 else truth & (distance > radius - 2)
-    return Case(_shot(truth + rng.uniform(3, 6) * part, rng), truth)
+    return Case(shot(truth + rng.uniform(3, 6) * part, rng), truth)
 
 
 def stained(rng: Rng) -> Case:
     truth = _figure(rng)
     stain = ndimage.gaussian_filter(rng.standard_normal(truth.shape), 25) > 0.003
-    return Case(
-        1 - _shot(truth + rng.uniform(0.1, 0.3) * ndimage.gaussian_filter(1.0 * stain, 2), rng), truth
-    )
+    return Case(1 - shot(truth + rng.uniform(0.1, 0.3) * ndimage.gaussian_filter(1.0 * stain, 2), rng), truth)
 
 
 def third_phase(rng: Rng) -> Case:
     truth = _figure(rng)
     grains = ndimage.gaussian_filter(rng.standard_normal(truth.shape), 4) > 0.13
-    return Case(_shot(truth - 0.6 * (grains & ~truth), rng), truth)
+    return Case(shot(truth - 0.6 * (grains & ~truth), rng), truth)
 
 
 def dim_and_bright(rng: Rng) -> Case:
     distance, number = assorted.distance_to_points(_shape(rng), 30, rng)
     truth, levels = distance < rng.uniform(5, 11), 10 ** rng.random(number.max() + 1)
-    return Case(_shot(truth * levels[number], rng, rng.uniform(0.05, 0.4)), truth)
+    return Case(shot(truth * levels[number], rng, rng.uniform(0.05, 0.4)), truth)
 
 
 def patterned(rng: Rng) -> Case:
@@ -136,7 +134,7 @@ def faint(rng: Rng) -> Case:
 
 def faint_jpeg(rng: Rng) -> Case:
     truth = datasets.silhouette(_shape(rng))
-    return Case(_jpeg(_shot(0.5 + rng.uniform(0.025, 0.06) * truth, rng, 0.01), rng), truth)
+    return Case(as_jpeg(shot(0.5 + rng.uniform(0.025, 0.06) * truth, rng, 0.01), rng), truth)
 
 
 def empty(rng: Rng) -> Case:
@@ -149,7 +147,7 @@ def empty(rng: Rng) -> Case:
         lambda: rng.poisson(lit * 10 ** rng.uniform(-1.5, 0.5)),
         lambda: lit * rng.exponential(1, shape),
         lambda: _bytes(0.7 * lit),
-        lambda: _jpeg(0.7 * lit + 0.01 * noise, rng) if len(shape) == 2 else noise,
+        lambda: as_jpeg(0.7 * lit + 0.01 * noise, rng) if len(shape) == 2 else noise,
     ]
     return Case(fields[rng.integers(len(fields))](), np.zeros(shape, bool))
 

@@ -6,7 +6,7 @@ from scipy import ndimage
 from skimage import data, filters, transform
 
 import gpuseg
-from benchmarks import assorted, awkward, scenes
+from benchmarks import assorted, awkward, blemished, scenes
 from tests.support import ball, dice, distance_from, rough_outline, with_noise
 
 SHAPE = 200, 240
@@ -172,6 +172,12 @@ def test_assorted_scenes():
 def test_awkward_images_come_out_right(kind):
     cases = [kind(np.random.default_rng(seed)) for seed in range(6)]
     assert min(case.dice(gpuseg.segment(case.image).mask) for case in cases) > 0.8
+
+
+@pytest.mark.parametrize("kind", blemished.KINDS)
+def test_so_do_blemished_ones(kind):
+    cases = [kind(np.random.default_rng(seed)) for seed in range(4)]
+    assert min(case.dice(gpuseg.segment(case.image).mask) for case in cases) > 0.85
 
 
 @pytest.mark.parametrize(("looks", "gain"), [(2, 4.5), (1, 2.7)])

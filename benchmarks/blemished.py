@@ -1,0 +1,135 @@
+"""Random pictures as files hold them: in a surround, under a legend, or beside what drowns their objects."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PIL import Image, ImageDraw
+from scipy import ndimage
+
+from gpuseg.backends.protocol import HostArray
+
+from .assorted import Rng, distance_to_points
+from .awkward import as_jpeg, coarse_speckle, shot
+from .cases import Case
+
+
+def _dots(rng: Rng) -> tuple[HostArray, HostArray]:
+    """Faint ones on a grey ground, so that any blemish outshines them."""
+    distance, _ = distance_to_points(tuple(rng.integers(180, 280, 2).tolist()), rng.uniform(28, 40), rng)
+    truth = distance < rng.uniform(5, 8)
+    return shot(0.55 + rng.choice([-1, 1]) * rng.uniform(0.12, 0.25) * truth, rng, 0.015), truth
+
+
+def _radii(shape: tuple[int, ...]) -> HostArray:
+    """From the centre, in halves of the shorter side."""
+    return np.asarray(np.hypot(*(np.indices(shape).T - np.divide(shape, 2)).T) / (min(shape) / 2))
+
+
+def stopped(rng: Rng) -> Case:
+    image, truth = _dots(rng)
+    field = _radii(truth.shape) < rng.uniform(0.95, 1.15)
+    lit = ndimage.gaussian_filter(1.0 * field, rng.uniform(1, 3)) * image
+    return Case(lit + rng.normal(0, 0.01, truth.shape), truth & field)
+
+
+def cropped(rng: Rng) -> Case:
+    """One object that fills its image as a field stop does."""
+    radii = _radii((int(rng.integers(100, 200)),) * 2)
+    truth = radii + 0.05 * np.sin(np.arange(len(radii)) / rng.uniform(8, 16)) < 0.92
+    texture = ndimage.gaussian_filter(rng.standard_normal(truth.shape), 2)
+    return Case(shot(truth * (1 + texture), rng), truth)
+
+
+def compressed(rng: Rng) -> Case:
+    image, truth = _dots(rng)
+    angle, border, value = rng.choice([0, rng.uniform(3, 40)]), rng.integers(3, 20), rng.integers(2)
+    image = ndimage.rotate(np.pad(image, border, constant_values=value), angle, reshape=False, cval=value)
+    return Case(as_jpeg(image, rng), ndimage.rotate(np.pad(truth, border), angle, reshape=False, order=0))
+
+
+def with_data_bar(rng: Rng) -> Case:
+    image, truth = _dots(rng)
+    bar = Image.new("L", (image.shape[1], int(rng.integers(16, 36))))
+    ImageDraw.Draw(bar).text((4, 3), "HV 5.00 kV   WD 9.8 mm   mag 2500x   det ETD", 255)
+    image = np.vstack([image, abs(rng.integers(2) - np.array(bar) / 255)])
+    return Case(as_jpeg(image, rng), np.pad(truth, [(0, bar.height), (0, 0)]))
+
+
+def with_scale_bar(rng: Rng) -> Case:
+    image, truth = _dots(rng)
+    pen, top = ImageDraw.Draw(layer := Image.new("L", image.shape[::-1])), len(image) - 18
+    pen.rectangle((20, top, 85, top + int(rng.integers(2, 7))), 255)
+    pen.text((38, top - 14), "50 um", 255)
+    ink, value = np.array(layer) / 255, rng.integers(2)
+    if rng.random() < 0.5:
+        box = np.s_[top - 18 : top + 11, 12:94]
+        image[box], truth[box] = 1 - value, False
+    return Case(as_jpeg(image + ink * (value - image), rng), truth & (ink < 0.5))
+
+
+def salted(rng: Rng) -> Case:
+    image, truth = _dots(rng)
+    lots, share = rng.random(truth.shape), rng.uniform(0.02, 0.1)
+    return Case(np.select([lots < share, lots > 1 - share], [0, 1], image), truth)
+
+
+def with_gaps(rng: Rng) -> Case:
+    image, truth = _dots(rng)
+    gaps = ndimage.gaussian_filter(rng.standard_normal(truth.shape), 3) > 0.15
+    return Case(np.where(gaps, rng.choice([-9999, 65535]), 1000 * image), truth & ~gaps)
+
+
+def tiled(rng: Rng) -> Case:
+    image, truth = _dots(rng)
+    rows, columns = (2 * np.indices(truth.shape).T // truth.shape).T
+    return Case(image + 0.2 * rng.permutation(4)[2 * rows + columns], truth)
+
+
+def layered(rng: Rng) -> Case:
+    """A band whose edge is as straight as a seam."""
+    _, truth = _dots(rng)
+    truth[:, int(truth.shape[1] * rng.uniform(0.68, 0.78)) :] = True
+    return Case(truth + rng.normal(0, 0.08, truth.shape), truth)
+
+
+def dusty(rng: Rng) -> Case:
+    _, truth = _dots(rng)
+    dust = _radii(truth.shape) < 0.06
+    light = ndimage.gaussian_filter(0.2 + truth + rng.uniform(100, 300) * dust, 1)
+    return Case(rng.poisson(100 * light), truth | dust)
+
+
+def one_clear(rng: Rng) -> Case:
+    distance, number = distance_to_points((300, 300), 105, rng)
+    truth = distance < 15
+    heights = np.where(number == number[150, 150], 1, rng.uniform(0.3, 0.4))
+    return Case(shot(-1.0 * truth * heights, rng, 0.06), truth)
+
+
+def ruled(rng: Rng) -> Case:
+    """A counting chamber, whose faint lines are no objects."""
+    truth = distance_to_points((240, 300), 100, rng)[0] < 10
+    lines = (np.indices(truth.shape) % rng.integers(35, 60) < 2).any(0)
+    return Case(shot(-(truth + rng.uniform(0.1, 0.2) * lines), rng, 0.01), truth)
+
+
+def dyed(rng: Rng) -> Case:
+    distance, number = distance_to_points((200, 240), 30, rng)
+    truth, colours = distance < 8, np.diag(rng.uniform(0.5, 0.9, 3))[rng.integers(2, size=number.max() + 1)]
+    return Case(np.dstack([shot(truth * each, rng) for each in colours[number].transpose(2, 0, 1)]), truth)
+
+
+def laser_lit(rng: Rng) -> Case:
+    truth = _radii((220, 240)) < rng.uniform(0.5, 0.7)
+    light = coarse_speckle(1.0 * truth, rng.uniform(0.7, 1.4), rng)
+    return Case(light / light[truth].mean() + rng.normal(0, 0.05, truth.shape), truth)
+
+
+KINDS: list[Callable[[Rng], Case]] = [
+    *(stopped, cropped, compressed, with_data_bar, with_scale_bar, salted, with_gaps, tiled, layered),
+    *(dusty, one_clear, ruled, dyed, laser_lit),
+]
+
+
+def scene(seed: int) -> Case:
+    return KINDS[seed % len(KINDS)](np.random.default_rng(seed))
