@@ -20,6 +20,10 @@ MOST_SECONDS = 570
 WORKERS = min(os.cpu_count() or 1, 12)
 LOG_LINES = 40
 OPERATIONS = "tests/backends/test_operations.py"
+BEHAVIOUR = [
+    f"tests/{folder}" for folder in ("editing", "image", "models", "regions", "results", "search", "series")
+]
+"""Where there is a card, the tests that name no backend take it."""
 
 
 class Step(NamedTuple):
@@ -41,12 +45,16 @@ class Outcome(NamedTuple):
 def steps(emulated: bool) -> Iterator[Step]:
     python = [sys.executable, "-m", *["tests.emulator.run"] * emulated]
     quick = ["--quick"] * emulated
-    tests = [*python, "pytest", "-m", "gpu", "-q", "--tb=short", "-p", "no:cacheprovider"]
+    pytest = [*python, "pytest", "-q", "--tb=short", "-p", "no:cacheprovider"]
+    tests = [*pytest, "-m", "gpu"]
     yield Step("Device", [*python, "benchmarks.devices"], 0.1, prints_markdown=True)
     yield Step("Real images", [*python, "benchmarks.samples", *quick], 0.2, prints_markdown=True)
     # Their time goes to compiling. pytest-benchmark would warn of xdist, and warnings are errors.
     side_by_side = ["-n", str(WORKERS), "-p", "no:benchmark"] if find_spec("xdist") else []
     yield Step("Tests", [*tests, *([OPERATIONS, "-k", "quantise"] if emulated else side_by_side)], 0.4)
+    if not emulated:
+        unnamed = ["-m", "not gpu", "-k", "not (emulated or native or numpy)"]
+        yield Step("Tests of the default backend", [*pytest, *unnamed, *BEHAVIOUR, *side_by_side], 0.3)
     for tool in () if emulated else ("memcheck", "racecheck"):
         sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1"]
         yield Step(f"compute-sanitizer {tool}", [*sanitizer, *tests, OPERATIONS], 0.25)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
 from ..backends.protocol import Array
+from ..image.arrays import upload
 from ..image.picture import Picture, measured_once
 from ..image.problem import Problem
 from .base import Model
@@ -58,7 +59,7 @@ class _UserCriterion(Criterion):
                 f"model.force must return an array of shape {picture.shape}, "
                 f"not {getattr(force, 'shape', force)}"
             )
-        return Evidence(xp.ascontiguousarray(force, "float32"))
+        return Evidence(upload(force, picture.backend, "float32"))
 
 
 @measured_once

@@ -65,6 +65,11 @@ def test_it_cannot_harm_the_callers_image():
     np.testing.assert_array_equal(image, before)
 
 
+def test_a_force_may_come_from_the_host(backend):
+    model = Returning(lambda image, mask, xp: 0.5 - TRUTH)
+    assert dice(gpuseg.segment(with_noise(TRUTH, 0.3), model, backend=backend).mask, TRUTH) > 0.97
+
+
 @pytest.mark.parametrize(
     ("force", "message"), [(np.zeros(3), "shape"), (None, "shape"), (TRUTH * np.nan, "NaN")]
 )
