@@ -81,12 +81,18 @@ def measured_once(measure: Callable[Concatenate[Picture, P], T]) -> Callable[Con
 
     @wraps(measure)
     def remembering(picture: Picture, /, *arguments: P.args, **options: P.kwargs) -> T:
-        key = measure, *arguments, *options.items()
+        key = remembering, *arguments, *options.items()
         if key not in picture.measurements:
             picture.measurements[key] = measure(picture, *arguments, **options)
         return picture.measurements[key]
 
     return remembering
+
+
+def forget(picture: Picture, measure: Callable[..., Any]) -> None:
+    """Free all that a `measured_once` function has kept."""
+    for key in [key for key in picture.measurements if key[0] is measure]:
+        del picture.measurements[key]
 
 
 def mix_afresh(picture: Picture, *mixtures: tuple[float, ...]) -> Array:

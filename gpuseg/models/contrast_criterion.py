@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
-from ..image.picture import Picture, measured_once
+from ..image.picture import Picture, forget, measured_once
 from ..image.pixels import Pixels
 from ..statistics.excerpts import blurred, cells_of, pooled
 from ..statistics.light import Ground, Light, Lighting
@@ -111,6 +111,7 @@ def _applied(picture: Picture, criterion: ContrastCriterion) -> tuple[Array, Arr
         light = criterion.light or criterion.light_on(measure_lattice(picture, criterion.mixture, cell))
     places = [np.arange(size) for size in picture.shape]
     flat = light.subtract(backend, despiked(picture, criterion.mixture), criterion.sign, places)
+    forget(picture, despiked)  # It is rarely needed again, and the solver can take its memory.
 
     peaks = Peaks.of(cells_of(picture, cell), pooled(picture, flat, factors), criterion.usual)
     grid, sums, limits = peaks.grid, peaks.sums, (criterion.edge_share, criterion.floor, criterion.usual)

@@ -52,7 +52,7 @@ class Codebook:
 
     @property
     def count(self) -> int:
-        return self.words.shape[-2]
+        return len(self.words)
 
     @property
     def features(self) -> int:
@@ -60,7 +60,7 @@ class Codebook:
 
     @property
     def distances(self) -> HostArray:
-        return np.sqrt(np.square(self.words[..., None, :] - self.words[..., None, :, :]).sum(axis=-1))
+        return np.asarray(np.sqrt(sum(np.square(feature[:, None] - feature) for feature in self.words.T)))
 
     def apply(self, backend: Backend, stack: Array) -> Array:
         return backend.nearest_word(backend.mix(stack, self.matrix, np.zeros(self.features)), self.words)

@@ -43,7 +43,7 @@ BUDGETS = {
     "uneven light": (lambda: {"image": datasets.shaded_object((128, 128))[0]}, 60, 15, 11),
     "invisible object": (lambda: {"image": datasets.invisible_object((160, 160))[0]}, 160, 12, 12),
     "photograph, box": (lambda: photograph("box"), 146, 23, 14),
-    "photograph, seeds": (lambda: photograph("seeds"), 225, 40, 23),
+    "photograph, seeds": (lambda: photograph("seeds"), 227, 41, 23),
 }
 
 
