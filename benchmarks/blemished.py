@@ -79,6 +79,14 @@ def with_gaps(rng: Rng) -> Case:
     return Case(np.where(gaps, rng.choice([-9999, 65535]), 1000 * image), truth & ~gaps)
 
 
+def stitched(rng: Rng) -> Case:
+    """With black tiles that were never taken."""
+    image, truth = _dots(rng)
+    rows, columns = (4 * np.indices(truth.shape).T // truth.shape).T
+    gaps = np.isin(4 * rows + columns, rng.choice(16, 2))
+    return Case(image * ~gaps, truth & ~gaps)
+
+
 def tiled(rng: Rng) -> Case:
     image, truth = _dots(rng)
     rows, columns = (2 * np.indices(truth.shape).T // truth.shape).T
@@ -126,8 +134,8 @@ def laser_lit(rng: Rng) -> Case:
 
 
 KINDS: list[Callable[[Rng], Case]] = [
-    *(stopped, cropped, compressed, with_data_bar, with_scale_bar, salted, with_gaps, tiled, layered),
-    *(dusty, one_clear, ruled, dyed, laser_lit),
+    *(stopped, cropped, compressed, with_data_bar, with_scale_bar, salted, with_gaps),
+    *(stitched, tiled, layered, dusty, one_clear, ruled, dyed, laser_lit),
 ]
 
 

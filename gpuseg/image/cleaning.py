@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol, Self, TypeVar
 from ..backends.protocol import Array, Backend, HostArray, Label
 from .arrays import upload
 from .blemishes import find_blemishes
+from .fills import with_wider_gaps
 from .hints import Window
 from .impulses import REACH, find_impulses, without_impulses
 from .inputs import Inputs
@@ -45,6 +46,8 @@ def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: boo
         for axis, sources in found.mendings():
             clean = clean.with_lines(sources, axis)
         clean = clean.changed(found.set_aside)
+        if any(fill.is_blended for fill in found.fills):
+            clean = clean.filtered(with_wider_gaps, 1)
     if len(probes.shape) == 2 and (overlay := find_overlay(probes, clean)):
         clean = clean.changed(overlay.uncovered)
     return canvas, clean

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..backends.protocol import HostArray
 from ..caching import lazy
-from .probes import joined, probe_grids
+from .probes import joined, line_origins
 
 NEAR = 0.25
 """Of the way from the surround's level to the picture's."""
@@ -65,14 +65,14 @@ class Crossings:
     @lazy
     def places(self) -> list[list[HostArray]]:
         """For each bundle, its rows and its columns, which broadcast to ``(lines, length)``."""
-        grids, places = probe_grids(self.image_shape), []
-        for axis in self.axes:
-            starts = np.meshgrid(
-                *(at[:1] if each == axis else at for each, at in enumerate(grids[1 + axis])), indexing="ij"
-            )
-            along = np.arange(self.image_shape[axis])
-            places.append([along if each == axis else starts[each].reshape(-1, 1) for each in self.axes])
-        return places
+        shape = self.image_shape
+        return [
+            [
+                np.arange(shape[axis]) if each == axis else line_origins(shape, axis)[each, :, None]
+                for each in self.axes
+            ]
+            for axis in self.axes
+        ]
 
     @lazy
     def shape(self) -> HostArray:

@@ -44,6 +44,13 @@ def probe_positions(shape: tuple[int, ...]) -> HostArray:
     )
 
 
+@lru_cache(12)
+def line_origins(shape: tuple[int, ...], axis: int) -> HostArray:
+    """``(axes, lines)``: where the lines along that axis begin."""
+    grid = [at[:1] if each == axis else at for each, at in enumerate(probe_grids(shape)[1 + axis])]
+    return lines_of(np.array(np.meshgrid(*grid, indexing="ij")), axis)[..., 0]
+
+
 @dataclass(frozen=True, eq=False)
 class Probes:
     views: Sequence[HostArray]
