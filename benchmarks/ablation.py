@@ -22,8 +22,8 @@ from .folders import Folder
 from .markdown import table
 
 UNHINTED_PATH = {
-    "image": "blemishes crossings fills impulses intensities legends outlines overlays probes seams "
-    "summaries surrounds",
+    "image": "blemishes crossings fills impulses intensities legends lines outlines overlays probes "
+    "seams summaries surrounds",
     "statistics": "agreement banding blocks contrast cuts excerpts light measures mixtures mottle "
     "outliers remainders rims storage trends views",
     "models": "contrast_criterion contrast_fitting contrast_prices local_contrast starts",

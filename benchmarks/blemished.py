@@ -67,6 +67,18 @@ def with_scale_bar(rng: Rng) -> Case:
     return Case(as_jpeg(image + ink * (value - image), rng), truth & (ink < 0.5))
 
 
+def filtered(rng: Rng) -> Case:
+    """By a filter that pads with zeros."""
+    image, truth = _dots(rng)
+    return Case(ndimage.gaussian_filter(image, rng.uniform(0.8, 1.6), mode="constant"), truth)
+
+
+def warm_column(rng: Rng) -> Case:
+    image, truth = _dots(rng)
+    image[:, (start := rng.integers(10, 170)) : start + rng.integers(1, 4)] += rng.uniform(0.5, 2)
+    return Case(image, truth)
+
+
 def salted(rng: Rng) -> Case:
     image, truth = _dots(rng)
     lots, share = rng.random(truth.shape), rng.uniform(0.02, 0.1)
@@ -135,7 +147,8 @@ def laser_lit(rng: Rng) -> Case:
 
 KINDS: list[Callable[[Rng], Case]] = [
     *(stopped, cropped, compressed, with_data_bar, with_scale_bar, salted, with_gaps),
-    *(stitched, tiled, layered, dusty, one_clear, ruled, dyed, laser_lit),
+    *(filtered, warm_column, stitched, tiled, layered),
+    *(dusty, one_clear, ruled, dyed, laser_lit),
 ]
 
 

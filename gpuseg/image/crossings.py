@@ -7,7 +7,7 @@ import numpy as np
 
 from ..backends.protocol import HostArray
 from ..caching import lazy
-from .probes import joined, line_origins
+from .probes import joined, line_origins, size_of
 
 NEAR = 0.25
 """Of the way from the surround's level to the picture's."""
@@ -103,8 +103,3 @@ class Crossings:
                 along = (np.broadcast_to(each, sizes.shape)[:, ::way] for each in places)
                 found.append([(each[line, last] + each[line, last + 1]) / 2 for each in along])
         return np.hstack(found)
-
-
-def size_of(values: HostArray) -> HostArray:
-    """The greatest over the channels."""
-    return np.asarray(abs(values).max(0))

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
-from .crossings import size_of
 from .overlays import ABRUPT
-from .probes import STRAYS, Probes, line_origins, probe_grids, show_objects, spread_of
+from .probes import STRAYS, Probes, lie_at_border, line_origins, probe_grids, show_objects, size_of, spread_of
 
 CODE_GAP = 4
 """In ranges of the other values: how far off a code lies."""
@@ -107,10 +106,8 @@ def _corner_fill(overview: HostArray, framed: tuple[HostArray, ...]) -> Iterator
 def _comes_in_runs(value: float, probes: Probes, sound: Sequence[HostArray]) -> bool:
     """Noise that is clipped seldom holds it twice in a row."""
     pairs = pixels = 0
-    for axis, lines in enumerate(probes.bundles):
-        origins = line_origins(probes.shape, axis)
-        is_sound = np.all([each[origins[other]] for other, each in enumerate(sound) if other != axis], 0)
-        holds = (lines == value).all(0) & sound[axis] & is_sound[:, None]
+    for lines, is_sound in zip(probes.bundles, probes.sound(sound), strict=True):
+        holds = (lines == value).all(0) & is_sound
         pairs += int(np.count_nonzero(holds[:, 1:] & holds[:, :-1]))
         pixels += int(np.count_nonzero(holds))
     return 2 * pairs > pixels
@@ -145,9 +142,7 @@ class _Runs(NamedTuple):
         bundle, length = probes.bundles[axis], probes.shape[axis]
         lines, ends = np.nonzero(np.diff((bundle == value).all(0), prepend=False, append=False))
         lines, starts, stops = lines[::2], ends[::2], ends[1::2]
-        others = np.delete(line_origins(probes.shape, axis), axis, 0)
-        sides = np.c_[np.delete(probes.shape, axis)]
-        at_border = (((others == 0) | (others == sides - 1)) & (sides > 1)).any(0)[lines]
+        at_border = lie_at_border(probes.shape, axis)[lines]
         _, kind, count = np.unique(starts * (length + 1) + stops, return_inverse=True, return_counts=True)
         # Amid the picture, any other block may be a bar, or an object that saturates.
         are_tiles = (value == 0) & (stops - starts > STRAYS * length)

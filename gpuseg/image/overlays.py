@@ -16,11 +16,9 @@ from ..backends.protocol import Array, Backend, HostArray
 from ..backends.sampling import SAMPLE_SIZE
 from ..caching import lazy
 from .legends import LEAST_ASPECT, find_legends
-from .probes import Probes, joined
+from .probes import STANDS_OUT, Probes, joined
 
 WIDEST_LINE = 3
-STANDS_OUT = 0.05
-"""Of the image's range. A flat line that is more like its neighbours does no harm."""
 ABRUPT = 4
 """A sharp edge's step is so many times the next one, the picture's mean step, and one grey level."""
 SMOOTH_TURNS = 8

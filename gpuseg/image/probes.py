@@ -18,6 +18,8 @@ FULL_SCALES = 1, 255, 65535
 """White, or opaque."""
 DRAWING_LEVELS = 8
 """An image of no more values is a drawing, in which anything may be flat."""
+STANDS_OUT = 0.05
+"""Of the image's range. A flat line that is more like its neighbours does no harm."""
 STRAYS = 0.1
 """The share of a blemish that may break its rule."""
 LEAST_CONTRAST = 0.03
@@ -51,6 +53,13 @@ def line_origins(shape: tuple[int, ...], axis: int) -> HostArray:
     return lines_of(np.array(np.meshgrid(*grid, indexing="ij")), axis)[..., 0]
 
 
+@lru_cache(12)
+def lie_at_border(shape: tuple[int, ...], axis: int) -> HostArray:
+    """Which of the lines along that axis do."""
+    others, sides = np.delete(line_origins(shape, axis), axis, 0), np.c_[np.delete(shape, axis)]
+    return np.asarray((((others == 0) | (others == sides - 1)) & (sides > 1)).any(0))
+
+
 @dataclass(frozen=True, eq=False)
 class Probes:
     views: Sequence[HostArray]
@@ -81,11 +90,41 @@ class Probes:
     def spread(self) -> float:
         return spread_of(self.overview)
 
+    @lazy
+    def common_steps(self) -> list[HostArray]:
+        """For each axis, the places to which most lines take a step that stands out."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            return [_common_steps(lines, STANDS_OUT * self.spread) for lines in self.bundles]
+
+    def sound(self, lines: Sequence[HostArray]) -> list[HostArray]:
+        """For each bundle, the mask of its pixels that lie in those lines of every axis."""
+        masks = []
+        for axis, own in enumerate(lines):
+            origins = line_origins(self.shape, axis)
+            others = [each[origins[other]] for other, each in enumerate(lines) if other != axis]
+            masks.append(np.all(others, 0)[:, None] & own)
+        return masks
+
     @property
     def show_drawing(self) -> bool:
         # One line is mostly enough to say no.
         line = self.overview[0, self.overview.shape[1] // 2]
         return all(len(np.unique(values)) <= DRAWING_LEVELS for values in (line, *self.overview))
+
+
+def _common_steps(lines: HostArray, least: float) -> HostArray:
+    if min(lines.shape[1:]) < 2:
+        return np.zeros(0, int)
+    steps = np.diff(lines)
+    least = max(least, 2 * np.nan_to_num(size_of(steps[:, steps.shape[1] // 2]), posinf=0).mean())
+    # In pairs, since noise of a few grey levels steps as often, but not the same way.
+    is_high = size_of(steps[:, 1::2] + steps[:, :-1:2]) > 2 * least
+    return 1 + np.flatnonzero(is_high.sum(0, np.uint8) > len(is_high) // 2)
+
+
+def size_of(values: HostArray) -> HostArray:
+    """The greatest over the channels."""
+    return np.asarray(abs(values).max(0) if len(values) > 1 else abs(values[0]))
 
 
 def spread_of(values: HostArray) -> float:

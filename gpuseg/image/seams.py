@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
-from .crossings import size_of
-from .overlays import ABRUPT, STANDS_OUT
-from .probes import STRAYS, Probes, lines_of, probe_grids, show_objects
+from .overlays import ABRUPT
+from .probes import STRAYS, Probes, lines_of, probe_grids, show_objects, size_of
 from .summaries import middle
 
 MOST_TILES = 64
@@ -40,7 +39,7 @@ class Tiles(NamedTuple):
 def find_tiles(probes: Probes) -> Tiles | None:
     bundles = probes.bundles
     with np.errstate(all="ignore"):
-        seams = [_seams(lines, STANDS_OUT * probes.spread) for lines in bundles]
+        seams = list(map(_seams, bundles, probes.common_steps))
         layout = tuple(len(each) + 1 for each in seams)
         if not 1 < math.prod(layout) <= MOST_TILES:
             return None
@@ -56,16 +55,9 @@ def find_tiles(probes: Probes) -> Tiles | None:
         return Tiles(seams, offsets.reshape(-1, *layout)) if _hold_objects(level, numbers, seams) else None
 
 
-def _seams(lines: HostArray, least: float) -> HostArray:
-    """Where most lines take a step that stands out, with none before or after it."""
-    if min(lines.shape[1:]) < 2:
-        return np.zeros(0, int)
-    steps = np.diff(lines)
-    least = max(least, 2 * np.nan_to_num(size_of(steps[:, steps.shape[1] // 2]), posinf=0).mean())
-    # In pairs, since noise of a few grey levels steps as often, but not the same way.
-    is_high = size_of(steps[:, 1::2] + steps[:, :-1:2]) > 2 * least
-    (found,) = np.nonzero(is_high.sum(0, np.uint8) > len(is_high) // 2)
-    if not len(found):
+def _seams(lines: HostArray, steps: HostArray) -> HostArray:
+    """Those of their common steps that have none before or after them."""
+    if not len(found := steps - 1):
         return found
     padded = np.pad(lines, [(0, 0), (0, 0), (1, 1)], "edge")
     before, own, after = np.moveaxis(np.diff(padded[..., found[:, None] + np.arange(4)]), -1, 0)

@@ -14,9 +14,9 @@ import numpy as np
 
 from ..backends.protocol import HostArray
 from ..caching import lazy
-from .crossings import MOSTLY, NEAR, Crossings, levels_at_border, size_of
+from .crossings import MOSTLY, NEAR, Crossings, levels_at_border
 from .outlines import Outline, outlines_through
-from .probes import Probes, show_objects
+from .probes import Probes, show_objects, size_of
 from .summaries import middle
 
 LEAST_SIDE = {2: 96, 3: 48}

@@ -115,7 +115,8 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     profile, floor = profiles[winner], floors[winner]
     if rest := beyond_strongest(view, sign, cut, floor):
         return _fit_side(picture, rest, sign, is_named)
-    if view.cell == 1 and floor < DIMMEST * edges.noise.mean() and picture.mean_side >= 2 * FEWEST_CELLS:
+    is_finest = view.cell == 1 and view is view_of(picture, view.mixture, 1)
+    if is_finest and floor < DIMMEST * edges.noise.mean() and picture.mean_side >= 2 * FEWEST_CELLS:
         # The scale was chosen for the clearest objects, and the dimmest need a coarser one.
         coarser = view_of(picture, view.mixture, 2)
         if coarser.verdict().clarity > CLEAR:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .agreement import DIMMEST
+from .agreement import DIMMEST, gradient_noise
 from .contrast import CONVINCING, LEAST_SHARE
 from .cuts import Cut, thickest_object
 from .trends import ROUNDS
@@ -42,22 +42,23 @@ def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | No
         return None
     heights = sign * view.profile.thresholds - cut.base
     strong = rest = _Things.at(view, sign, cut.base, int(abs(heights - cut.height).argmin()))
+    is_dim = sign * view.sample.neighbourhoods[0, 1] < cut.base + LEAST_SHARE * cut.height
+    noise = gradient_noise(view.excerpt.pixels, view.sample, view.still, is_dim)
     for _ in range(ROUNDS):  # Debris is of several strengths.
-        is_lower = (heights > DIMMEST * view.edges.noise.mean()) & (heights < min(rest.height / 2, floor))
+        is_lower = (heights > DIMMEST * noise.mean()) & (heights < min(rest.height / 2, floor))
         if not (view.profile.boundary[is_lower] > (1 + KIN) * strong.outline).any():
             return None
         grid = view.excerpt.pixels
-        view = view.without(grid.near(sign * view.smooth > cut.base + rest.height, grid.factors(SKIRT)))
+        view = view.without(
+            grid.near(sign * view.smooth > cut.base + rest.height, grid.factors(SKIRT)), noise
+        )
         if view.verdict(sign).agreement < CONVINCING or view.significance(sign) < 2:
             return None
         rest = _Things.at(view, sign, cut.base, view.best_cut(sign))
-        if rest.area > KIN * strong.area and rest.height < floor:
-            # Stains and textures lie between the two.
-            return (
-                view
-                if _are_kin(view, rest, strong) or (sign > 0 and _are_dwarfed(view, rest, strong))
-                else None
-            )
+        if rest.area > KIN * strong.area:
+            # Stains and textures lie between the two kinds.
+            are_objects = _are_kin(view, rest, strong) or (sign > 0 and _are_dwarfed(view, rest, strong))
+            return view if are_objects and rest.height < floor else None
     return None
 
 

@@ -44,10 +44,10 @@ class View:
     edges: Edges
     profile: Profile
 
-    def without(self, mask: Array) -> "View":
-        """With those cells of the excerpt ignored."""
+    def without(self, mask: Array, noise: HostArray) -> "View":
+        """With those cells of the excerpt ignored, and that noise in the others' gradient."""
         grid = self.excerpt.pixels.without(mask)
-        edges = Edges.of(grid, self.smooth, self.edges.noise)
+        edges = Edges.of(grid, self.smooth, noise)
         (profile,) = edges.profiles((self.smooth, None))
         return replace(self, excerpt=replace(self.excerpt, pixels=grid), edges=edges, profile=profile)
 

@@ -48,3 +48,10 @@ def test_the_grid_of_a_counting_chamber_is_not_of_their_kind():
     cells, lines = lattice((240, 300), 110, 10), (np.indices((240, 300)) % 50 < 2).any(0)
     image = with_noise(-ndimage.gaussian_filter(cells + 0.15 * lines, 0.8), 0.01)
     assert dice(gpuseg.segment(image).mask, cells) > 0.95
+
+
+def test_a_cameras_header_in_the_first_row_does_not_hide_the_objects():
+    objects, rng = lattice((240, 300), 30, 8), np.random.default_rng(0)
+    frame = rng.poisson(150 + 100 * ndimage.gaussian_filter(1.0 * objects, 1)).astype("u2")
+    frame[0, :30] = rng.integers(0, 65535, 30)
+    assert dice(gpuseg.segment(frame).mask, objects) > 0.9

@@ -1,0 +1,134 @@
+"""Rows, columns and slices that are not the picture: frames, fading rims, and stuck or spoilt lines.
+
+Each axis gets its *sources*: for every line, the one to show in its place, or -1 if it is set aside. A frame
+holds exactly one value. So do a clipped background and a saturated object, but their shape tells them apart.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..backends.protocol import HostArray
+from .overlays import ABRUPT, WIDEST_LINE
+from .probes import DRAWING_LEVELS, STANDS_OUT, STRAYS, Probes, lie_at_border, show_objects, size_of
+
+WIDEST_MARGIN = 1 / 4
+"""Of the image's side."""
+WIDEST_RIM = 1 / 8
+"""Of the image's side. What fades over more is light."""
+MOST_ODD = 3
+"""Along an axis. More are a pattern, or a sensor's banding."""
+
+
+def flat_lines(probes: Probes) -> list[HostArray]:
+    """The sources, given the lines that hold exactly one value."""
+    sources = [_line_sources(lines.swapaxes(1, 2), probes.spread) for lines in probes.bundles]
+    if math.prod((each >= 0).mean() for each in sources) < 0.5:
+        return [np.where(each < 0, np.arange(len(each)), each) for each in sources]
+    return sources
+
+
+def spoilt_lines(probes: Probes, sources: list[HostArray]) -> list[HostArray]:
+    """With the lines that are far darker or brighter than the next, where objects show without them."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        if any(rims := [_rims(probes, axis) for axis in range(len(sources))]):
+            clear = [_within(size, int(WIDEST_RIM * size)) for size in probes.shape]
+            # The texture of a closely cropped rectangle is faint beside its edge.
+            if _show_objects(probes, clear, ABRUPT * probes.spread):
+                sources = [
+                    np.where(_within(len(each), rim), each, -1)
+                    for each, rim in zip(sources, rims, strict=True)
+                ]
+        mended = list(map(_with_odd_lines_mended, probes.bundles, probes.common_steps, sources))
+        if all(map(np.array_equal, mended, sources)):
+            return sources
+        return mended if _show_objects(probes, sound_lines(mended), probes.spread) else sources
+
+
+def sound_lines(sources: Sequence[HostArray]) -> list[HostArray]:
+    """For each axis, whether each line shows itself."""
+    return [each == np.arange(len(each)) for each in sources]
+
+
+def _within(size: int, margin: int) -> HostArray:
+    return np.asarray(abs(2 * np.arange(size) + 1 - size) < size - 2 * margin)
+
+
+def _show_objects(probes: Probes, lines: Sequence[HostArray], scale: float) -> bool:
+    return show_objects(
+        [np.where(*pair, np.nan) / scale for pair in zip(probes.sound(lines), probes.bundles, strict=True)]
+    )
+
+
+def _rims(probes: Probes, axis: int) -> int:
+    """Their width along that axis. A filter's padding leaves one at both ends."""
+    lines, reach = probes.bundles[axis], int(WIDEST_RIM * probes.shape[axis])
+    inner, least = ~lie_at_border(probes.shape, axis), STANDS_OUT * probes.spread
+    if reach < 2 or not inner.any() or not (first := _rim(lines[:, inner, : reach + 1], least)):
+        return 0
+    return min(first, _rim(lines[:, inner, : -reach - 2 : -1], least))
+
+
+def _rim(lines: HostArray, least: float) -> int:
+    """The width over which nearly all rise or fall from their start, if they then level off."""
+    if (size_of(lines[..., -1] - lines[..., 0]) > ABRUPT * least).mean() < 1 / 2:
+        return 0
+    # From the steps, since objects would sway the lines' own medians.
+    rises = size_of(np.median(np.diff(lines), 1).cumsum(1))
+    width = 1 + int(np.argmax(rises > rises[-1] - least / 2))
+    moves = (lines[..., width] - lines[..., 0]).sum(0)
+    is_common = max((moves > least).mean(), (moves < -least).mean()) > 1 - STRAYS
+    is_gradual = width <= WIDEST_LINE or ABRUPT * rises[width // 2] > rises[-1]
+    return width if is_common and is_gradual and rises[-1] > ABRUPT * least and width < len(rises) else 0
+
+
+def _with_odd_lines_mended(lines: HostArray, steps: HostArray, sources: HostArray) -> HostArray:
+    """Such as a warm column or a slice that was exposed wrongly. No lens has blurred those."""
+    sources = sources.copy()
+    runs = [
+        (start, stop) for start, stop in itertools.pairwise(steps.tolist()) if stop - start <= WIDEST_LINE
+    ]
+    for start, stop in runs if len(steps) <= 2 * MOST_ODD else ():
+        around = lines.take([start - 2, start - 1, start, stop, stop + 1], 2, mode="clip")
+        before, into, _, after = size_of(np.median(np.diff(around), 1))
+        across = size_of(np.median(around[..., 3] - around[..., 1], 1))
+        if ABRUPT * max(before, across, after) < into and (sources[start - 1 : stop + 1] >= 0).all():
+            sources[start:stop] = _nearest_sound(start, stop)
+    return sources
+
+
+def _nearest_sound(start: int, stop: int) -> HostArray:
+    return np.where(2 * np.arange(start, stop) < start + stop - 1, start - 1, stop)
+
+
+def _line_sources(lines: HostArray, spread: float) -> HostArray:
+    """From ``(channels, lines, probes)``."""
+    count, sources = lines.shape[1], np.arange(lines.shape[1])
+    # Another blemish may cross a line, but its strays are too few to spoil all of so many pairs.
+    paired = lines[..., : 2 * math.ceil(STRAYS * lines.shape[2])]
+    if lines.shape[2] <= DRAWING_LEVELS or not (paired[..., ::2] == paired[..., 1::2]).all(0).any():
+        return sources
+    values = np.sort(lines)[..., lines.shape[2] // 2, None]
+    flat = (lines == values).all(0).mean(1) > 1 - STRAYS
+    continues = np.r_[False, flat[1:] & flat[:-1] & (values[:, 1:] == values[:, :-1]).all((0, 2)), False]
+    starts, stops = np.flatnonzero(flat & ~continues[:-1]), np.flatnonzero(flat & ~continues[1:]) + 1
+    for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
+        beside = [line for line in (start - 1, stop) if 0 <= line < count]
+        if not beside or flat[beside].any() or np.isinf(values[:, start]).any():
+            continue
+        # If the value runs on into the next line, it is the picture's own ground.
+        gap = np.median(np.abs(lines[:, beside].astype(float) - values[:, [start]]).max(0), axis=1).min()
+        if len(beside) == 1 and gap > 0:
+            sources[start:stop] = -1
+        elif stop - start <= WIDEST_LINE and gap > STANDS_OUT * spread:
+            sources[start:stop] = _nearest_sound(start, stop)
+    # A figure's margin holds a colour bar or labels, and is blank again next to the picture.
+    for way in 1, -1:
+        is_blank = (flat & (values == values[:, ::way][:, :1]).all((0, 2)))[::way]
+        width = np.flatnonzero(is_blank[: int(WIDEST_MARGIN * count)]).max(initial=0) + 1
+        is_picture = (lines[:, ::way][:, min(width, count - 1)] != values[:, ::way][:, 0]).any(0)
+        if is_blank[0] and width > 1 and is_picture.mean() > 1 - STRAYS:
+            sources[::way][:width] = -1
+    return sources
