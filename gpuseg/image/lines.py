@@ -76,12 +76,14 @@ def _rim(lines: HostArray, least: float) -> int:
     if (size_of(lines[..., -1] - lines[..., 0]) > ABRUPT * least).mean() < 1 / 2:
         return 0
     # From the steps, since objects would sway the lines' own medians.
-    rises = size_of(np.median(np.diff(lines), 1).cumsum(1))
-    width = 1 + int(np.argmax(rises > rises[-1] - least / 2))
+    steps = np.median(np.diff(lines), 1)
+    rises, sizes = size_of(steps.cumsum(1)), size_of(steps)
+    if not (width := int(np.argmax((sizes < least / 2) & (np.arange(len(sizes)) > sizes.argmax())))):
+        return 0
     moves = (lines[..., width] - lines[..., 0]).sum(0)
     is_common = max((moves > least).mean(), (moves < -least).mean()) > 1 - STRAYS
-    is_gradual = width <= WIDEST_LINE or ABRUPT * rises[width // 2] > rises[-1]
-    return width if is_common and is_gradual and rises[-1] > ABRUPT * least and width < len(rises) else 0
+    is_gradual = width <= WIDEST_LINE or ABRUPT * rises[width // 2] > rises[width]
+    return width if is_common and is_gradual and rises[width] > ABRUPT * least else 0
 
 
 def _with_odd_lines_mended(lines: HostArray, steps: HostArray, sources: HostArray) -> HostArray:
@@ -94,7 +96,12 @@ def _with_odd_lines_mended(lines: HostArray, steps: HostArray, sources: HostArra
         around = lines.take([start - 2, start - 1, start, stop, stop + 1], 2, mode="clip")
         before, into, _, after = size_of(np.median(np.diff(around), 1))
         across = size_of(np.median(around[..., 3] - around[..., 1], 1))
-        if ABRUPT * max(before, across, after) < into and (sources[start - 1 : stop + 1] >= 0).all():
+        is_whole = (ABRUPT * size_of(around[..., 2] - around[..., 1]) > into).mean() > 1 - STRAYS / 2
+        if (
+            is_whole
+            and ABRUPT * max(before, across, after) < into
+            and (sources[start - 1 : stop + 1] >= 0).all()
+        ):
             sources[start:stop] = _nearest_sound(start, stop)
     return sources
 
