@@ -97,11 +97,8 @@ def _with_odd_lines_mended(lines: HostArray, steps: HostArray, sources: HostArra
         before, into, _, after = size_of(np.median(np.diff(around), 1))
         across = size_of(np.median(around[..., 3] - around[..., 1], 1))
         is_whole = (ABRUPT * size_of(around[..., 2] - around[..., 1]) > into).mean() > 1 - STRAYS / 2
-        if (
-            is_whole
-            and ABRUPT * max(before, across, after) < into
-            and (sources[start - 1 : stop + 1] >= 0).all()
-        ):
+        is_abrupt = ABRUPT * max(before, across, after) < into
+        if is_whole and is_abrupt and (sources[start - 1 : stop + 1] >= 0).all():
             sources[start:stop] = _nearest_sound(start, stop)
     return sources
 
@@ -131,11 +128,16 @@ def _line_sources(lines: HostArray, spread: float) -> HostArray:
             sources[start:stop] = -1
         elif stop - start <= WIDEST_LINE and gap > STANDS_OUT * spread:
             sources[start:stop] = _nearest_sound(start, stop)
-    # A figure's margin holds a colour bar or labels, and is blank again next to the picture.
     for way in 1, -1:
-        is_blank = (flat & (values == values[:, ::way][:, :1]).all((0, 2)))[::way]
-        width = np.flatnonzero(is_blank[: int(WIDEST_MARGIN * count)]).max(initial=0) + 1
-        is_picture = (lines[:, ::way][:, min(width, count - 1)] != values[:, ::way][:, 0]).any(0)
-        if is_blank[0] and width > 1 and is_picture.mean() > 1 - STRAYS:
-            sources[::way][:width] = -1
+        sources[::way][: _margin(lines[:, ::way], values[:, ::way], flat[::way])] = -1
     return sources
+
+
+def _margin(lines: HostArray, values: HostArray, flat: HostArray) -> int:
+    """The width of a figure's, which holds a colour bar or labels and is blank again next to the picture."""
+    is_blank, reach = flat & (values == values[:, :1]).all((0, 2)), int(WIDEST_MARGIN * len(flat))
+    # Blank lines farther in are those of a page, or of a clipped background.
+    if not (reach and is_blank[0]) or is_blank[reach:-reach].any():
+        return 0
+    width = int(np.flatnonzero(is_blank[:reach])[-1]) + 1
+    return width if (lines[:, width] != values[:, 0]).any(0).mean() > 1 - STRAYS else 0

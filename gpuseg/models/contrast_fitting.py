@@ -77,7 +77,8 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
     if (view := best_view(picture, sign)) and (leader := best_view(picture)):
         other = _fit_side(picture, view, sign, is_named=True)
         # Few objects agree poorly where the other side's many edges count, however clear their own are.
-        is_clearer = math.prod(view.verdict(sign)) > math.prod(leader.verdict(-sign))
+        own, leading = view.verdict(sign), leader.verdict(-sign)
+        is_clearer = own.clarity > leading.clarity or math.prod(own) > math.prod(leading)
         if is_clearer or other.agreement > OTHER_SIDE * plain.agreement:
             return other
     return replace(plain, criterion=replace(plain.criterion, inverted=True))

@@ -79,3 +79,9 @@ def test_a_margin_that_holds_a_colour_bar():
     margin[10:-10, 12:28] = np.linspace(1, 0, len(DOTS) - 20)[:, None]
     mask = gpuseg.segment(np.hstack([picture_of(DOTS, 0.25), margin])).mask
     assert dice(mask, np.pad(DOTS, [(0, 0), (0, 50)])) > 0.95
+
+
+def test_a_heading_above_a_rule_on_white_paper_is_no_margin():
+    ink = DOTS | (abs(ROWS - 62) < 3)
+    page = np.where(ink, with_noise(np.full(ink.shape, 0.3), 0.05), 1)
+    assert gpuseg.segment(page).mask[DOTS].mean() > 0.95

@@ -55,3 +55,9 @@ def test_a_cameras_header_in_the_first_row_does_not_hide_the_objects():
     frame = rng.poisson(150 + 100 * ndimage.gaussian_filter(1.0 * objects, 1)).astype("u2")
     frame[0, :30] = rng.integers(0, 65535, 30)
     assert dice(gpuseg.segment(frame).mask, objects) > 0.9
+
+
+def test_a_few_small_objects_on_the_named_side_outweigh_larger_ones_on_the_other():
+    small, large = lattice((240, 240), 120, 4), lattice((240, 240), 60, 11)
+    image = with_noise(ndimage.gaussian_filter(1.5 * small - large, 0.8), 0.03)
+    assert dice(gpuseg.segment(image, foreground="bright").mask, small) > 0.85
