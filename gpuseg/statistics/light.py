@@ -145,8 +145,8 @@ class Ground:
         """Given the `trend`: a quadratic through the ground, and then what a wide window adds to it."""
         light = slopes + self.even(levels - slopes)
         for _ in range(ROUNDS):
-            rest = np.nan_to_num(levels - light, nan=self.margin).astype(np.float32)
-            light = light + quadratic_through(rest, self._near(rest))
+            rest = (levels - light).astype(np.float32)
+            light = light + quadratic_through(np.nan_to_num(rest), self._near(rest))
         for _ in range(ROUNDS):
             light = light + local_mean(levels - light, self._near(levels - light), WIDE)
         return light
