@@ -119,7 +119,12 @@ def _gap_fill(value: float, probes: Probes, framed: tuple[HostArray, ...]) -> It
     if not (math.isfinite(value) and _leaves_a_picture(holds[framed])):
         return
     runs = [_Runs.of(value, probes, axis) for axis in range(holds.ndim)]
-    if np.concatenate([each.are_gaps for each in runs]).mean() < 1 - 2 * STRAYS:
+    # An object that the border cuts may meet many of the lines there, but few of the others.
+    inner = [~lie_at_border(probes.shape, axis) for axis in range(holds.ndim)]
+    crossed = np.concatenate(
+        [each.are_gaps[lines[each.lines]] for each, lines in zip(runs, inner, strict=True)]
+    )
+    if crossed.sum() <= max(STRAYS * np.concatenate(inner).sum(), (1 - 2 * STRAYS) * len(crossed)):
         return
     first, second, third = np.concatenate([each.beyond for each in runs], -1).swapaxes(0, 1) - value
     if len(first.T) and (level := _share_level(second, third)) > 1 / 2:

@@ -74,6 +74,14 @@ def test_an_object_that_saturates_at_the_border_is_no_gap():
     assert gpuseg.segment(with_noise(0.1 + light, 0.02).clip(0, 1)).mask[truth].mean() > 0.9
 
 
+def test_nor_are_sharp_spots_that_saturate_at_the_border_of_a_volume():
+    shape = 40, 60, 60
+    cut = ball(shape, (39, 24, 24), 5) | ball(shape, (16, 0, 35), 5)
+    dim = ball(shape, (16, 24, 24), 6) | ball(shape, (23, 35, 47), 6)
+    volume = with_noise(0.1 + 2.0 * cut + 0.5 * dim, 0.02).clip(0, 1)
+    assert dice(gpuseg.segment(volume).mask, cut | dim) > 0.9
+
+
 def test_a_margin_that_holds_a_colour_bar():
     margin = np.ones((len(DOTS), 50))
     margin[10:-10, 12:28] = np.linspace(1, 0, len(DOTS) - 20)[:, None]
