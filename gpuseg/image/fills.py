@@ -51,11 +51,12 @@ def find_fills(probes: Probes, sound: Sequence[HostArray]) -> list[Fill]:
     ]
     codes = _standing_apart(ends, overview) and _standing_apart(ends, np.concatenate(probes.views, None))
     others = [Fill(np.full(len(overview), code), np.ones(overview.shape[1:], bool)) for code in codes]
+    sound_pixels = probes.sound(sound)
     with np.errstate(invalid="ignore", over="ignore"):
         others += [
             fill
             for end in ends
-            if end not in codes and _comes_in_runs(end, probes, sound)
+            if end not in codes and _comes_in_runs(end, probes.bundles, sound_pixels)
             for fill in _gap_fill(end, probes, framed)
         ]
     return fills + others if others and _leave_objects(others, probes) else fills
@@ -103,10 +104,10 @@ def _corner_fill(overview: HostArray, framed: tuple[HostArray, ...]) -> Iterator
         yield Fill(value, ndimage.maximum_filter(zone, 3))
 
 
-def _comes_in_runs(value: float, probes: Probes, sound: Sequence[HostArray]) -> bool:
+def _comes_in_runs(value: float, bundles: Sequence[HostArray], sound: Sequence[HostArray]) -> bool:
     """Noise that is clipped seldom holds it twice in a row."""
     pairs = pixels = 0
-    for lines, is_sound in zip(probes.bundles, probes.sound(sound), strict=True):
+    for lines, is_sound in zip(bundles, sound, strict=True):
         holds = (lines == value).all(0) & is_sound
         pairs += int(np.count_nonzero(holds[:, 1:] & holds[:, :-1]))
         pixels += int(np.count_nonzero(holds))

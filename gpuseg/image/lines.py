@@ -123,7 +123,7 @@ def _line_sources(lines: HostArray, spread: float) -> HostArray:
         if not beside or flat[beside].any() or np.isinf(values[:, start]).any():
             continue
         # If the value runs on into the next line, it is the picture's own ground.
-        gap = np.median(np.abs(lines[:, beside].astype(float) - values[:, [start]]).max(0), axis=1).min()
+        gap = np.median(size_of(lines[:, beside].astype(float) - values[:, [start]]), axis=1).min()
         if len(beside) == 1 and gap > 0:
             sources[start:stop] = -1
         elif stop - start <= WIDEST_LINE and gap > STANDS_OUT * spread:

@@ -7,7 +7,6 @@ edges. A few lines of pixels suggest the value, and only then is the whole pictu
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -16,7 +15,7 @@ from ..backends.protocol import Array, Backend, HostArray
 from ..backends.sampling import SAMPLE_SIZE
 from ..caching import lazy
 from .legends import LEAST_ASPECT, find_legends
-from .probes import STANDS_OUT, Probes, joined
+from .probes import STANDS_OUT, Probes, joined, size_of
 
 WIDEST_LINE = 3
 ABRUPT = 4
@@ -76,13 +75,9 @@ def find_overlay(probes: Probes, canvas: Readable) -> Overlay | None:
     return Overlay(places.indices, _beneath(canvas, places))
 
 
-def _apart(first: HostArray, second: HostArray) -> HostArray:
-    return reduce(np.maximum, np.abs(first - second))
-
-
 def _suspects(probes: HostArray, spread: float) -> tuple[list[HostArray], float]:
     """The values of flat runs between sharp edges, and the least step that is an edge."""
-    steps = _apart(probes[:, 1:], probes[:, :-1])
+    steps = size_of(probes[:, 1:] - probes[:, :-1])
     some = steps[:: len(steps) // SAMPLE_SIZE + 1]
     some = some[np.isfinite(some)]
     if not some.any():
@@ -107,7 +102,7 @@ def _suspects(probes: HostArray, spread: float) -> tuple[list[HostArray], float]
     for chosen in np.argsort(-weights, kind="stable")[:MOST_VALUES]:
         value = values[:, [first[chosen]]]
         # Thin objects with noise on them make runs too, of many near values.
-        near = lengths[_apart(values, value) < least].sum()
+        near = lengths[size_of(values - value) < least].sum()
         if weights[chosen] >= max(LEAST_ASPECT, near / 2):
             suspects.append(value)
     return suspects, least
@@ -171,8 +166,8 @@ class _Flats:
             return places.flat[:0]
 
         first, second = self._beyond_faces()
-        step, farther = _apart(first, self.value), _apart(second, self.value)
-        is_sharp = (step > self.least) & (ABRUPT * _apart(first, second) < step)
+        step, farther = size_of(first - self.value), size_of(second - self.value)
+        is_sharp = (step > self.least) & (ABRUPT * size_of(first - second) < step)
         half = self._count(farther > 0) / 2  # A narrow gap between strokes shows nothing.
         is_crisp = self._count(is_sharp) > half
         is_stroke = is_long & is_crisp

@@ -43,8 +43,7 @@ class _Usual(NamedTuple):
 
 def owners_of(basins: Bodies, land: Landscape) -> HostArray:
     """For each basin, one that stands for its object."""
-    masses = Masses.of(basins)
-    owners, objects = _merged(masses, land, np.arange(len(land.peaks)), None)
+    owners, objects = _merged(Masses.of(basins), land, np.arange(len(land.peaks)), None)
     owners, objects = _merged(objects, land, owners, _Usual.among(objects.sizes[objects.sizes > 0]))
     return _without_cuts_between_holes(objects, land, owners)
 
