@@ -25,13 +25,13 @@ UNHINTED_PATH = {
     "image": "blemishes crossings fills impulses intensities legends lines outlines overlays probes "
     "seams summaries surrounds",
     "statistics": "agreement banding blocks contrast cuts excerpts light measures mixtures mottle "
-    "outliers remainders rims storage trends views",
+    "outliers remainders rims steps storage trends views",
     "models": "contrast_criterion contrast_fitting contrast_prices local_contrast starts",
     "search": "confidence faint",
 }
 NOT_CHOSEN = """
     BIN_CENTRES BIN_EDGES BLURRED_STEP DUPLICATE_CORRELATION JPEG_BLOCK KEPT_OF_STEP MEDIAN_NORMAL_SIZE
-    FULL_SCALES PERFECT POWERS QUIET_NORMAL SIDES SIGNS
+    FULL_SCALES LOW_NORMALS PERFECT POWERS QUIET_NORMAL SIDES SIGNS
 """
 """These follow from mathematics or a format."""
 FACTOR = 4

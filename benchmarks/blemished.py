@@ -112,6 +112,14 @@ def layered(rng: Rng) -> Case:
     return Case(truth + rng.normal(0, 0.08, truth.shape), truth)
 
 
+def terraced(rng: Rng) -> Case:
+    """A step in the ground that is neither straight nor sharp."""
+    image, truth = _dots(rng)
+    rows, columns = np.indices(truth.shape)
+    step = columns + 20 * np.sin(rows / rng.uniform(30, 60)) > truth.shape[1] * rng.uniform(0.4, 0.6)
+    return Case(image + rng.uniform(0.2, 0.4) * ndimage.gaussian_filter(1.0 * step, rng.uniform(0, 3)), truth)
+
+
 def dusty(rng: Rng) -> Case:
     _, truth = _dots(rng)
     dust = _radii(truth.shape) < 0.06
@@ -147,7 +155,7 @@ def laser_lit(rng: Rng) -> Case:
 
 KINDS: list[Callable[[Rng], Case]] = [
     *(stopped, cropped, compressed, with_data_bar, with_scale_bar, salted, with_gaps),
-    *(filtered, warm_column, stitched, tiled, layered),
+    *(filtered, warm_column, stitched, tiled, layered, terraced),
     *(dusty, one_clear, ruled, dyed, laser_lit),
 ]
 

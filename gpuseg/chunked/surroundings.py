@@ -86,7 +86,7 @@ def light_of(inputs: ChunkedInputs, fit: Fit) -> Light | None:
     if (gauge := fit.light_gauge) is None:
         return None
     shape = inputs.layers.shape
-    patches = Patches.across(shape, spacing_ratios(inputs.spacing, shape), gauge.cell)
+    patches = Patches.across(shape, spacing_ratios(inputs.spacing, shape), gauge.cell, gauge.has_steps)
     # Despiking looks one pixel farther.
     read = [
         np.unique(np.add.outer(at, (-1, 0, 1)).clip(0, size - 1))

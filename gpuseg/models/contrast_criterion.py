@@ -71,6 +71,11 @@ class ContrastCriterion(Criterion):
         return (3 * PEAK_CELL + 1) * self.cell + 1
 
     @property
+    def has_steps(self) -> bool:
+        """Then the light is measured on the fine lattice."""
+        return self.lighting == "stepped"
+
+    @property
     def cores(self) -> Self:
         """Without the objects' rims, which are mixtures, and would mislead a model that starts from them."""
         factor = 1 if self.inverted else CORE_SHARE / self.edge_share
@@ -81,6 +86,8 @@ class ContrastCriterion(Criterion):
     def light_on(self, lattice: Light) -> Light:
         """From an image's lattice, as it was measured."""
         levels = self.sign * lattice.levels
+        if self.has_steps:
+            return lattice.at(self.ground.stepped(levels))
         level = self.ground.even(levels)
         is_even = self.ground.is_even(levels - level)
         smooth = np.full(levels.shape, level) if is_even else self.ground.smooth(levels, trend(levels))
@@ -108,7 +115,9 @@ def _applied(picture: Picture, criterion: ContrastCriterion) -> tuple[Array, Arr
     if criterion.lighting == "even":
         light = even_light(criterion.level, len(picture.shape))
     else:
-        light = criterion.light or criterion.light_on(measure_lattice(picture, criterion.mixture, cell))
+        light = criterion.light or criterion.light_on(
+            measure_lattice(picture, criterion.mixture, cell, criterion.has_steps)
+        )
     places = [np.arange(size) for size in picture.shape]
     flat = light.subtract(backend, despiked(picture, criterion.mixture), criterion.sign, places)
     forget(picture, despiked)  # It is rarely needed again, and the solver can take its memory.

@@ -12,11 +12,12 @@ from ..image.picture import Picture, measured_once
 from ..image.summaries import BIN_CENTRES, BIN_EDGES, MEDIAN_NORMAL_SIZE, middle
 from ..statistics.agreement import DIMMEST, Edges, Profile, gradient_noise
 from ..statistics.contrast import CLEAR, CONVINCING, FEWEST_CELLS, SETTLED, best_view
-from ..statistics.cuts import ABOVE_RIPPLE, Cut, first_cut
+from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import beyond_strongest
+from ..statistics.steps import find_steps, stepped_view
 from ..statistics.views import View, view_of
 from .contrast_criterion import ContrastCriterion, Peaks, even_light
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
@@ -26,8 +27,6 @@ EDGE_SHARES = {2: 0.43, 3: 0.49}
 """Of an object's height, at its edge. In 3D more of an object is rim, which lowers its measured height."""
 LEAST_GROUND = 0.25
 """Of the image. A threshold that leaves less has cut off a third phase, on the ground's other side."""
-MARGIN = 0.4
-"""Of the way from the ground to the threshold. Beyond it, a point tells nothing of the light."""
 SHINING_KNEE, ABSORBING_KNEE = 0.1, 2.0
 """Objects higher than this many thresholds all weigh alike in the score.
 
@@ -69,7 +68,8 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
         view = best_view(picture)
         if view is None:
             return None
-        return _by_brightness_instead(picture, view) or _fit_leading_side(picture, view)
+        found = _by_brightness_instead(picture, view) or _fit_leading_side(picture, view)
+        return _on_terraces(picture, found.criterion) or found
     plain = fit_contrast(picture, None)
     if plain is None or plain.criterion.sign == sign:
         return plain
@@ -96,6 +96,18 @@ def _by_brightness_instead(picture: Picture, view: View) -> ContrastFit | None:
     return found if found.agreement > CONVINCING else None
 
 
+def _on_terraces(picture: Picture, plain: ContrastCriterion) -> ContrastFit | None:
+    """If what a criterion outlines is one terrace of the ground, and the things on them convince."""
+    view = view_of(picture, plain.mixture, plain.cell)
+    if (steps := find_steps(view, _rest(view, plain), plain.floor, plain.sign)) is None:
+        return None
+    view = stepped_view(picture, view, steps)
+    if view.verdict(steps.sign).clarity < CLEAR:
+        return None
+    found = _fit_side(picture, view, steps.sign, is_named=False)
+    return found if found.agreement > CONVINCING else None
+
+
 def _fit_leading_side(picture: Picture, view: View) -> ContrastFit:
     brighter_leads = view.profile.inflow * np.diff(BIN_EDGES) @ np.sign(BIN_CENTRES) >= 0
     return _fit_side(picture, view, 1 if brighter_leads else -1, is_named=False)
@@ -111,7 +123,12 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     profiles = edges.profiles(*((draft.smooth, draft.thresholds) for draft in drafts))
     floors = [_best_floor(profile, cut.height if cut.holds_parts else math.inf) for profile in profiles]
     scores = [profile.at(floor).agreement for profile, floor in zip(profiles, floors, strict=True)]
-    handicaps = {"even": 1, "smooth": UNEVEN_HANDICAP, "patchy": HAZE_HANDICAP if shines else UNEVEN_HANDICAP}
+    handicaps = {
+        "even": 1,
+        "stepped": 1,
+        "smooth": UNEVEN_HANDICAP,
+        "patchy": HAZE_HANDICAP if shines else UNEVEN_HANDICAP,
+    }
     winner = np.argmax(np.divide(scores, [handicaps[draft.criterion.lighting] for draft in drafts]))
     profile, floor = profiles[winner], floors[winner]
     if rest := beyond_strongest(view, sign, cut, floor):
@@ -190,6 +207,11 @@ def _lightings(view: View, sign: int, cut: Cut) -> Iterator[ContrastCriterion]:
         EDGE_SHARES[view.excerpt.image.dimensions],
         floor=0,
     )
+    if view.terraces:
+        yield replace(
+            even, lighting="stepped", ground=view.terraces, light=view.lattice.at(sign * view.trend)
+        )
+        return
     yield replace(even, light=even_light(level, levels.ndim))
     smooth = np.full(levels.shape, level)
     if not ground.is_even(levels - level):

@@ -17,6 +17,8 @@ from .views import View
 
 ABOVE_RIPPLE = 4.0
 """In deviations of the ground: what lies lower may be the ground itself."""
+MARGIN = 0.4
+"""Of the way from the ground to the threshold. Beyond it, a point tells nothing of the light."""
 BODY = 1.4, 2.8
 """The heights of a body, in thresholds that lie halfway up its edge."""
 BROAD = 1.2

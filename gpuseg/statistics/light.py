@@ -12,11 +12,13 @@ import numpy as np
 from ..backends.protocol import Array, Backend, HostArray, Label
 from ..image.pixels import Pixels
 from ..image.summaries import middle
+from .terraces import mean_side, radius_of, terraces, with_tips
 from .trends import BIWEIGHT, ROUNDS, quadratic_through
 
-Lighting: TypeAlias = Literal["even", "smooth", "patchy"]
+Lighting: TypeAlias = Literal["even", "smooth", "patchy", "stepped"]
 
-LATTICE_POINTS = 6144
+LATTICE_POINTS, FINE_POINTS = 6144, 1 << 18
+"""The second is for light that has sharp steps."""
 WIDEST_PATCH = 16
 WIDE, NARROW = 1 / 8, 1 / 40
 """The reach of smooth light, and the least reach of patchy light, as shares of the image's side."""
@@ -70,10 +72,13 @@ class Patches(NamedTuple):
 
     @classmethod
     @lru_cache(32)
-    def across(cls, shape: tuple[int, ...], spacing: tuple[float, ...], cell: int) -> "Patches":
+    def across(
+        cls, shape: tuple[int, ...], spacing: tuple[float, ...], cell: int, is_fine: bool = False
+    ) -> "Patches":
         """Patches two cells wide, from one border to the other."""
         extents = [size * step for size, step in zip(shape, spacing, strict=True) if size > 1] or [1]
-        stride = max((math.prod(extents) / LATTICE_POINTS) ** (1 / len(extents)), 2 * cell)
+        points = FINE_POINTS if is_fine else LATTICE_POINTS
+        stride = max((math.prod(extents) / points) ** (1 / len(extents)), 2 * cell)
         indices, sides, centres = [], [], []
         for size, step in zip(shape, spacing, strict=True):
             side = min(max(round(min(2 * cell, WIDEST_PATCH) / step), 1), size)
@@ -120,7 +125,7 @@ class Ground:
     margin: float
     """What lies farther above the light is object."""
     reach: float
-    """Of patchy light, as a share of the image's side. What is wider than twice this is no object."""
+    """Of patchy or stepped light, as a share of the image's side. No object is wider than twice this."""
 
     def even(self, levels: HostArray) -> float:
         levels = levels[~np.isnan(levels)]
@@ -158,9 +163,18 @@ class Ground:
         rest = levels - smooth
         light = smooth + grey_opening(
             np.where(self._near(rest) | (rest > 0), rest, 0),
-            2 * max(round(self.reach * _mean_side(levels)), 2) + 1,
+            2 * radius_of(levels, self.reach) + 1,
         )
         return light + local_mean(levels - light, self._near(levels - light), NARROW)
+
+    def stepped(self, levels: HostArray) -> HostArray:
+        """Terraces with steps of any height. Each reaches a point past its edge, to cover the riser."""
+        from scipy.ndimage import maximum_filter
+
+        light = terraces(levels, self.reach)  # Noise and curved light leave it too low.
+        light += self.even(levels - light)
+        light += local_mean(levels - light, self._near(levels - light), NARROW)
+        return np.asarray(maximum_filter(with_tips(light, levels, self.reach, self.margin), 3))
 
     def _near(self, rest: HostArray) -> HostArray:
         """A third phase may lie on the ground's other side."""
@@ -168,15 +182,11 @@ class Ground:
         return below & (rest >= -BIWEIGHT * middle(np.abs(rest[below]))) if below.any() else below
 
 
-def _mean_side(levels: HostArray) -> float:
-    return levels.size ** (1 / max(sum(size > 1 for size in levels.shape), 1))
-
-
 def local_mean(values: HostArray, counts: HostArray, reach: float) -> HostArray:
     from scipy.ndimage import uniform_filter
 
     sums = np.stack([np.where(counts, values, 0), counts])
-    side = 2 * max(round(reach * _mean_side(values)), 1) + 1
+    side = 2 * max(round(reach * mean_side(values)), 1) + 1
     for _ in range(2):
         sums = uniform_filter(sums, [1, *(side if size > 1 else 1 for size in values.shape)], mode="constant")
     return sums[0] / (sums[1] + SCARCE)

@@ -11,7 +11,7 @@ from ..image.picture import Picture, measured_once, mix_afresh
 from ..image.summaries import Sample, middle
 from .agreement import CHANCE_PIXELS, LEAST_NOISE, Edges, Profile, Verdict, gradient_noise, smooth_and_sample
 from .excerpts import Excerpt, blurred, excerpt_of
-from .light import WIDE, Light, Patches, border_level, local_mean
+from .light import WIDE, Ground, Light, Patches, border_level, local_mean
 from .storage import still_step
 from .trends import trend
 
@@ -43,6 +43,27 @@ class View:
     still: float
     edges: Edges
     profile: Profile
+    terraces: Ground | None = None
+    """If the trend is `Ground.stepped`, and no quadratic."""
+
+    @classmethod
+    def of(
+        cls,
+        mixture: tuple[float, ...],
+        cell: int,
+        excerpt: Excerpt,
+        values: Array,
+        lattice: Light,
+        trend: HostArray,
+        still: float,
+    ) -> "View":
+        grid = excerpt.pixels
+        smooth, sample = smooth_and_sample(
+            grid, lattice.at(trend).subtract(grid.backend, values, 1, excerpt.places)
+        )
+        edges = Edges.of(grid, smooth, gradient_noise(grid, sample, still))
+        (profile,) = edges.profiles((smooth, None))
+        return cls(mixture, cell, excerpt, values, lattice, trend, smooth, sample, still, edges, profile)
 
     def without(self, mask: Array, noise: HostArray) -> "View":
         """With those cells of the excerpt ignored, and that noise in the others' gradient."""
@@ -126,26 +147,11 @@ class View:
 @measured_once
 def view_of(picture: Picture, mixture: tuple[float, ...], cell: int, has_trend: bool = True) -> View:
     excerpt, values = excerpt_of(picture, despiked(picture, mixture), cell)
-    lattice, grid = measure_lattice(picture, mixture, cell), excerpt.pixels
+    lattice = measure_lattice(picture, mixture, cell)
     slopes = trend(lattice.levels) * has_trend
     slopes += border_level(lattice.levels - slopes)
-    flat = lattice.at(slopes).subtract(picture.backend, values, 1, excerpt.places)
-    smooth, sample = smooth_and_sample(grid, flat)
     still = max(still_step(picture, mixture, cell), lattice.at(slopes).steepest * cell * TREND_ERROR)
-    edges = Edges.of(grid, smooth, gradient_noise(grid, sample, still))
-    return View(
-        mixture,
-        cell,
-        excerpt,
-        values,
-        lattice,
-        slopes,
-        smooth,
-        sample,
-        still,
-        edges,
-        *edges.profiles((smooth, None)),
-    )
+    return View.of(mixture, cell, excerpt, values, lattice, slopes, still)
 
 
 @measured_once
@@ -154,6 +160,6 @@ def despiked(picture: Picture, mixture: tuple[float, ...]) -> Array:
 
 
 @measured_once
-def measure_lattice(picture: Picture, mixture: tuple[float, ...], cell: int) -> Light:
-    patches = Patches.across(picture.shape, picture.spacing, cell)
+def measure_lattice(picture: Picture, mixture: tuple[float, ...], cell: int, is_fine: bool = False) -> Light:
+    patches = Patches.across(picture.shape, picture.spacing, cell, is_fine)
     return patches.measure(picture, despiked(picture, mixture))

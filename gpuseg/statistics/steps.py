@@ -1,0 +1,171 @@
+"""A second look, past steps in the ground: a seam, a field stop, the edge of a tissue.
+
+Such a step may be the strongest edge, and one side of it then passes for the object. But an object holds
+only a few parts, where a ground bears many things, or the same things as the ground beyond it.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from ..backends.protocol import HostArray
+from ..image.picture import Picture
+from ..image.summaries import FAR_OUT, middle
+from .contrast import LEAST_SHARE
+from .cuts import MARGIN
+from .light import NARROW, Ground
+from .storage import still_step
+from .terraces import mean_side, radius_of, terraces, with_tips
+from .views import View, measure_lattice
+
+REACHES = 1 / 6, 1 / 12
+"""Of the side, and twice that in a volume. The second is tried where the first takes terraces for things."""
+FEW, MANY = 2, 8
+"""Things on each of two terraces, or on one that fills most of the picture, that show it to be ground."""
+FAINTEST = 0.15
+"""Of the step. What is fainter is the dust or the texture of an object."""
+CLEARANCE = 1.6
+"""In thresholds, for the median thing. The tail of a noise or a texture piles up just over its threshold."""
+LOW_SHARES, LOW_NORMALS = (0.1, 0.3), (-1.28, -0.52)
+"""Things may cover half of a terrace, so its level and noise are read off these quantiles of a normal."""
+
+Zones: TypeAlias = tuple[HostArray, HostArray]
+
+
+class Steps(NamedTuple):
+    sign: int
+    """1 if the things on the terraces are brighter than those."""
+    ground: Ground
+
+
+class _Reading(NamedTuple):
+    """A lattice as terraces, and the things that stand on them."""
+
+    side: int
+    upper: HostArray
+    """The terraces on the side of a fit's objects."""
+    things: HostArray
+    height: float
+    """The median thing's."""
+
+
+def find_steps(view: View, rest: HostArray, floor: float, sign: int) -> Steps | None:
+    """If what a fit takes for object is ground. `rest` is the lattice's height above that fit's light."""
+    mask, known, found = rest > floor, ~np.isnan(rest), None
+    reaches = np.multiply(REACHES, view.excerpt.image.dimensions - 1).tolist()
+    if (zones := _broad_and_rest(mask, known, reaches[-1])) is None:
+        return None
+    for reach in reaches:
+        if (reading := _read(rest, zones, reach, floor, view.still)) is None:
+            continue
+        # A narrower window has to show that some of the wider one's things bear others.
+        broad, had = (mask, known) if found else (reading.upper, mask)
+        on, beside, missed = _whereabouts(reading.things, broad, had, known)
+        on_main_terrace = on if 2 * broad[known].mean() > 1 else missed
+        if min(on, beside) >= FEW or on_main_terrace >= MANY:
+            mask = reading.things
+            ground = Ground(1 - mask[known].mean(), MARGIN * reading.height / 2, reach)
+            found = Steps(sign * reading.side, ground)
+    return found
+
+
+def _read(rest: HostArray, zones: Zones, reach: float, least_step: float, still: float) -> _Reading | None:
+    """None for a crowd on level ground, or for terraces that bear nothing clear."""
+    side, opened = _plainest_ground(rest, reach)
+    high, low = (side * middle(opened[zone]) for zone in zones)
+    if high - low < least_step:
+        return None
+    least = max(FAINTEST * (high - low), still)
+    heights, thresholds = _heights_on(side * rest - opened, zones, least)
+    whole = with_tips(opened, side * rest, reach, least)
+    things = (heights > thresholds) & (whole == opened)
+    if not things.any() or middle(heights[things] / thresholds[things]) < CLEARANCE:
+        return None
+    return _Reading(side, side * whole > (high + low) / 2, things, middle(heights[things]))
+
+
+def _broad_and_rest(mask: HostArray, known: HostArray, reach: float) -> Zones | None:
+    """If much of a mask is broad, and reaches the border. What lies amid its ground is an object."""
+    from scipy.ndimage import maximum_filter, uniform_filter
+
+    radius = radius_of(mask, reach)
+    broad = known & (uniform_filter(2.0 * mask - known, 2 * radius + 1, mode="nearest") > 0)
+    if not LEAST_SHARE * known.sum() < broad.sum() < known.sum():
+        return None
+    at_border = mask & (_depths(known) <= radius_of(mask, NARROW))
+    return (broad, known & ~broad) if maximum_filter(broad, radius)[at_border].any() else None
+
+
+def _depths(known: HostArray) -> HostArray:
+    """The fewest known points from each to an end of one of its lines. So a gap within is no border."""
+    before = [
+        (known.cumsum(axis), known.sum(axis, keepdims=True))
+        for axis in np.flatnonzero(np.greater(known.shape, 1))
+    ]
+    return np.asarray(np.min([np.minimum(count, 1 + total - count) for count, total in before], 0))
+
+
+def _plainest_ground(levels: HostArray, reach: float) -> tuple[int, HostArray]:
+    """Under bright things (1) or, negated, over dark ones (-1): that with the least TV-L1 energy."""
+    grounds = {side: terraces(side * levels, reach) for side in (1, -1)}
+
+    def energy(side: int) -> float:
+        variation = sum(abs(np.diff(grounds[side], axis=axis)).sum() for axis in range(levels.ndim))
+        return float(np.nansum(side * levels - grounds[side]) + reach * mean_side(levels) * variation)
+
+    side = min(grounds, key=energy)
+    return side, grounds[side]
+
+
+def _heights_on(heights: HostArray, zones: Zones, least: float) -> tuple[HostArray, HostArray]:
+    """Above each zone's own level; and those that stand out from its own noise or texture."""
+    thresholds = np.full(heights.shape, np.inf)
+    for zone in zones:
+        low, high = np.quantile(heights[zone], LOW_SHARES)
+        noise = (high - low) / (LOW_NORMALS[1] - LOW_NORMALS[0])
+        heights[zone] -= high - LOW_NORMALS[1] * noise
+        thresholds[zone] = max(FAR_OUT * noise, least)
+    return heights, thresholds
+
+
+def _whereabouts(
+    things: HostArray, broad: HostArray, mask: HostArray, known: HostArray
+) -> tuple[int, int, int]:
+    """How many lie amid what is broad, how many lie beside it, and how many of those the mask leaves out.
+
+    None count unless they make up most of all. In a photograph, most cling to some outline.
+    """
+    from scipy.ndimage import label, maximum_filter
+
+    numbers, count = label(things, np.ones([3] * things.ndim))
+    rings = maximum_filter(numbers, 3) * ~things
+    own, around = (
+        np.bincount(each.ravel(), where.ravel(), count + 1)[1:]
+        / np.bincount(each.ravel(), minlength=count + 1)[1:].clip(1)
+        for each, where in ((numbers, mask), (rings, np.where(known, broad, 0.5)))
+    )
+    beside = around < LEAST_SHARE
+    on = around > 1 - LEAST_SHARE
+    if 2 * (on | beside)[numbers[things] - 1].sum() <= things.sum():
+        return 0, 0, 0
+    return on.sum(), beside.sum(), (beside & (own < LEAST_SHARE)).sum()
+
+
+def stepped_view(picture: Picture, view: View, steps: Steps) -> View:
+    """With the terraces for its trend. The risers between them are ignored, so their edges are free."""
+    mixture, cell, excerpt, grid = view.mixture, view.cell, view.excerpt, view.excerpt.pixels
+    lattice = measure_lattice(picture, mixture, cell, is_fine=True)
+    light = steps.ground.stepped(steps.sign * lattice.levels)
+    risers = light - steps.sign * lattice.levels > 2 * steps.ground.margin
+    near_risers = lattice.at(-1.0 * risers).subtract(grid.backend, view.values, 0, excerpt.places) > 0
+    level = View.of(
+        mixture,
+        cell,
+        replace(excerpt, pixels=grid.without(near_risers)),
+        view.values,
+        lattice.at(np.where(risers, np.nan, lattice.levels)),
+        steps.sign * light,
+        still_step(picture, mixture, cell),
+    )
+    return replace(level, terraces=steps.ground)
