@@ -43,24 +43,26 @@ class _Reading(NamedTuple):
     """A lattice as terraces, and the things that stand on them."""
 
     side: int
-    upper: HostArray
-    """The terraces on the side of a fit's objects."""
+    broad: HostArray
+    """The terraces at the level of the first zone."""
     things: HostArray
     height: float
     """The median thing's."""
 
 
 def find_steps(view: View, rest: HostArray, floor: float, sign: int) -> Steps | None:
-    """If what a fit takes for object is ground. `rest` is the lattice's height above that fit's light."""
+    """If a fit's ground is one terrace of several. `rest` is the lattice's height above that fit's light."""
     mask, known, found = rest > floor, ~np.isnan(rest), None
     reaches = np.multiply(REACHES, view.excerpt.image.dimensions - 1).tolist()
-    if (zones := _broad_and_rest(mask, known, reaches[-1])) is None:
+    # A lower terrace hides its things as a higher one swallows them.
+    zones = _broad_and_rest(mask, known, reaches[-1]) or _broad_and_rest(rest < -floor, known, reaches[-1])
+    if zones is None:
         return None
     for reach in reaches:
         if (reading := _read(rest, zones, reach, floor, view.still)) is None:
             continue
         # A narrower window has to show that some of the wider one's things bear others.
-        broad, had = (mask, known) if found else (reading.upper, mask)
+        broad, had = (mask, known) if found else (reading.broad, mask)
         on, beside, missed = _whereabouts(reading.things, broad, had, known)
         on_main_terrace = on if 2 * broad[known].mean() > 1 else missed
         if min(on, beside) >= FEW or on_main_terrace >= MANY:
@@ -73,16 +75,16 @@ def find_steps(view: View, rest: HostArray, floor: float, sign: int) -> Steps | 
 def _read(rest: HostArray, zones: Zones, reach: float, least_step: float, still: float) -> _Reading | None:
     """None for a crowd on level ground, or for terraces that bear nothing clear."""
     side, opened = _plainest_ground(rest, reach)
-    high, low = (side * middle(opened[zone]) for zone in zones)
-    if high - low < least_step:
+    own, other = (middle(opened[zone]) for zone in zones)
+    if abs(own - other) < least_step:
         return None
-    least = max(FAINTEST * (high - low), still)
+    least = max(FAINTEST * abs(own - other), still)
     heights, thresholds = _heights_on(side * rest - opened, zones, least)
     whole = with_tips(opened, side * rest, reach, least)
     things = (heights > thresholds) & (whole == opened)
     if not things.any() or middle(heights[things] / thresholds[things]) < CLEARANCE:
         return None
-    return _Reading(side, side * whole > (high + low) / 2, things, middle(heights[things]))
+    return _Reading(side, abs(whole - own) < abs(whole - other), things, middle(heights[things]))
 
 
 def _broad_and_rest(mask: HostArray, known: HostArray, reach: float) -> Zones | None:
