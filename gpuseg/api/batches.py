@@ -1,5 +1,6 @@
 """Many images at once: `segment_many`."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -21,6 +22,9 @@ from ..models.custom import Custom
 from ..results.result import Result
 from ..threads import thread_count
 from .segmentation import segment, solve
+
+WORTH_A_THREAD = 1 << 17
+"""In pixels. A smaller image, and any on a GPU, spends its time in Python, which threads cannot share."""
 
 
 class Results(Sequence[Result]):
@@ -145,22 +149,22 @@ def _solve_each(inputs: list[Inputs], settings: Settings) -> Iterator[Result]:
         with _blaming(index):
             return load(inputs[index], settings.backend, settings.intensities)
 
-    if settings.callback is not None or isinstance(settings.model, Custom):
-        # The caller's own code may not expect threads.
-        yield from map(solve_one, range(len(inputs)))
-    elif settings.backend.xp is not np:
+    # The caller's own code may not expect threads.
+    is_ours = settings.callback is None and not isinstance(settings.model, Custom)
+    is_large = np.mean([math.prod(each.shape) for each in inputs]) >= WORTH_A_THREAD
+    if is_ours and settings.backend.xp is not np:
         from .stacks import solve_stack, stack_size
 
         if (size := stack_size(inputs, settings)) > 1:
             for first in range(0, len(inputs), size):
                 part = range(first, min(first + size, len(inputs)))
                 yield from solve_stack(inputs[first : first + size], map(load_one, part), settings)
-        else:
-            # Python is the limit on a GPU, and threads would only contend for it.
-            yield from map(solve_one, range(len(inputs)))
-    else:
+            return
+    if is_ours and is_large and settings.backend.xp is np:
         with ThreadPoolExecutor(thread_count()) as pool:
             yield from pool.map(solve_one, range(len(inputs)))
+    else:
+        yield from map(solve_one, range(len(inputs)))
 
 
 @contextmanager

@@ -91,6 +91,8 @@ def _broad_and_rest(mask: HostArray, known: HostArray, reach: float) -> Zones | 
     """If much of a mask is broad, and reaches the border. What lies amid its ground is an object."""
     from scipy.ndimage import maximum_filter, uniform_filter
 
+    if 2 * mask.sum() < LEAST_SHARE * known.sum():
+        return None
     radius = radius_of(mask, reach)
     broad = known & (uniform_filter(2.0 * mask - known, 2 * radius + 1, mode="nearest") > 0)
     if not LEAST_SHARE * known.sum() < broad.sum() < known.sum():

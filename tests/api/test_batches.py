@@ -53,6 +53,11 @@ def test_options_apply_to_each_image(backend, options):
     assert_same_as_single_calls(NOISY[:2], backend, **options)
 
 
+def test_large_images_in_threads_give_what_single_calls_give():
+    images = [gpuseg.datasets.noisy_object((400, 400), seed=seed)[0] for seed in range(3)]
+    assert np.array_equal(gpuseg.segment_many(images).mask, [gpuseg.segment(image).mask for image in images])
+
+
 def test_colour_and_volumes(backend):
     colour = [datasets.correlated_colour(SHAPE, seed=seed)[0] for seed in range(2)]
     volumes = [datasets.noisy_object((16, 18, 20), noise=0.2, seed=seed)[0] for seed in range(2)]
