@@ -60,7 +60,7 @@ class _Judge:
 
 
 def find_global_fit(inputs: ChunkedInputs, settings: Settings) -> Finding:
-    """The image is read at most twice, and once more if part of it has to be set aside."""
+    """The image is read at most twice, unless part of it has to be set aside."""
     sides = tile_sides(inputs.layers.shape)
     clean, survey = surveyed(inputs)
     judge = _Judge(clean, settings)

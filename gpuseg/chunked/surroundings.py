@@ -13,9 +13,10 @@ from dask.delayed import delayed
 
 from ..backends.protocol import Array, Backend, HostArray
 from ..image.arrays import exact_float
+from ..image.blemishes import Spans
 from ..image.cleaning import Change, cleaned, is_overruled
 from ..image.loading import spacing_ratios
-from ..image.probes import Probes
+from ..image.probes import Probes, probe_grids
 from ..models import Fit
 from ..statistics.light import Light, Patches
 from ..statistics.views import despiked
@@ -27,7 +28,7 @@ from .survey import Survey, take_survey
 
 
 def surveyed(inputs: ChunkedInputs, keeps_surround: bool = False) -> tuple[ChunkedInputs, Survey]:
-    """Less what is not the picture. If there is any, the image is read a second time."""
+    """Less what is not the picture. If there is any, the image is read again."""
     sides = tile_sides(inputs.layers.shape)
     survey = take_survey(inputs.layers, inputs.block, sides)
     clean = _cleaned(inputs, survey.views(inputs.layers.shape), keeps_surround)
@@ -61,6 +62,10 @@ class _InBlocks(NamedTuple):
 
     def at(self, places: HostArray) -> HostArray:
         return np.asarray(self.stack.vindex[:, *np.unravel_index(places, self.stack.shape[1:])].compute().T)
+
+    def probes(self, spans: Spans) -> Probes:
+        grids = probe_grids(tuple(map(len, spans)))
+        return Probes(compute(*(picked(self.stack, list(map(np.take, spans, grid))) for grid in grids)))
 
     def changed(self, change: Change) -> Self:
         return self._replace(stack=self.stack.map_blocks(partial(_changed_block, change), meta=self._meta()))

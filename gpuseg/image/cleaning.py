@@ -4,16 +4,21 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
+import numpy as np
+
+from ..backends import select_backend
 from ..backends.protocol import Array, Backend, HostArray, Label
 from .arrays import upload
-from .blemishes import find_blemishes
+from .blemishes import Blemish, Spans, find_blemishes
 from .fills import with_wider_gaps
 from .hints import Window
 from .impulses import REACH, find_impulses, without_impulses
 from .inputs import Inputs
 from .overlays import Readable, find_overlay
-from .probes import Probes, probe_positions
+from .probes import Probes, lines_of, probe_grids, probe_positions
 
+MOST_LAYERS = 5
+"""Of blemishes, one within or under another."""
 WHOLE_PICTURE = 0.8
 """An `init` that marks this share of the picture means the picture itself."""
 
@@ -23,6 +28,9 @@ Change = Callable[[Backend, Array, Sequence[int]], Array]
 
 class Canvas(Readable, Protocol):
     """A float stack. No method changes it in place."""
+
+    def probes(self, spans: Spans) -> Probes:
+        """Of the block that has these indices."""
 
     def changed(self, change: Change) -> Self: ...
 
@@ -41,16 +49,50 @@ def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: boo
         return canvas, canvas
     if impulses := find_impulses(probes, canvas.at):
         canvas = canvas.filtered(partial(without_impulses, values=impulses), REACH)
-    clean = canvas
-    if found := find_blemishes(probes, may_have_alpha, keeps_surround):
-        for axis, sources in found.mendings():
-            clean = clean.with_lines(sources, axis)
-        clean = clean.changed(found.set_aside)
-        if any(fill.is_blended for fill in found.fills):
-            clean = clean.filtered(with_wider_gaps, 1)
+    clean, inner, spans = canvas, probes, list(map(np.arange, probes.shape))
+    # Each is looked for in what the others have left, so no kind has to know of another.
+    for _ in range(MOST_LAYERS):
+        if not (found := find_blemishes(inner, may_have_alpha, keeps_surround)):
+            break
+        for blemish in found:
+            clean = _without(clean, blemish, spans, probes.shape)
+        spans, may_have_alpha = _what_is_left(found, inner, spans), False
+        if (inner := clean.probes(spans)).show_drawing:
+            break
     if len(probes.shape) == 2 and (overlay := find_overlay(probes, clean)):
         clean = clean.changed(overlay.uncovered)
     return canvas, clean
+
+
+def _without(canvas: C, blemish: Blemish, spans: Spans, shape: tuple[int, ...]) -> C:
+    """It was found in the part of the canvas that has those indices."""
+    for axis, (sources, span) in enumerate(zip(blemish.sources, spans, strict=False)):
+        lines = np.arange(shape[axis])
+        lines[span[sources >= 0]] = span[sources[sources >= 0]]
+        if (np.diff(lines) != 1).any():
+            canvas = canvas.with_lines(lines, axis)
+    canvas = canvas.changed(partial(_cleared, blemish, [(span[0], len(span)) for span in spans]))
+    return canvas.filtered(with_wider_gaps, 1) if blemish.is_blended else canvas
+
+
+def _cleared(
+    blemish: Blemish, window: Sequence[tuple[int, int]], backend: Backend, stack: Array, corner: Sequence[int]
+) -> Array:
+    spans = [
+        (np.arange(size) + start - origin).clip(0, length - 1)
+        for size, start, (origin, length) in zip(stack.shape[1:], corner, window, strict=True)
+    ]
+    return blemish.cleared(backend, stack, spans)
+
+
+def _what_is_left(blemishes: Sequence[Blemish], probes: Probes, spans: Spans) -> list[HostArray]:
+    """The indices along each axis, from the first pixel that they leave on the probes to the last."""
+    host, left = select_backend("numpy"), []
+    for axis, (view, grid) in enumerate(zip(probes.views[1:], probe_grids(probes.shape)[1:], strict=True)):
+        is_left = np.all([np.isfinite(each.cleared(host, view, grid)) for each in blemishes], 0)
+        kept = np.flatnonzero(lines_of(is_left, axis).any((0, 1)))
+        left.append(spans[axis][kept[0] : kept[-1] + 1] if len(kept) else spans[axis])
+    return left
 
 
 def is_overruled(raw: Any, clean: Any, seeds: Any, init: Any) -> bool:
@@ -65,8 +107,8 @@ def is_overruled(raw: Any, clean: Any, seeds: Any, init: Any) -> bool:
 
 def without_blemishes(backend: Backend, raw: Array, inputs: Inputs, window: Window) -> Array:
     """The `cleaned` stack of that window in memory, unless a hint means a blemish to stay."""
-    canvas, shape = _InMemory(backend, raw), raw.shape[1:]
-    probes = Probes.of(canvas.at(probe_positions(shape)), shape)
+    canvas = _InMemory(backend, raw)
+    probes = canvas.probes(list(map(np.arange, raw.shape[1:])))
     canvas, clean = cleaned(canvas, probes, inputs.may_have_alpha, inputs.keeps_surround)
     hints = (None if hint is None else upload(hint[window], backend) for hint in (inputs.seeds, inputs.init))
     if clean is canvas or is_overruled(canvas.stack, clean.stack, *hints):
@@ -85,6 +127,13 @@ class _InMemory(NamedTuple):
     def at(self, places: HostArray) -> HostArray:
         pixels = self.stack.reshape(len(self.stack), -1)
         return self.backend.to_host(pixels.take(self.backend.asarray(places), 1))
+
+    def probes(self, spans: Spans) -> Probes:
+        whole, shape = self.stack.shape[1:], tuple(map(len, spans))
+        places = probe_positions(shape)
+        if shape != whole:
+            places = np.ravel_multi_index(tuple(map(np.take, spans, np.unravel_index(places, shape))), whole)
+        return Probes.of(self.at(places), shape)
 
     def changed(self, change: Change) -> Self:
         return self._replace(stack=change(self.backend, self.stack, [0] * (self.stack.ndim - 1)))

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
-from .overlays import ABRUPT
-from .probes import STRAYS, Probes, lie_at_border, line_origins, probe_grids, show_objects, size_of, spread_of
+from .overlays import ABRUPT, WIDEST_LINE
+from .probes import STRAYS, Probes, lie_at_border, line_origins, show_objects, size_of, spread_of
 
 CODE_GAP = 4
 """In ranges of the other values: how far off a code lies."""
@@ -41,23 +41,19 @@ def with_wider_gaps(backend: Backend, stack: Array) -> Array:
     return backend.xp.where(shares > 0.5 / 3 ** len(box), math.nan, stack)
 
 
-def find_fills(probes: Probes, sound: Sequence[HostArray]) -> list[Fill]:
-    """`sound` says, for each axis, which lines are neither stuck nor part of a frame."""
-    points = zip(sound, probe_grids(probes.shape)[0], strict=True)
-    framed = np.ix_(*(np.flatnonzero(each[along]) for each, along in points))
-    overview, fills = probes.overview, list(_corner_fill(probes.overview, framed))
+def find_fills(probes: Probes) -> list[Fill]:
+    overview, fills = probes.overview, list(_corner_fill(probes.overview))
     ends = [
         float(end.reduce([end.reduce(view, None) for view in probes.views])) for end in (np.fmin, np.fmax)
     ]
     codes = _standing_apart(ends, overview) and _standing_apart(ends, np.concatenate(probes.views, None))
     others = [Fill(np.full(len(overview), code), np.ones(overview.shape[1:], bool)) for code in codes]
-    sound_pixels = probes.sound(sound)
     with np.errstate(invalid="ignore", over="ignore"):
         others += [
             fill
             for end in ends
-            if end not in codes and _comes_in_runs(end, probes.bundles, sound_pixels)
-            for fill in _gap_fill(end, probes, framed)
+            if end not in codes and _comes_in_runs(end, probes.bundles)
+            for fill in _gap_fill(end, probes)
         ]
     return fills + others if others and _leave_objects(others, probes) else fills
 
@@ -81,9 +77,8 @@ def _standing_apart(ends: Sequence[float], values: HostArray) -> list[float]:
     ]
 
 
-def _corner_fill(overview: HostArray, framed: tuple[HostArray, ...]) -> Iterator[Fill]:
+def _corner_fill(view: HostArray) -> Iterator[Fill]:
     """As a rotation or a round field leaves it, around a convex picture. That need have no objects."""
-    view = np.stack([channel[framed] for channel in overview])
     corners = view[np.ix_(range(len(view)), *[(0, -1)] * (view.ndim - 1))].reshape(len(view), -1).T
     alike = (corners[:, None] == corners).all(-1).sum(1)
     if 2 * alike.max() <= len(corners):
@@ -99,25 +94,24 @@ def _corner_fill(overview: HostArray, framed: tuple[HostArray, ...]) -> Iterator
     facets = spatial.ConvexHull(np.argwhere(~plane), qhull_options="QJ").equations
     beyond = (np.einsum("pa,fa->pf", np.argwhere(plane), facets[:, :-1]) + facets[:, -1]).max(1) > 1e-6
     if beyond.mean() >= 1 - STRAYS:
-        zone, flat[flat] = np.zeros(overview.shape[1:], bool), beyond
-        zone[framed] = flat
-        yield Fill(value, ndimage.maximum_filter(zone, 3))
+        flat[flat] = beyond
+        yield Fill(value, ndimage.maximum_filter(flat, 3))
 
 
-def _comes_in_runs(value: float, bundles: Sequence[HostArray], sound: Sequence[HostArray]) -> bool:
+def _comes_in_runs(value: float, bundles: Sequence[HostArray]) -> bool:
     """Noise that is clipped seldom holds it twice in a row."""
     pairs = pixels = 0
-    for lines, is_sound in zip(bundles, sound, strict=True):
-        holds = (lines == value).all(0) & is_sound
+    for lines in bundles:
+        holds = (lines == value).all(0)
         pairs += int(np.count_nonzero(holds[:, 1:] & holds[:, :-1]))
         pixels += int(np.count_nonzero(holds))
     return 2 * pairs > pixels
 
 
-def _gap_fill(value: float, probes: Probes, framed: tuple[HostArray, ...]) -> Iterator[Fill]:
+def _gap_fill(value: float, probes: Probes) -> Iterator[Fill]:
     """If that value reaches in from the border or forms upright blocks, and meets the picture abruptly."""
     holds = (probes.overview == value).all(0)
-    if not (math.isfinite(value) and _leaves_a_picture(holds[framed])):
+    if not (math.isfinite(value) and _leaves_a_picture(holds)):
         return
     runs = [_Runs.of(value, probes, axis) for axis in range(holds.ndim)]
     # An object that the border cuts may meet many of the lines there, but few of the others.
@@ -148,6 +142,9 @@ class _Runs(NamedTuple):
         bundle, length = probes.bundles[axis], probes.shape[axis]
         lines, ends = np.nonzero(np.diff((bundle == value).all(0), prepend=False, append=False))
         lines, starts, stops = lines[::2], ends[::2], ends[1::2]
+        # Strokes and hot pixels of that value say nothing about gaps.
+        counts = (stops - starts > WIDEST_LINE) | (starts == 0) | (stops == length)
+        lines, starts, stops = lines[counts], starts[counts], stops[counts]
         at_border = lie_at_border(probes.shape, axis)[lines]
         _, kind, count = np.unique(starts * (length + 1) + stops, return_inverse=True, return_counts=True)
         # Amid the picture, any other block may be a bar, or an object that saturates.

@@ -13,6 +13,7 @@ import numpy as np
 from ..backends.protocol import HostArray
 from .overlays import ABRUPT, WIDEST_LINE
 from .probes import DRAWING_LEVELS, STANDS_OUT, STRAYS, Probes, lie_at_border, show_objects, size_of
+from .summaries import middle
 
 WIDEST_MARGIN = 1 / 4
 """Of the image's side."""
@@ -22,32 +23,32 @@ MOST_ODD = 3
 """Along an axis. More are a pattern, or a sensor's banding."""
 
 
-def flat_lines(probes: Probes) -> list[HostArray]:
-    """The sources, given the lines that hold exactly one value."""
+def flat_lines(probes: Probes) -> list[HostArray] | None:
+    """The sources, if some lines hold exactly one value."""
     sources = [_line_sources(lines.swapaxes(1, 2), probes.spread) for lines in probes.bundles]
     if math.prod((each >= 0).mean() for each in sources) < 0.5:
-        return [np.where(each < 0, np.arange(len(each)), each) for each in sources]
-    return sources
+        sources = [np.where(each < 0, np.arange(len(each)), each) for each in sources]
+    return None if all(lines.all() for lines in _sound_lines(sources)) else sources
 
 
-def spoilt_lines(probes: Probes, sources: list[HostArray]) -> list[HostArray]:
-    """With the lines that are far darker or brighter than the next, where objects show without them."""
+def spoilt_lines(probes: Probes) -> list[HostArray] | None:
+    """The sources, if some lines are far darker or brighter than the next, and objects show without them."""
     with np.errstate(invalid="ignore", over="ignore"):
-        if any(rims := [_rims(probes, axis) for axis in range(len(sources))]):
+        if any(rims := [_rims(probes, axis) for axis in range(len(probes.shape))]):
             clear = [_within(size, int(WIDEST_RIM * size)) for size in probes.shape]
             # The texture of a closely cropped rectangle is faint beside its edge.
             if _show_objects(probes, clear, ABRUPT * probes.spread):
-                sources = [
-                    np.where(_within(len(each), rim), each, -1)
-                    for each, rim in zip(sources, rims, strict=True)
+                return [
+                    np.where(_within(size, rim), np.arange(size), -1)
+                    for size, rim in zip(probes.shape, rims, strict=True)
                 ]
-        mended = list(map(_with_odd_lines_mended, probes.bundles, probes.common_steps, sources))
-        if all(map(np.array_equal, mended, sources)):
-            return sources
-        return mended if _show_objects(probes, sound_lines(mended), probes.spread) else sources
+        mended = list(map(_odd_lines_mended, probes.bundles, probes.common_steps))
+        sound = _sound_lines(mended)
+        is_spoilt = not all(lines.all() for lines in sound)
+        return mended if is_spoilt and _show_objects(probes, sound, probes.spread) else None
 
 
-def sound_lines(sources: Sequence[HostArray]) -> list[HostArray]:
+def _sound_lines(sources: Sequence[HostArray]) -> list[HostArray]:
     """For each axis, whether each line shows itself."""
     return [each == np.arange(len(each)) for each in sources]
 
@@ -86,9 +87,9 @@ def _rim(lines: HostArray, least: float) -> int:
     return width if is_common and is_gradual and rises[width] > ABRUPT * least else 0
 
 
-def _with_odd_lines_mended(lines: HostArray, steps: HostArray, sources: HostArray) -> HostArray:
+def _odd_lines_mended(lines: HostArray, steps: HostArray) -> HostArray:
     """Such as a warm column or a slice that was exposed wrongly. No lens has blurred those."""
-    sources = sources.copy()
+    sources = np.arange(lines.shape[2])
     runs = [
         (start, stop) for start, stop in itertools.pairwise(steps.tolist()) if stop - start <= WIDEST_LINE
     ]
@@ -98,7 +99,7 @@ def _with_odd_lines_mended(lines: HostArray, steps: HostArray, sources: HostArra
         across = size_of(np.median(around[..., 3] - around[..., 1], 1))
         is_whole = (ABRUPT * size_of(around[..., 2] - around[..., 1]) > into).mean() > 1 - STRAYS / 2
         is_abrupt = ABRUPT * max(before, across, after) < into
-        if is_whole and is_abrupt and (sources[start - 1 : stop + 1] >= 0).all():
+        if is_whole and is_abrupt:
             sources[start:stop] = _nearest_sound(start, stop)
     return sources
 
@@ -114,8 +115,9 @@ def _line_sources(lines: HostArray, spread: float) -> HostArray:
     paired = lines[..., : 2 * math.ceil(STRAYS * lines.shape[2])]
     if lines.shape[2] <= DRAWING_LEVELS or not (paired[..., ::2] == paired[..., 1::2]).all(0).any():
         return sources
-    values = np.sort(lines)[..., lines.shape[2] // 2, None]
-    flat = (lines == values).all(0).mean(1) > 1 - STRAYS
+    known = (lines[0] == lines[0]).sum(1)
+    values = np.take_along_axis(np.sort(lines), known[None, :, None] // 2, 2)
+    flat = (lines == values).all(0).sum(1) > np.maximum((1 - STRAYS) * known, DRAWING_LEVELS)
     continues = np.r_[False, flat[1:] & flat[:-1] & (values[:, 1:] == values[:, :-1]).all((0, 2)), False]
     starts, stops = np.flatnonzero(flat & ~continues[:-1]), np.flatnonzero(flat & ~continues[1:]) + 1
     for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
@@ -123,7 +125,8 @@ def _line_sources(lines: HostArray, spread: float) -> HostArray:
         if not beside or flat[beside].any() or np.isinf(values[:, start]).any():
             continue
         # If the value runs on into the next line, it is the picture's own ground.
-        gap = np.median(size_of(lines[:, beside].astype(float) - values[:, [start]]), axis=1).min()
+        gaps = size_of(lines[:, beside].astype(float) - values[:, [start]])
+        gap = min((middle(each[each == each]) for each in gaps if (each == each).any()), default=0)
         if len(beside) == 1 and gap > 0:
             sources[start:stop] = -1
         elif stop - start <= WIDEST_LINE and gap > STANDS_OUT * spread:

@@ -43,6 +43,8 @@ Patches are common under what absorbs, as stains. Under what shines they are mos
 """
 TIE = 0.99
 """The floor lies amid those that score this share of the best."""
+ON_TERRACES = 0.5
+"""The agreement that the things on them need. Real nuclei, with their texture, reach little more."""
 OTHER_SIDE = 0.7
 """The side that the caller names has objects of its own if they score this share of the other's."""
 
@@ -80,7 +82,8 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
         own, leading = view.verdict(sign), leader.verdict(-sign)
         is_clearer = own.clarity > leading.clarity or math.prod(own) > math.prod(leading)
         if is_clearer or other.agreement > OTHER_SIDE * plain.agreement:
-            return other
+            stepped = _on_terraces(picture, other.criterion)
+            return stepped if stepped and stepped.criterion.sign == sign else other
     return replace(plain, criterion=replace(plain.criterion, inverted=True))
 
 
@@ -105,7 +108,7 @@ def _on_terraces(picture: Picture, plain: ContrastCriterion) -> ContrastFit | No
     if view.verdict(steps.sign).clarity < CLEAR:
         return None
     found = _fit_side(picture, view, steps.sign, is_named=False)
-    return found if found.agreement > CONVINCING else None
+    return found if found.agreement > ON_TERRACES else None
 
 
 def _fit_leading_side(picture: Picture, view: View) -> ContrastFit:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..backends.protocol import HostArray
 from ..image.picture import Picture
-from ..image.summaries import FAR_OUT, middle
+from ..image.summaries import middle
 from .contrast import LEAST_SHARE
 from .cuts import MARGIN
 from .light import NARROW, Ground
@@ -25,8 +25,10 @@ FEW, MANY = 2, 8
 """Things on each of two terraces, or on one that fills most of the picture, that show it to be ground."""
 FAINTEST = 0.15
 """Of the step. What is fainter is the dust or the texture of an object."""
+STRAY = 3.5
+"""In deviations. About one point of a lattice of noise lies higher."""
 CLEARANCE = 1.6
-"""In thresholds, for the median thing. The tail of a noise or a texture piles up just over its threshold."""
+"""A thing's mean height, in thresholds. The tail of a noise or a texture piles up just over its threshold."""
 LOW_SHARES, LOW_NORMALS = (0.1, 0.3), (-1.28, -0.52)
 """Things may cover half of a terrace, so its level and noise are read off these quantiles of a normal."""
 
@@ -46,6 +48,8 @@ class _Reading(NamedTuple):
     broad: HostArray
     """The terraces at the level of the first zone."""
     things: HostArray
+    clearances: HostArray
+    """Their heights, in thresholds."""
     height: float
     """The median thing's."""
 
@@ -63,7 +67,7 @@ def find_steps(view: View, rest: HostArray, floor: float, sign: int) -> Steps | 
             continue
         # A narrower window has to show that some of the wider one's things bear others.
         broad, had = (mask, known) if found else (reading.broad, mask)
-        on, beside, missed = _whereabouts(reading.things, broad, had, known)
+        on, beside, missed = _whereabouts(reading, broad, had, known)
         on_main_terrace = on if 2 * broad[known].mean() > 1 else missed
         if min(on, beside) >= FEW or on_main_terrace >= MANY:
             mask = reading.things
@@ -73,7 +77,7 @@ def find_steps(view: View, rest: HostArray, floor: float, sign: int) -> Steps | 
 
 
 def _read(rest: HostArray, zones: Zones, reach: float, least_step: float, still: float) -> _Reading | None:
-    """None for a crowd on level ground, or for terraces that bear nothing clear."""
+    """None for a crowd on level ground, or for terraces that bear nothing."""
     side, opened = _plainest_ground(rest, reach)
     own, other = (middle(opened[zone]) for zone in zones)
     if abs(own - other) < least_step:
@@ -82,23 +86,31 @@ def _read(rest: HostArray, zones: Zones, reach: float, least_step: float, still:
     heights, thresholds = _heights_on(side * rest - opened, zones, least)
     whole = with_tips(opened, side * rest, reach, least)
     things = (heights > thresholds) & (whole == opened)
-    if not things.any() or middle(heights[things] / thresholds[things]) < CLEARANCE:
+    if not things.any():
         return None
-    return _Reading(side, abs(whole - own) < abs(whole - other), things, middle(heights[things]))
+    return _Reading(
+        side,
+        abs(whole - own) < abs(whole - other),
+        things,
+        np.where(things, heights / thresholds, 0),
+        middle(heights[things]),
+    )
 
 
 def _broad_and_rest(mask: HostArray, known: HostArray, reach: float) -> Zones | None:
-    """If much of a mask is broad, and reaches the border. What lies amid its ground is an object."""
-    from scipy.ndimage import maximum_filter, uniform_filter
+    """If a large, broad piece of a mask reaches the border. What lies amid its ground is an object."""
+    from scipy.ndimage import label, maximum_filter, uniform_filter
 
     if 2 * mask.sum() < LEAST_SHARE * known.sum():
         return None
     radius = radius_of(mask, reach)
     broad = known & (uniform_filter(2.0 * mask - known, 2 * radius + 1, mode="nearest") > 0)
-    if not LEAST_SHARE * known.sum() < broad.sum() < known.sum():
+    pieces = label(broad)[0]
+    is_large = broad & (np.bincount(pieces.ravel()) > LEAST_SHARE * known.sum())[pieces]
+    if not is_large.any() or broad[known].all():
         return None
     at_border = mask & (_depths(known) <= radius_of(mask, NARROW))
-    return (broad, known & ~broad) if maximum_filter(broad, radius)[at_border].any() else None
+    return (broad, known & ~broad) if maximum_filter(is_large, radius)[at_border].any() else None
 
 
 def _depths(known: HostArray) -> HostArray:
@@ -129,31 +141,35 @@ def _heights_on(heights: HostArray, zones: Zones, least: float) -> tuple[HostArr
         low, high = np.quantile(heights[zone], LOW_SHARES)
         noise = (high - low) / (LOW_NORMALS[1] - LOW_NORMALS[0])
         heights[zone] -= high - LOW_NORMALS[1] * noise
-        thresholds[zone] = max(FAR_OUT * noise, least)
+        thresholds[zone] = max(STRAY * noise, least)
     return heights, thresholds
 
 
 def _whereabouts(
-    things: HostArray, broad: HostArray, mask: HostArray, known: HostArray
+    reading: _Reading, broad: HostArray, mask: HostArray, known: HostArray
 ) -> tuple[int, int, int]:
-    """How many lie amid what is broad, how many lie beside it, and how many of those the mask leaves out.
+    """How many things lie amid what is broad, how many beside it, and how many of those the mask leaves out.
 
     None count unless they make up most of all. In a photograph, most cling to some outline.
     """
     from scipy.ndimage import label, maximum_filter
 
+    things = reading.things
     numbers, count = label(things, np.ones([3] * things.ndim))
-    rings = maximum_filter(numbers, 3) * ~things
-    own, around = (
-        np.bincount(each.ravel(), where.ravel(), count + 1)[1:]
-        / np.bincount(each.ravel(), minlength=count + 1)[1:].clip(1)
-        for each, where in ((numbers, mask), (rings, np.where(known, broad, 0.5)))
+
+    def means(values: HostArray, over: HostArray) -> HostArray:
+        sums, sizes = (np.bincount(over.ravel(), each, count + 1)[1:] for each in (values.ravel(), None))
+        return np.asarray(sums / sizes.clip(1))
+
+    sizes = np.bincount(numbers[things])[1:]
+    counts = (means(reading.clearances, numbers) > CLEARANCE) & (
+        sizes > LEAST_SHARE * middle(sizes.repeat(sizes))
     )
-    beside = around < LEAST_SHARE
-    on = around > 1 - LEAST_SHARE
-    if 2 * (on | beside)[numbers[things] - 1].sum() <= things.sum():
+    around = means(np.where(known, broad, 0.5), maximum_filter(numbers, 3) * ~things)
+    on, beside = counts & (around > 1 - LEAST_SHARE), counts & (around < LEAST_SHARE)
+    if 2 * sizes[on | beside].sum() <= sizes.sum():
         return 0, 0, 0
-    return on.sum(), beside.sum(), (beside & (own < LEAST_SHARE)).sum()
+    return on.sum(), beside.sum(), (beside & (means(mask, numbers) < LEAST_SHARE)).sum()
 
 
 def stepped_view(picture: Picture, view: View, steps: Steps) -> View:

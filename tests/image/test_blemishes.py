@@ -124,3 +124,28 @@ def test_a_seed_says_that_a_flat_part_is_the_object():
         dice(gpuseg.segment(np.where(strip, 255, GREY), seeds=marked(np.s_[5, 5]) * 1).mask & strip, strip)
         == 1
     )
+
+
+def framed(image, width, value):
+    return np.where(marked(np.s_[width:-width, width:-width]), image, value)
+
+
+SEAMED = GREY + 70 * (COLUMNS >= 180)
+TURNED = np.where(BLEMISHES["rotation"], 0, SEAMED)
+CORNER, OUTLINE = marked(np.s_[:50, -60:]), marked(np.s_[60:180, 62:178]) & ~marked(np.s_[61:179, 63:177])
+GAPS = ball(SHAPE, (60, 120), 20) | ball(SHAPE, (180, 120), 20)
+LAYERED = {
+    "a seam in a frame": framed(SEAMED, 4, 0),
+    "a seam in a rotated picture": TURNED,
+    "a seam and a stuck row": np.where(ROWS == 120, 255, SEAMED),
+    "a rotated picture in a frame": framed(TURNED, 3, 255),
+    "a white tile and a white outline": np.where(CORNER | OUTLINE, 255, GREY),
+    "a grid with gaps": np.where(GAPS, np.nan, np.where((COLUMNS % 60 == 59) | (ROWS % 60 == 59), 255, GREY)),
+}
+
+
+@pytest.mark.parametrize("as_array", ["numpy", "dask.array"])
+@pytest.mark.parametrize("name", LAYERED)
+def test_one_blemish_hides_no_other(name, as_array):
+    mask = np.asarray(gpuseg.segment(pytest.importorskip(as_array).asarray(LAYERED[name])).mask)
+    assert dice(mask, DOTS & (LAYERED[name] % 255 > 0)) > 0.95
