@@ -14,10 +14,11 @@ from ..image.picture import Picture
 from ..image.summaries import middle
 from .contrast import LEAST_SHARE
 from .cuts import MARGIN
+from .excerpts import excerpt_of
 from .light import NARROW, Ground
 from .storage import still_step
 from .terraces import mean_side, radius_of, terraces, with_tips
-from .views import View, measure_lattice
+from .views import View, despiked, measure_lattice
 
 REACHES = 1 / 6, 1 / 12
 """Of the side, and twice that in a volume. The second is tried where the first takes terraces for things."""
@@ -67,7 +68,7 @@ def find_steps(view: View, rest: HostArray, floor: float, sign: int) -> Steps | 
             continue
         # A narrower window has to show that some of the wider one's things bear others.
         broad, had = (mask, known) if found else (reading.broad, mask)
-        on, beside, missed = _whereabouts(reading, broad, had, known)
+        on, beside, missed = _whereabouts(reading, broad, had)
         on_main_terrace = on if 2 * broad[known].mean() > 1 else missed
         if min(on, beside) >= FEW or on_main_terrace >= MANY:
             mask = reading.things
@@ -104,9 +105,9 @@ def _broad_and_rest(mask: HostArray, known: HostArray, reach: float) -> Zones | 
     if 2 * mask.sum() < LEAST_SHARE * known.sum():
         return None
     radius = radius_of(mask, reach)
-    broad = known & (uniform_filter(2.0 * mask - known, 2 * radius + 1, mode="nearest") > 0)
-    pieces = label(broad)[0]
-    is_large = broad & (np.bincount(pieces.ravel()) > LEAST_SHARE * known.sum())[pieces]
+    pieces = label(uniform_filter(2.0 * mask - known, 2 * radius + 1, mode="nearest") > 0)[0]
+    broad = known & (pieces > 0)
+    is_large = broad & (np.bincount(pieces.ravel(), known.ravel()) > LEAST_SHARE * known.sum())[pieces]
     if not is_large.any() or broad[known].all():
         return None
     at_border = mask & (_depths(known) <= radius_of(mask, NARROW))
@@ -145,9 +146,7 @@ def _heights_on(heights: HostArray, zones: Zones, least: float) -> tuple[HostArr
     return heights, thresholds
 
 
-def _whereabouts(
-    reading: _Reading, broad: HostArray, mask: HostArray, known: HostArray
-) -> tuple[int, int, int]:
+def _whereabouts(reading: _Reading, broad: HostArray, mask: HostArray) -> tuple[int, int, int]:
     """How many things lie amid what is broad, how many beside it, and how many of those the mask leaves out.
 
     None count unless they make up most of all. In a photograph, most cling to some outline.
@@ -165,7 +164,7 @@ def _whereabouts(
     counts = (means(reading.clearances, numbers) > CLEARANCE) & (
         sizes > LEAST_SHARE * middle(sizes.repeat(sizes))
     )
-    around = means(np.where(known, broad, 0.5), maximum_filter(numbers, 3) * ~things)
+    around = means(broad, maximum_filter(numbers, 3) * ~things)
     on, beside = counts & (around > 1 - LEAST_SHARE), counts & (around < LEAST_SHARE)
     if 2 * sizes[on | beside].sum() <= sizes.sum():
         return 0, 0, 0
@@ -174,16 +173,20 @@ def _whereabouts(
 
 def stepped_view(picture: Picture, view: View, steps: Steps) -> View:
     """With the terraces for its trend. The risers between them are ignored, so their edges are free."""
-    mixture, cell, excerpt, grid = view.mixture, view.cell, view.excerpt, view.excerpt.pixels
+    mixture, cell, backend, pixels = view.mixture, view.cell, picture.backend, despiked(picture, view.mixture)
     lattice = measure_lattice(picture, mixture, cell, is_fine=True)
     light = steps.ground.stepped(steps.sign * lattice.levels)
+    # The excerpt runs through the strongest edges, which must now be those of the things.
+    heights = lattice.at(light).subtract(backend, pixels, steps.sign, list(map(np.arange, picture.shape)))
+    excerpt, _ = excerpt_of(picture, heights.clip(0, None), cell)
+    values, grid = excerpt.of(pixels), excerpt.pixels
     risers = light - steps.sign * lattice.levels > 2 * steps.ground.margin
-    near_risers = lattice.at(-1.0 * risers).subtract(grid.backend, view.values, 0, excerpt.places) > 0
+    near_risers = lattice.at(-1.0 * risers).subtract(backend, values, 0, excerpt.places) > 0
     level = View.of(
         mixture,
         cell,
         replace(excerpt, pixels=grid.without(near_risers)),
-        view.values,
+        values,
         lattice.at(np.where(risers, np.nan, lattice.levels)),
         steps.sign * light,
         still_step(picture, mixture, cell),

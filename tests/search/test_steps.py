@@ -70,6 +70,14 @@ def test_blocks_agree_with_memory():
     assert dice(np.asarray(gpuseg.segment(blocks).mask), gpuseg.segment(image).mask) > 0.99
 
 
+def test_a_sample_of_a_large_array_shows_the_step():
+    rows, columns = np.ogrid[:3000, :3000]
+    dots = np.hypot(rows % 50 - 25, columns % 50 - 25) < 8
+    image = with_noise(dots + 2 * (columns + 0.3 * rows > 2100), 0.08).astype("f4")
+    fit = gpuseg.fit(pytest.importorskip("dask.array").from_array(image, 1024))
+    assert dice(gpuseg.segment(image, fit).mask, dots) > 0.95
+
+
 def test_a_saved_fit_finds_the_steps_of_each_image(tmp_path):
     gpuseg.fit(with_noise(PICTURE + 2 * SLANT, 0.06)).save(tmp_path / "fit.json")
     other = with_noise(PICTURE + 2 * (ROWS > 60 + 0.3 * COLUMNS), 0.06, seed=1)
