@@ -136,8 +136,9 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     profile, floor = profiles[winner], floors[winner]
     if rest := beyond_strongest(view, sign, cut, floor):
         return _fit_side(picture, rest, sign, is_named)
-    is_finest = view.cell == 1 and view is view_of(picture, view.mixture, 1)
-    if is_finest and floor < DIMMEST * edges.noise.mean() and picture.mean_side >= 2 * FEWEST_CELLS:
+    # A coarser view would bring back the trend, the steps or the debris that this one has left out.
+    is_plain = view is view_of(picture, view.mixture, 1)
+    if is_plain and floor < DIMMEST * edges.noise.mean() and picture.mean_side >= 2 * FEWEST_CELLS:
         # The scale was chosen for the clearest objects, and the dimmest need a coarser one.
         coarser = view_of(picture, view.mixture, 2)
         if coarser.verdict().clarity > CLEAR:

@@ -19,7 +19,7 @@ from ..statistics.excerpts import cells_of
 AGREEMENT, AGREEMENT_ON_PLAIN_GROUND = 0.7, 0.35
 """On a plain ground the edges that a mask leaves out lie inside its objects, and cast no doubt."""
 PLAIN_GROUND = 1 / 15
-SIGNIFICANCE = 1.8
+SIGNIFICANCE, INVERTED = 1.8, 8
 AGREEMENT_WITH_FORCE, CLARITY_OF_FORCE = 0.5, 1.0
 STEEPNESS = 4
 DOUBTFUL, SURE = 0.5, 0.9
@@ -46,8 +46,10 @@ def _from_verdict(verdict: Verdict) -> float:
 
 
 def confidence_in_contrast(found: ContrastFit) -> float:
-    # If the caller names a side that shows nothing, its objects may only be too faint.
-    significance = found.significance / (4 if found.criterion.inverted else 1)
+    # Chance gives a few edges, but seldom a whole outline. So the better a mask agrees, the less they need.
+    significance = found.significance * (found.agreement / AGREEMENT) ** 2
+    if found.criterion.inverted:  # The side that the caller names may have objects that are too faint.
+        significance /= INVERTED
     on_plain_ground = min(
         found.agreement / AGREEMENT_ON_PLAIN_GROUND, PLAIN_GROUND / max(found.clutter, 1e-9)
     )

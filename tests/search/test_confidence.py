@@ -46,6 +46,14 @@ def test_masks_that_noise_has_ruined_say_so():
     assert (confidences[scores > 0.9] >= 0.5).mean() > 0.7
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_whole_outline_is_sure_though_its_edge_is_faint(seed):
+    truth = ball((256, 256), (128, 120), 70)
+    result = gpuseg.segment(with_noise(1.0 * truth, 2.6, seed))
+    assert dice(result.mask, truth) > 0.95
+    assert result.confidence > 0.5
+
+
 def test_an_empty_mask_is_sure_only_of_plain_noise():
     assert gpuseg.segment(NOISE).confidence > 0.5
     assert gpuseg.segment(NOISE + np.linspace(0, 5, 128)).confidence < 0.5
