@@ -16,7 +16,7 @@ from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
 from ..statistics.mixtures import joint_mixture
-from ..statistics.remainders import beyond_strongest
+from ..statistics.remainders import beyond_strongest, crowd_beside
 from ..statistics.steps import find_steps, stepped_view
 from ..statistics.views import View, view_of
 from .contrast_criterion import ContrastCriterion, Peaks, even_light
@@ -76,15 +76,25 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
     if plain is None or plain.criterion.sign == sign:
         return plain
     # Either a third phase on the ground's other side is meant, or the ground itself.
-    if (view := best_view(picture, sign)) and (leader := best_view(picture)):
-        other = _fit_side(picture, view, sign, is_named=True)
-        # Few objects agree poorly where the other side's many edges count, however clear their own are.
-        own, leading = view.verdict(sign), leader.verdict(-sign)
-        is_clearer = own.clarity > leading.clarity or math.prod(own) > math.prod(leading)
-        if is_clearer or other.agreement > OTHER_SIDE * plain.agreement:
-            stepped = _on_terraces(picture, other.criterion)
-            return stepped if stepped and stepped.criterion.sign == sign else other
-    return replace(plain, criterion=replace(plain.criterion, inverted=True))
+    ground = replace(plain, criterion=replace(plain.criterion, inverted=True))
+    return _fit_other_side(picture, plain, sign) or ground
+
+
+def _fit_other_side(picture: Picture, plain: ContrastFit, sign: int) -> ContrastFit | None:
+    """If it has objects of its own."""
+    view, leader = best_view(picture, sign), best_view(picture)
+    if view is None or leader is None:
+        view = view_of(picture, plain.criterion.mixture, 1)
+        crowd = crowd_beside(view, -sign, first_cut(picture, view, -sign, LEAST_GROUND))
+        return _fit_side(picture, crowd, sign, is_named=False) if crowd else None
+    other = _fit_side(picture, view, sign, is_named=True)
+    # Few objects agree poorly where the other side's many edges count, however clear their own are.
+    own, leading = view.verdict(sign), leader.verdict(-sign)
+    is_clearer = own.clarity > leading.clarity or math.prod(own) > math.prod(leading)
+    if not is_clearer and other.agreement <= OTHER_SIDE * plain.agreement:
+        return None
+    stepped = _on_terraces(picture, other.criterion)
+    return stepped if stepped and stepped.criterion.sign == sign else other
 
 
 def _by_brightness_instead(picture: Picture, view: View) -> ContrastFit | None:

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
+from ..backends.protocol import HostArray
 from .agreement import DIMMEST, gradient_noise
 from .contrast import CONVINCING, LEAST_SHARE
 from .cuts import Cut, thickest_object
 from .trends import ROUNDS
-from .views import View
+from .views import CROWDED, View
 
 KIN = 0.75
 """Of the strong things' area and thickness. Others of their kind reach both, and a texture is thinner."""
@@ -48,10 +49,7 @@ def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | No
         is_lower = (heights > DIMMEST * noise.mean()) & (heights < min(rest.height / 2, floor))
         if not (view.profile.boundary[is_lower] > (1 + KIN) * strong.outline).any():
             return None
-        grid = view.excerpt.pixels
-        view = view.without(
-            grid.near(sign * view.smooth > cut.base + rest.height, grid.factors(SKIRT)), noise
-        )
+        view = _without_above(view, sign, cut.base + rest.height, noise)
         if view.verdict(sign).agreement < CONVINCING or view.significance(sign) < 2:
             return None
         rest = _Things.at(view, sign, cut.base, view.best_cut(sign))
@@ -60,6 +58,19 @@ def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | No
             are_objects = _are_kin(view, rest, strong) or (sign > 0 and _are_dwarfed(view, rest, strong))
             return view if are_objects and rest.height < floor else None
     return None
+
+
+def crowd_beside(view: View, sign: int, cut: Cut) -> View | None:
+    """Without the little that a cut outlines, if the rest is a crowd, in which no edge stands out."""
+    if 1 - cut.ground_share > LEAST_SHARE:
+        return None
+    rest = _without_above(view, sign, cut.base + cut.height, view.edges.noise)
+    return rest if rest.crowding > CROWDED else None
+
+
+def _without_above(view: View, sign: int, level: float, noise: HostArray) -> View:
+    grid = view.excerpt.pixels
+    return view.without(grid.near(sign * view.smooth > level, grid.factors(SKIRT)), noise)
 
 
 def _are_kin(view: View, rest: _Things, strong: _Things) -> bool:

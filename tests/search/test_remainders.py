@@ -61,3 +61,12 @@ def test_a_few_small_objects_on_the_named_side_outweigh_larger_ones_on_the_other
     small, large = lattice((240, 240), 120, 4), lattice((240, 240), 60, 11)
     image = with_noise(ndimage.gaussian_filter(1.5 * small - large, 0.8), 0.03)
     assert dice(gpuseg.segment(image, foreground="bright").mask, small) > 0.85
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_noisy_crowd_is_found_beside_a_few_things_on_the_other_side(seed):
+    shape = 240, 280
+    pores = ndimage.gaussian_filter(with_noise(np.zeros(shape), 1, seed), 2.6) > 0.025
+    grains = ball(shape, (60, 70), 9) | ball(shape, (180, 200), 9)
+    image = with_noise(ndimage.gaussian_filter(2.0 * grains - (pores & ~grains), 1.2), 0.5, seed + 9)
+    assert dice(gpuseg.segment(image, foreground="dark").mask, pores & ~grains) > 0.85
