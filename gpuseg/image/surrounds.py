@@ -161,7 +161,8 @@ class _Trial:
         return bool((sizes < NEAR / 2).sum() > (1 - MOSTLY) * (sizes < 1 - NEAR).sum())
 
     def _has_objects(self) -> bool:
-        inside = self.lines.split(self._depth > self._margin)
+        # The bays of a wavy edge are none.
+        inside = self.lines.split(self._depth > self._margin + WIDEST_RISE * self.lines.shape.min())
         return show_objects(
             [np.where(*pair, np.nan) for pair in zip(inside, self.lines.bundles, strict=True)]
         )

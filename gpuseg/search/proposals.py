@@ -10,6 +10,7 @@ from ..models.starts import shows_pattern
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
 from ..statistics.contrast import CONVINCING, mottle_of_specks, shows_broad_objects, shows_sparse_marks
 from ..statistics.measures import WHITE_GRAIN, grain
+from ..statistics.moments import mean_difference
 from ..statistics.mottle import measure_mottle
 from ..statistics.sides import oriented
 from ..statistics.views import view_of
@@ -24,6 +25,8 @@ SURE = 0.65
 """The confidence of an answer that stands as it is, if it obeys the hints."""
 MOST_CLUTTER = 0.1
 """Amid more, a hint may well mean something other than the brightest or the darkest."""
+LEAST_LEAD = 0.25
+"""The share of its specks that a region holds, less its share of the rest."""
 
 
 def choose_model(problem: Problem, settings: Settings, bounded: bool = False) -> Model:
@@ -31,7 +34,7 @@ def choose_model(problem: Problem, settings: Settings, bounded: bool = False) ->
     picture, hints = problem.picture, problem.hints
     if picture.is_constant:
         return Bhattacharyya()
-    found = None if _is_cluttered_box(problem) else _brightness_candidate(problem)
+    found = None if _is_cluttered_box(problem) else _brightness_candidate(problem, settings)
     if not hints.locate_object:
         return LocalContrast() if found else Bhattacharyya(features=telling_features(picture))
 
@@ -72,7 +75,7 @@ def _is_cluttered_box(problem: Problem) -> bool:
     return agreement < CONVINCING and grain(problem.picture) < WHITE_GRAIN
 
 
-def _brightness_candidate(problem: Problem) -> ContrastFit | None:
+def _brightness_candidate(problem: Problem, settings: Settings) -> ContrastFit | None:
     """None if brightness marks out nothing, or if whole distributions tell more."""
     picture = problem.picture
     # Stripes have strong edges and are one region, so a pattern is judged on its blocks, and comes first.
@@ -84,8 +87,10 @@ def _brightness_candidate(problem: Problem) -> ContrastFit | None:
     if may_be_pattern and swings_about_light(picture) and telling_features(picture) != "intensity":
         return None
     found = contrast_for(problem)
-    if found is None or _is_region_of_noise(picture, found):
+    if found is None:
         return None
+    if _is_region_of_noise(picture, found):
+        return found if _densities_miss(problem, settings, found) else None
     if of_pattern < min(found.agreement, CONVINCING):
         return found
     return found if blocks_of_mixture(picture, found.criterion.mixture).are_ordered else None
@@ -96,6 +101,18 @@ def _is_region_of_noise(picture: Picture, found: ContrastFit) -> bool:
         return True
     may_be_speckle = mottle_of_specks(picture, found.criterion.mixture).law.may_be_speckle
     return may_be_speckle and faint_region(picture) is not None
+
+
+def _densities_miss(problem: Problem, settings: Settings, found: ContrastFit) -> bool:
+    """Whether their region has little to do with what contrast finds, which should be its specks."""
+    picture = problem.picture
+    if problem.hints.locate_object or confidence_in_contrast(found) < DOUBTFUL:
+        return False
+    if (region := trial(problem, Bhattacharyya(features=telling_features(picture)), settings)) is None:
+        return False
+    inside, specks = region.mask.astype("float32")[None], found.criterion.start(picture, 1)
+    moments = picture.backend.to_host(picture.backend.moments(inside, specks, picture.labels))
+    return bool(moments[:, 0, 0].all() and abs(mean_difference(moments)[0]) < LEAST_LEAD)
 
 
 def _pattern_agreement(picture: Picture) -> float:

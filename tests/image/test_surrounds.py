@@ -87,7 +87,9 @@ def test_missing_and_infinite_pixels_do_not_hide_it():
 
 WOBBLY = distance_from((110, 140), SHAPE) < 102 + 5 * np.cos(3 * np.arctan2(ROWS - 110, COLUMNS - 140))
 BAND, CARD = ROWS > 130, (abs(ROWS - 110) < 70) & (abs(COLUMNS - 140) < 95)
+WAVY = abs(COLUMNS - 140) < 70 + 8 * np.sin(ROWS / 9) ** 3 * np.sign(COLUMNS - 140) * (np.sin(ROWS / 31) > 0)
 LARGE_OBJECTS = {
+    "band with bays": (with_noise(ndimage.gaussian_filter(0.5 + WAVY, 1.2), 0.02), WAVY),
     "coin": (with_noise(1.0 * DISC, 0.1), DISC),
     "porous core": (with_noise(1.0 * (DISC & ~DOTS), 0.1), DISC & ~DOTS),
     "cell with organelles": (with_noise(WOBBLY * (1 + 0.4 * DOTS), 0.05), WOBBLY),

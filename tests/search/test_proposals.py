@@ -96,3 +96,12 @@ def test_few_clear_objects_on_the_named_side_are_not_lost_among_many_on_the_othe
 def test_guided_needs_a_hint():
     with pytest.raises(ValueError, match="needs a hint"):
         gpuseg.segment(with_noise(TRUTH, 0.1), "guided")
+
+
+def test_a_noisy_fibre_is_not_given_up_for_the_densities_of_darker_things():
+    rows, columns = np.indices((200, 280))
+    fibre = abs(rows - 100 - 60 * np.sin(columns / 40)) < 1.6
+    dark = np.any([ball(fibre.shape, centre, 12) for centre in ((50, 50), (150, 200), (50, 150))], 0)
+    light = 0.5 + fibre - 0.5 * (dark & ~fibre)
+    image = light + with_noise(0 * light, 0.25) * np.sqrt(light / light.mean())
+    assert dice(gpuseg.segment(image, foreground="bright").mask, fibre) > 0.9
