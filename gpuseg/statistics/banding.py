@@ -18,21 +18,32 @@ LAGS = 4
 
 
 @measured_once
-def without_banding(picture: Picture) -> Picture | None:
-    """With each line's mean taken off. None unless those means are noise, and more than the pixels' own."""
+def without_banding(picture: Picture, closely: bool = False) -> Picture | None:
+    """With each line's mean taken off. None unless those means are noise, and more than the pixels' own.
+
+    The sample shows what would mislead clear edges. For blocks and faint edges, it has to look `closely`.
+    """
     neighbourhoods = picture.image_sample.neighbourhoods
     squares = np.square(neighbourhoods[1:] - neighbourhoods[0]).sum(1)
     known = (~np.isnan(squares)).sum(1)
     squares = np.nansum(squares, 1) / np.maximum(known, 1)
-    axis, along = int(squares.argmax()), squares[known > 0].min(initial=np.inf)
-    if squares[axis] <= (1 + LEAST_BANDING) * along or picture.shape[axis] < FEWEST_LINES:
-        return None
+    along = squares[known > 0].min(initial=np.inf)
+    for axis in np.argsort(-squares).tolist()[: None if closely else 1]:
+        by_chance = 2 * picture.shape[axis] / math.prod(picture.shape)
+        least = along * (min(by_chance, LEAST_BANDING) if closely else LEAST_BANDING)
+        if (closely or squares[axis] > along + least) and (plain := _less_line_means(picture, axis, least)):
+            return plain
+    return None
 
-    backend, others = picture.backend, tuple(other for other in range(len(picture.shape)) if other != axis)
+
+def _less_line_means(picture: Picture, axis: int, least: float) -> Picture | None:
+    if picture.shape[axis] < FEWEST_LINES:
+        return None
+    backend = picture.backend
     line = tuple(1 if other == axis else size for other, size in enumerate(picture.shape))
-    is_counted = picture.counted.any(axis=others)
-    offsets = backend.to_host(backend.pool(picture.brightness, picture.labels, line).ravel()[is_counted])
-    if len(offsets) < FEWEST_LINES or not _is_noise(offsets, LEAST_BANDING * along):
+    offsets = backend.to_host(backend.pool(picture.brightness, picture.labels, line)).ravel()
+    offsets = offsets[offsets != 0]  # Of a line in which nothing counts.
+    if len(offsets) < FEWEST_LINES or not _is_noise(offsets, least):
         return None
     means = backend.pool(picture.image, picture.labels, line)
     image = (picture.image - means) * picture.counted

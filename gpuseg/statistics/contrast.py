@@ -39,8 +39,13 @@ MOSTLY_NOISE = 0.7
 @measured_once
 def best_view(picture: Picture, sign: int | None = None) -> View | None:
     """None if no brightness marks out an object. With a `sign`, only what lies on that side of the ground."""
-    if (plain := without_banding(picture)) and best_view(plain, sign) is None:
+    if (view := _best_of_views(picture, sign)) is None:
         return None
+    plain = without_banding(picture, closely=view.cell > 1 and view.verdict(sign).clarity < CLEAR)
+    return None if plain and best_view(plain, sign) is None else view
+
+
+def _best_of_views(picture: Picture, sign: int | None) -> View | None:
     best, best_merit = None, -np.inf
     for mixture in _mixtures(picture):
         # A lesser mixture has to win at the leader's scale, since all look simpler from afar.

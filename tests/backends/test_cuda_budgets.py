@@ -41,7 +41,7 @@ BUDGETS = {
     "3D, box": (lambda: hinted(VOLUME, "box"), 84, 12, 11),
     "3D, seeds": (lambda: hinted(VOLUME, "seeds"), 77, 15, 11),
     "uneven light": (lambda: {"image": datasets.shaded_object((128, 128))[0]}, 60, 15, 11),
-    "invisible object": (lambda: {"image": datasets.invisible_object((160, 160))[0]}, 160, 12, 12),
+    "invisible object": (lambda: {"image": datasets.invisible_object((160, 160))[0]}, 162, 12, 14),
     "photograph, box": (lambda: photograph("box"), 146, 23, 14),
     "photograph, seeds": (lambda: photograph("seeds"), 227, 41, 23),
 }

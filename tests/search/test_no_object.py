@@ -78,6 +78,8 @@ def test_tiny_and_thin_images_show_their_object(shape):
 BLANKS = {
     "banded rows": lambda rng: rng.normal(size=(128, 128)) + rng.normal(0, 3, (128, 1)),
     "banded columns": lambda rng: rng.normal(size=(200, 260)) + rng.normal(0, 1, 260),
+    "faintly banded rows": lambda rng: rng.normal(size=(512, 512)) + rng.normal(0, 0.3, (512, 1)),
+    "faintly banded columns": lambda rng: rng.normal(size=(1200, 900)) + rng.normal(0, 0.2, 900),
     "banded slices": lambda rng: rng.normal(size=(48, 32, 32)) + rng.normal(0, 1, (48, 1, 1)),
     "rare photons under a ramp": lambda rng: rng.poisson(np.linspace(0.004, 0.036, 300), (256, 300)),
     "photons under a ramp": lambda rng: rng.poisson(np.linspace(0.02, 0.18, 300), (256, 300)),
