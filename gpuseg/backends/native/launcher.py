@@ -36,5 +36,4 @@ class Launcher:
         if threads < 1:
             raise ValueError(f"Cannot launch {name} with {threads} threads")
         instantiation, values = self._signatures[name].bind(arguments)
-        blocks = block_count(threads)
-        self._compiled[instantiation](blocks, thread_count() if blocks > 1 else 1, values)
+        self._compiled[instantiation](block_count(threads), thread_count(), values)
