@@ -75,6 +75,8 @@ def _without_transparent(opaque: float, backend: Backend, stack: Array, spans: S
 
 
 def _without_frame(sources: Sequence[HostArray], backend: Backend, stack: Array, spans: Spans) -> Array:
+    if all(lines.min() >= 0 for lines in sources):
+        return stack
     outside = [backend.asarray(lines[span] < 0) for span, lines in zip(np.ix_(*spans), sources, strict=True)]
     return backend.xp.where(reduce(or_, outside), math.nan, stack)
 

@@ -50,7 +50,7 @@ def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: boo
     if impulses := find_impulses(probes, canvas.at):
         canvas = canvas.filtered(partial(without_impulses, values=impulses), REACH)
     clean, inner, spans = canvas, probes, list(map(np.arange, probes.shape))
-    # Each is looked for in what the others have left, so no kind has to know of another.
+    # One blemish may hide another, so each round looks at what the last has left.
     for _ in range(MOST_LAYERS):
         if not (found := find_blemishes(inner, may_have_alpha, keeps_surround)):
             break

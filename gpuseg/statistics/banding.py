@@ -28,10 +28,12 @@ def without_banding(picture: Picture, closely: bool = False) -> Picture | None:
     known = (~np.isnan(squares)).sum(1)
     squares = np.nansum(squares, 1) / np.maximum(known, 1)
     along = squares[known > 0].min(initial=np.inf)
-    for axis in np.argsort(-squares).tolist()[: None if closely else 1]:
+    if not closely:
+        axis, least = int(squares.argmax()), LEAST_BANDING * along
+        return _less_line_means(picture, axis, least) if squares[axis] > along + least else None
+    for axis in np.argsort(-squares).tolist():
         by_chance = 2 * picture.shape[axis] / math.prod(picture.shape)
-        least = along * (min(by_chance, LEAST_BANDING) if closely else LEAST_BANDING)
-        if (closely or squares[axis] > along + least) and (plain := _less_line_means(picture, axis, least)):
+        if plain := _less_line_means(picture, axis, along * min(by_chance, LEAST_BANDING)):
             return plain
     return None
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..backends.protocol import Array, Backend, HostArray, Label
 from ..image.pixels import Pixels
 from ..image.summaries import middle
-from .terraces import mean_side, radius_of, terraces, with_tips
+from .terraces import in_points, radius_of, terraces, with_tips
 from .trends import BIWEIGHT, ROUNDS, quadratic_through
 
 Lighting: TypeAlias = Literal["even", "smooth", "patchy", "stepped"]
@@ -186,7 +186,7 @@ def local_mean(values: HostArray, counts: HostArray, reach: float) -> HostArray:
     from scipy.ndimage import uniform_filter
 
     sums = np.stack([np.where(counts, values, 0), counts])
-    side = 2 * max(round(reach * mean_side(values)), 1) + 1
+    side = 2 * max(round(in_points(values, reach)), 1) + 1
     for _ in range(2):
         sums = uniform_filter(sums, [1, *(side if size > 1 else 1 for size in values.shape)], mode="constant")
     return sums[0] / (sums[1] + SCARCE)

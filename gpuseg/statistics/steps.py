@@ -17,7 +17,7 @@ from .cuts import MARGIN
 from .excerpts import excerpt_of
 from .light import NARROW, Ground
 from .storage import still_step
-from .terraces import mean_side, radius_of, terraces, with_tips
+from .terraces import in_points, radius_of, terraces, with_tips
 from .views import View, despiked, measure_lattice
 
 REACHES = 1 / 6, 1 / 12
@@ -129,7 +129,7 @@ def _plainest_ground(levels: HostArray, reach: float) -> tuple[int, HostArray]:
 
     def energy(side: int) -> float:
         variation = sum(abs(np.diff(grounds[side], axis=axis)).sum() for axis in range(levels.ndim))
-        return float(np.nansum(side * levels - grounds[side]) + reach * mean_side(levels) * variation)
+        return float(np.nansum(side * levels - grounds[side]) + in_points(levels, reach) * variation)
 
     side = min(grounds, key=energy)
     return side, grounds[side]

@@ -3,15 +3,16 @@
 import numpy as np
 
 from ..backends.protocol import HostArray
+from ..image.pixels import mean_side
 
 
-def mean_side(levels: HostArray) -> float:
-    return levels.size ** (1 / max(sum(size > 1 for size in levels.shape), 1))
+def in_points(levels: HostArray, reach: float) -> float:
+    """That share of a lattice's side."""
+    return reach * mean_side(levels.shape, (1,) * levels.ndim)
 
 
 def radius_of(levels: HostArray, reach: float) -> int:
-    """In points, for a share of the side."""
-    return max(round(reach * mean_side(levels)), 2)
+    return max(round(in_points(levels, reach)), 2)
 
 
 def terraces(levels: HostArray, reach: float) -> HostArray:
