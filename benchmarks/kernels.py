@@ -71,13 +71,12 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
     },
     "grids": {
         "pool": lambda o: (o.force, o.labels, CELL, 2.0, None),
-        "pool_mask": lambda o: (o.mask, o.labels, CELL, 0.5),
         "pool_labels": lambda o: (o.labels, CELL),
-        "expand": lambda o: (o.backend.pool_mask(o.mask, o.labels, CELL, 0.5), o.labels, CELL),
+        "expand": lambda o: (o.backend.pool(o.mask, o.labels, CELL) > 0.5, o.labels, CELL),
         "pick": lambda o: (o.values, o.labels, [np.arange(0, size, 16) for size in o.values.shape]),
-        "squared_steps": lambda o: (o.image, o.labels),
     },
     "contrasts": {
+        "float_histogram": lambda o: (o.values, o.labels),
         "despike": lambda o: (o.values, o.labels),
         "blur": lambda o: (o.values, o.labels, (0.25, 0.25)),
         "flatten": lambda o: (o.values, 1.0, np.eye(BINS), o.places),
@@ -96,10 +95,6 @@ FAMILIES: dict[str, dict[str, Callable[[Operands], tuple[Any, ...]]]] = {
     "forces": {
         "moments": lambda o: o.sides,
         "force_noise": lambda o: (o.values, o.mask, o.labels, o.moments, CELL, 0.2, 0.0, 0.0),
-    },
-    "starts": {
-        "float_histogram": lambda o: (o.values, o.labels),
-        "away_from_border": lambda o: (o.mask, o.labels),
     },
     "solvers": {
         "sign_step": lambda o: (o.force, o.mask, o.labels),

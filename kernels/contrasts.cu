@@ -2,7 +2,7 @@
 #include "contrasts.cuh"
 #include "neighbourhoods.cuh"
 #include "reductions.cuh"
-#include "starts.cuh"
+#include "streams.cuh"
 
 template <int D>
 __global__ void despike(const float* values, const Byte* labels, float* calm, Shape<D> shape) {
@@ -153,4 +153,16 @@ __global__ void add_profile(const float* terms, const Byte* labels, Index* profi
     ROLLED for (int key : block_share(3 * LEVELS)) {
         if (sums[key]) atomic_add(&profile[key], sums[key]);
     }
+}
+
+__global__ void float_histogram(const float* values, const Byte* labels, Index* counts, Index* scratch,
+                                Index size) {
+    select_image(size, values, labels);
+    select_image(2 * BINS_OF_A_SIGN, counts);
+    count_keys(counts, 2 * BINS_OF_A_SIGN, scratch, [&](Counter counter) {
+        const auto count = [&](Index, float value, Byte label) {
+            if (label != IGNORED) counter.add(float_bin(value));
+        };
+        for_each_pixel(size, count, values, labels);
+    });
 }

@@ -107,3 +107,14 @@ PORTABLE float share_above(PerAxis<D> differences, PerAxis<D> noise) {
 }
 
 PORTABLE float gated(float value, float threshold) { return value > threshold ? value : 0.0f; }
+
+constexpr int OCTAVE_BINS = 16, LEAST_OCTAVE = -20, OCTAVES = 32;  // As in protocol.py.
+constexpr int BINS_OF_A_SIGN = OCTAVES * OCTAVE_BINS;
+
+// A float's bits, read as an integer, count octaves and then equal parts of one.
+PORTABLE int float_bin(float value) {
+    constexpr int MANTISSA_BITS = 23, EXPONENT_BIAS = 127;
+    const int parts = int(bits_of(fabsf(value)) / ((1u << MANTISSA_BITS) / OCTAVE_BINS));
+    const int rank = clamp(parts - (EXPONENT_BIAS + LEAST_OCTAVE) * OCTAVE_BINS, 0, BINS_OF_A_SIGN - 1);
+    return value < 0 ? BINS_OF_A_SIGN - 1 - rank : BINS_OF_A_SIGN + rank;
+}

@@ -7,18 +7,25 @@ __device__ void average(const CellGroup<D>& group, const Byte* labels, ValueAt v
               [&](Index cell, MeanTerms sums) { deliver(cell, mean_of(sums)); });
 }
 
+// Takes a `mask` or `values`, and the other is null.
 template <int D>
-__global__ void pool(const float* values, const Byte* bins, const Byte* labels, const float* unit,
-                     const float* bias, float* pooled, Index entries, Shape<D> shape, Shape<D> factors,
-                     int channels, float gain) {
+__global__ void pool(const Byte* labels, const bool* mask, const float* values, const Byte* bins,
+                     const float* unit, const float* bias, float* pooled, Index entries, Shape<D> shape,
+                     Shape<D> factors, int channels, float gain) {
     const Tiling<D> tiling(shape, factors);
     const Index size = shape.size(), cells = tiling.cells.size();
     select_image(bins ? entries : channels * size, values);
-    select_image(size, bins, labels);
+    select_image(size, mask, bins, labels);
     select_image(1, unit);
     select_image(cells, bias);
     select_image(channels * cells, pooled);
     if (unit) gain /= *unit;
+    if (mask) {
+        return for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& group) {
+            const auto value_at = [&](Index i) { return item(mask, i) ? 1.0f : 0.0f; };
+            average(group, labels, value_at, [&](Index cell, float mean) { pooled[cell] = gain * mean; });
+        });
+    }
     const Force force = {values, bins, entries};
     if (cells == size && channels == 1) {
         const auto scaled = [&](Index, float value, Byte label, float added) {
@@ -40,18 +47,6 @@ __global__ void pool(const float* values, const Byte* bins, const Byte* labels, 
                                [&](Index cell, float mean) { means[cell] = gain * mean + bias[cell]; });
             average(group, labels, value_at, [&](Index cell, float mean) { means[cell] = gain * mean; });
         });
-    });
-}
-
-template <int D>
-__global__ void pool_mask(const bool* mask, const Byte* labels, bool* pooled, Shape<D> shape,
-                          Shape<D> factors, float share) {
-    const Tiling<D> tiling(shape, factors);
-    select_image(shape.size(), mask, labels);
-    select_image(tiling.cells.size(), pooled);
-    for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& group) {
-        const auto value_at = [&](Index i) { return item(mask, i) ? 1.0f : 0.0f; };
-        average(group, labels, value_at, [&](Index cell, float mean) { pooled[cell] = mean > share; });
     });
 }
 
@@ -94,21 +89,5 @@ __global__ void pick(const float* values, const Byte* labels, const Index* lines
         const Byte label = labels[shape.index(point)];
         picked[i] = values[shape.index(point)];
         picked_labels[i] = is_ignored ? Byte(IGNORED) : label;
-    });
-}
-
-template <int D>
-__global__ void squared_steps(const float* image, const Byte* labels, float* steps, Shape<D> shape,
-                              int channels) {
-    select_image(channels * shape.size(), image);
-    select_image(shape.size(), labels);
-    select_image(D * shape.size(), steps);
-    specialise<1, 3>(channels, [&](int count) {
-        for_each_stencil(shape, [&](Pixel<D> pixel) {
-            for (int axis = 0; axis < D; ++axis) {
-                const float step = squared_step(image, shape.size(), count, pixel.index, pixel.next(axis));
-                steps[pixel.face_after(axis)] = has_open_face(pixel, axis, labels) ? step : 0.0f;
-            }
-        });
     });
 }

@@ -1,10 +1,10 @@
-"""Level-set formulas for any array module: `gpuseg.ops` offers them, and NumPy's steps are made of them."""
+"""Formulas that are written once, for any array module."""
 
 import math
 from collections.abc import Sequence
 from typing import Any
 
-from .protocol import Array
+from .protocol import Array, Label
 
 FLAT = 1e-12
 """A squared gradient this small has no direction."""
@@ -27,6 +27,16 @@ def differences(xp: Any, phi: Array, spacing: Sequence[float]) -> Array:
         before, after = _sides_of_faces(axis)
         both[0, axis][before] = both[1, axis][after] = (phi[after] - phi[before]) / float(step)
     return both
+
+
+def squared_steps(xp: Any, stack: Array, labels: Array) -> Array:
+    """A flux of the squared distances between neighbours, or zero where there is no open face."""
+    steps, counted = xp.zeros((labels.ndim, *labels.shape), "float32"), labels != Label.IGNORED
+    for axis in range(labels.ndim):
+        before, after = _sides_of_faces(axis)
+        squares = xp.square(stack[(slice(None), *after)] - stack[(slice(None), *before)]).sum(axis=0)
+        xp.multiply(squares, counted[before] & counted[after], out=steps[axis][before])
+    return steps
 
 
 def curvature(xp: Any, phi: Array, faces: Array, spacing: Sequence[float]) -> Array:

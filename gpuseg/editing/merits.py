@@ -7,7 +7,7 @@ from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, Faces, Label, T
 from ..image.picture import Picture, measured_once
 from ..statistics.measures import WHITE_GRAIN, grain, measure_steps
 from ..statistics.moments import mean_difference
-from ..statistics.weights import contrast_weights
+from ..statistics.weights import contrast_weights, squared_slopes
 from .patches import Patch
 from .proposals import Proposal
 
@@ -117,7 +117,7 @@ def _length(picture: Picture, cells: Array, shares: Array | None = None) -> floa
 def _blurred_weights(picture: Picture) -> Array:
     """Near 0 on an edge that only a blur brings out of the noise, and near 1 on level ground."""
     backend = picture.backend
-    slopes = backend.squared_steps(picture.blur(picture.image, EDGE_BLUR), picture.labels).sum(axis=0)
+    slopes = squared_slopes(picture, EDGE_BLUR)
     spread = picture.distribution(slopes)
     usual = float(max(spread.median, spread.mean / 10))
     return backend.xp.stack([1 / (1 + slopes / (2 * usual))] * slopes.ndim)

@@ -152,4 +152,4 @@ class Patch:
         return cells
 
     def _cells_of(self, mask: Array, share: float) -> Array:
-        return self.canvas.backend.pool_mask(mask, self.pixels.labels, self.factors, share)
+        return self.canvas.backend.pool(mask, self.pixels.labels, self.factors) > share

@@ -39,10 +39,10 @@ class Level:
         self.inertia = energy.inertia * self.gain if smooth and energy.inertia else 0.0
         self.prior = None if energy.prior is None else backend.pool(energy.prior, labels, factors, self.gain)
         marks = anchor(problem) if settings.connected else None
-        self.anchor = None if marks is None else backend.pool_mask(marks, labels, factors, 0)
+        self.anchor = None if marks is None else backend.pool(marks, labels, factors) > 0
         self.start = self.mask = mask
         self.rest: Rest | None = None
-        self.cells = backend.pool_mask(mask, labels, factors, 0.5) if self.is_coarse else mask
+        self.cells = backend.pool(mask, labels, factors) > 0.5 if self.is_coarse else mask
         self.front = settings.solver.begin(grid, self.cells, self.faces if smooth else None, stage.refines)
 
     def advance(self, evidence: Evidence) -> Array:

@@ -74,6 +74,25 @@ class Pixels:
         shares = self.backend.box_filter(mask.astype("float32")[None], radii, 1)[0]
         return shares > 0.5 / math.prod(2 * radius + 1 for radius in radii)
 
+    def holds_border(self, mask: Array) -> Array:
+        """Whether it has most of the first and last pixels that count on each line, as a 0-d array."""
+        return mask.take(self._border).sum() > len(self._border) / 2
+
+    @lazy
+    def _border(self) -> Array:
+        """Their flat positions."""
+        xp = np if self.complete else self.backend.xp
+        ends = [xp.zeros(0, int)]
+        for axis, size in enumerate(self.shape):
+            stride, first, last = math.prod(self.shape[axis + 1 :]), 0, size - 1
+            if not self.complete:
+                counted = self.counted.reshape(-1, size, stride)
+                first, last = counted.argmax(axis=1), last - counted[:, ::-1].argmax(axis=1)
+            lines = xp.arange(0, self.labels.size, size * stride)[:, None] + xp.arange(stride)
+            ends += [(lines + end * stride).ravel() for end in (first, last) if size > 1]
+        border = xp.concatenate(ends)
+        return self.backend.asarray(border) if self.complete else border[self.counted.take(border)]
+
     def download(self, *arrays: Array) -> list[HostArray]:
         """Bring small float64 arrays to the host in one transfer."""
         joined = self.backend.to_host(self.backend.xp.concatenate([array.reshape(-1) for array in arrays]))

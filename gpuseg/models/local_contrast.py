@@ -58,8 +58,7 @@ def _on_marked_side(problem: Problem) -> ContrastFit | None:
 
 @measured_once
 def _holds_border(picture: Picture, criterion: Criterion) -> bool:
-    mask = criterion.start(picture, 1)
-    return bool((mask & ~picture.backend.away_from_border(mask, picture.labels)).any())
+    return bool(picture.holds_border(criterion.start(picture, 1)))
 
 
 def contrast_start(problem: Problem) -> Array | None:

@@ -102,7 +102,7 @@ class _Paths:
         self.image, self.steps = on_cells(problem.picture, self.grid, self.factors)
 
     def touched_by(self, mask: Array) -> Array:
-        return self.grid.backend.pool_mask(mask, self.labels, self.factors, 0)
+        return self.grid.backend.pool(mask, self.labels, self.factors) > 0
 
     def distance(self, sources: Array, toll: float) -> Array:
         """Most steps are texture or noise and cost only the `toll`, a share of the mean step."""

@@ -76,7 +76,7 @@ def verdict_of_force(picture: Picture, candidate: Candidate, fewest_cells: int =
     cell = 1 << int(math.log2(max(min(candidate.thickness, picture.mean_side / fewest_cells), 1)))
     factors, grid = picture.factors(cell), cells_of(picture, cell)
     pull = backend.pool(candidate.evidence.force, labels, factors, -1.0)
-    inside = backend.pool_mask(candidate.mask, labels, factors, 0.5)
+    inside = backend.pool(candidate.mask, labels, factors) > 0.5
     if candidate.is_part:
         grid = _without_look_alikes(grid, pull, inside)
     return judge_in(grid, pull / backend.xp.maximum(pull.std(), 1e-30), inside)

@@ -39,7 +39,7 @@ def _explains_blocks(picture: Picture, found: Candidate) -> bool:
     """Whether it does so far better than light could, alone or, if it has an edge, together with light."""
     blocks = measure_blocks(picture, "intensity")
     pixels = blocks.counts.sum(axis=0)
-    inside = pixels * picture.backend.pool(found.mask.astype("float32"), picture.labels, blocks.factors)
+    inside = pixels * picture.backend.pool(found.mask, picture.labels, blocks.factors)
     rest = blocks.without(inside - pixels * (inside.sum() / pixels.sum()))
     most = LEFT_OVER * blocks.without_trend(WAVY_LIGHT).surplus.excess_along(blocks.axis)
     if rest.surplus.agreement < DEPENDENT and rest.surplus.excess_along(blocks.axis) < most:

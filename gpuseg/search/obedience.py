@@ -4,6 +4,7 @@ import numpy as np
 
 from ..backends.protocol import Array
 from ..image.hints import Window, bounds
+from ..image.picture import Picture
 from ..image.problem import Problem
 from ..statistics.measures import measure_figure
 
@@ -30,8 +31,12 @@ def is_obeyed(problem: Problem, mask: Array) -> bool:
     return hints.init is None or _lies_in(hints.init, mask) or _fills(problem, mask, hints.init, None)
 
 
-def dice(first: Array, second: Array) -> float:
-    return float(2 * (first & second).sum() / (first.sum() + second.sum()))
+def dice(picture: Picture, first: Array, second: Array) -> float:
+    backend = picture.backend
+    (size, shared), (_, rest) = backend.to_host(
+        backend.moments(second.astype("float32")[None], first, picture.labels)
+    )[:, 0]
+    return float(2 * shared / (size + shared + rest))
 
 
 def _lies_in(part: Array, whole: Array) -> bool:

@@ -24,7 +24,7 @@ def best_for_outline(problem: Problem, settings: Settings) -> Model:
     best_score = best_overlap = 0.0
     for model in LocalContrast(), AmbiguousRegions():
         if candidate := trial(problem, model, settings):
-            if (overlap := dice(candidate.mask, problem.hints.init)) > SAME_MASK:
+            if (overlap := dice(problem.picture, candidate.mask, problem.hints.init)) > SAME_MASK:
                 return model
             score = overlap * abs(_verdict(problem.picture, candidate.mask).agreement)
             if score > best_score:
@@ -37,7 +37,9 @@ def outlines_a_part(problem: Problem, settings: Settings, draft: Array) -> bool:
     init = problem.hints.init
     if init is None or abs(_verdict(problem.picture, init).clarity) < CLEAR:
         return False
-    return _guided_is_closer(problem, settings, dice(problem.backend.keep_touched(draft, init), init))
+    return _guided_is_closer(
+        problem, settings, dice(problem.picture, problem.backend.keep_touched(draft, init), init)
+    )
 
 
 def _guided_is_closer(problem: Problem, settings: Settings, overlap: float) -> bool:
@@ -46,7 +48,7 @@ def _guided_is_closer(problem: Problem, settings: Settings, overlap: float) -> b
     if needed >= 1 or grain(problem.picture) >= WHITE_GRAIN:
         return False
     guided = trial(problem, Guided(), settings)
-    if guided is None or dice(guided.mask, problem.hints.init) <= needed:
+    if guided is None or dice(problem.picture, guided.mask, problem.hints.init) <= needed:
         return False
     return confidence_in_force(problem.picture, guided._replace(is_part=True)) > DOUBTFUL
 

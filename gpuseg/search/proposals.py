@@ -40,7 +40,7 @@ def choose_model(problem: Problem, settings: Settings, bounded: bool = False) ->
 
     if found is not None:
         draft = found.criterion.start(picture, 1)
-        if not hints.promise_object and dice(hints.init, draft) > SAME_OBJECT:
+        if not hints.promise_object and dice(picture, hints.init, draft) > SAME_OBJECT:
             return LocalContrast() if bounded else best_for_outline(problem, settings)
         is_sure = confidence_in_contrast(found) > SURE and found.clutter < MOST_CLUTTER
         if is_sure and is_obeyed(problem, draft):

@@ -35,7 +35,7 @@ def revised(answer: Answer, wider: Picture, settings: Settings) -> tuple[Answer,
     if settings.model is None and (every := _all_of_its_kind(outlined(wider, mask), answer, settings)):
         own = wider.backend.keep_touched(every.mask, mask)
         shared = int((own & mask).sum()) / int(mask.sum())
-        if dice(own, mask) > SAME_OBJECT or (answer.confidence < DOUBTFUL and shared > SAME_OBJECT):
+        if dice(wider, own, mask) > SAME_OBJECT or (answer.confidence < DOUBTFUL and shared > SAME_OBJECT):
             own = obeying(problem, cropped(problem.picture, wider.frame.whole(own)))
             return replace(answer, winner=answer.winner._replace(mask=own)), every
     if hints.box is not None and hints.init is None and hints.object_seeds is None:

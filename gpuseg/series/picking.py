@@ -30,7 +30,7 @@ class Pick:
         """Rivals are about as thick as the object, which may swallow a speck or lose a thin part."""
         backend, labels, others = picture.backend, picture.labels, found & ~mask
         factors = picture.factors(measure_figure(picture, mask).thickness)
-        cores = backend.expand(backend.pool_mask(others, labels, factors, 0.99), labels, factors)
+        cores = backend.expand(backend.pool(others, labels, factors) > 0.99, labels, factors)
         return cls(picture.frame.whole(mask), picture.frame.whole(backend.keep_touched(others, cores)))
 
     def among(self, picture: Picture, found: Array) -> Array:

@@ -102,8 +102,12 @@ def _strips(grid: Pixels, cells: Array) -> list[HostArray]:
     tile = tuple(
         max(length // count // pair // 2, 1) for length, pair in zip(lengths.tolist(), pairs, strict=True)
     )
-    steps = backend.squared_steps(pooled(grid, cells, pairs)[None], coarse.labels)
-    strength = backend.to_host(backend.pool(steps, coarse.labels, tile)).sum(0)
+    ones = np.ones(len(pairs))
+    slopes = backend.edges(
+        pooled(grid, cells, pairs), coarse.labels, ones.tolist(), (1e-6 * ones).tolist(), None
+    )
+    slopes *= slopes
+    strength = backend.to_host(backend.pool(slopes, coarse.labels, tile)).sum(0)
     (high,) = np.nonzero(strength.ravel() >= np.sort(strength, axis=None)[-(count // 3) :][0])
     strongest = np.unravel_index(
         high[np.argsort(-strength.ravel()[high], kind="stable")][: count // 3], strength.shape

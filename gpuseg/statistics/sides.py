@@ -51,8 +51,7 @@ def oriented(problem: Problem, mask: Array) -> Array:
     if flip is None and problem.foreground != "auto":
         flip = has_higher_mean(problem, problem.picture.brightness, mask) != (problem.foreground == "bright")
     if flip is None:
-        mask = problem.backend.away_from_border(mask, problem.labels)
-        return obeying(problem, mask) if problem.hints.bind_pixels else mask
+        return obeying(problem, mask ^ problem.holds_border(mask))
     return obeying(problem, ~mask if flip else mask)
 
 

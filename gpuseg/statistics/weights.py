@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..backends.formulas import squared_steps
 from ..backends.protocol import Array
 from ..image.picture import Picture, measured_once
 from ..image.pixels import Pixels
@@ -31,13 +32,13 @@ class GradientWeights:
 
     @classmethod
     def of(cls, picture: Picture) -> "GradientWeights":
-        return cls(max(float(picture.distribution(_squared_slopes(picture)).median), LEAST_SQUARED_STEP))
+        return cls(max(float(picture.distribution(squared_slopes(picture)).median), LEAST_SQUARED_STEP))
 
     def __call__(self, picture: Picture, grid: Pixels, factors: tuple[int, ...]) -> Array:
-        slopes = picture.backend.pool(_squared_slopes(picture), picture.labels, factors)
+        slopes = picture.backend.pool(squared_slopes(picture), picture.labels, factors)
         return picture.backend.xp.stack([0.1 + 0.9 / (1 + slopes / (4 * self.usual))] * slopes.ndim)
 
 
 @measured_once
-def _squared_slopes(picture: Picture) -> Array:
-    return picture.backend.squared_steps(picture.blur(picture.image, 1), picture.labels).sum(axis=0)
+def squared_slopes(picture: Picture, blur: float = 1) -> Array:
+    return squared_steps(picture.backend.xp, picture.blur(picture.image, blur), picture.labels).sum(axis=0)

@@ -5,7 +5,7 @@ PLAIN(plant_roots), FOR_AXES(unite_neighbours), PLAIN(point_at_roots),
 PLAIN(mark_touched), PLAIN(keep_marked),
 // contrasts.cu
 FOR_AXES(despike), FOR_AXES(blur), FOR_AXES(flatten), FOR_AXES(peak_sums), FOR_AXES(peak_threshold),
-FOR_AXES(edges), FOR_AXES(profile_terms), PLAIN(add_profile),
+FOR_AXES(edges), FOR_AXES(profile_terms), PLAIN(add_profile), PLAIN(float_histogram),
 // densities.cu
 PLAIN(quantise), PLAIN(nearest_word), FOR_AXES(update_histograms), FOR_AXES(block_histograms), PLAIN(speeds),
 // forces.cu
@@ -17,8 +17,7 @@ PLAIN(component_log_ratio),
 // geodesics.cu
 FOR_AXES(typical_steps), FOR_AXES(edge_shares), FOR_AXES(geodesic_sweeps),
 // grids.cu
-FOR_AXES(pool), FOR_AXES(pool_mask), FOR_AXES(pool_labels), FOR_AXES(expand),
-FOR_AXES(pick), FOR_AXES(squared_steps),
+FOR_AXES(pool), FOR_AXES(pool_labels), FOR_AXES(expand), FOR_AXES(pick),
 // images.cu
 FOR_REALS(ignore_non_finite), FOR_AXES_AND_REALS(gather), FOR_AXES_AND_REALS(supported_extremes),
 FOR_REALS(mix), PLAIN(correlate),
@@ -32,8 +31,6 @@ FOR_REALS(find_ranges), FOR_REALS(add_intensities), PLAIN(read_intensities),
 PLAIN(price_levels), FOR_AXES(rivals), FOR_AXES(fusion), PLAIN(add_choices),
 // solvers.cu
 PLAIN(sign_step),
-// starts.cu
-PLAIN(float_histogram), FOR_AXES(border_lead), PLAIN(away_from_border),
 // windows.cu
 FOR_AXES(side_sums), FOR_AXES(local_mean_force), PLAIN(fit_windows), FOR_AXES(local_log_ratio),
 FOR_AXES(find_rim), FOR_AXES(level_rim),

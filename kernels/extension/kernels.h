@@ -41,7 +41,6 @@ namespace {
 #include "../objects.cu"
 #include "../regions.cu"
 #include "../solvers.cu"
-#include "../starts.cu"
 #include "../windows.cu"
 #include "../cpu/boxes.cu"
 #include "../cpu/distances.cu"

@@ -33,17 +33,17 @@ def photograph(hint):
 PLANE, VOLUME = (64, 64), (20, 20, 20)
 # The call, and the most launches, uploads and downloads.
 BUDGETS = {
-    "2D": (lambda: hinted(PLANE, None), 63, 12, 12),
-    "2D, box": (lambda: hinted(PLANE, "box"), 86, 11, 15),
-    "2D, seeds": (lambda: hinted(PLANE, "seeds"), 73, 14, 14),
-    "2D, init": (lambda: hinted(PLANE, "init"), 170, 18, 24),
+    "2D": (lambda: hinted(PLANE, None), 60, 12, 11),
+    "2D, box": (lambda: hinted(PLANE, "box"), 81, 12, 14),
+    "2D, seeds": (lambda: hinted(PLANE, "seeds"), 70, 14, 13),
+    "2D, init": (lambda: hinted(PLANE, "init"), 164, 18, 23),
     "3D": (lambda: hinted(VOLUME, None), 67, 13, 9),
     "3D, box": (lambda: hinted(VOLUME, "box"), 84, 12, 11),
     "3D, seeds": (lambda: hinted(VOLUME, "seeds"), 77, 15, 11),
-    "uneven light": (lambda: {"image": datasets.shaded_object((128, 128))[0]}, 60, 15, 11),
-    "invisible object": (lambda: {"image": datasets.invisible_object((160, 160))[0]}, 162, 12, 14),
-    "photograph, box": (lambda: photograph("box"), 146, 23, 14),
-    "photograph, seeds": (lambda: photograph("seeds"), 227, 41, 23),
+    "uneven light": (lambda: {"image": datasets.shaded_object((128, 128))[0]}, 57, 15, 10),
+    "invisible object": (lambda: {"image": datasets.invisible_object((160, 160))[0]}, 170, 13, 14),
+    "photograph, box": (lambda: photograph("box"), 145, 24, 14),
+    "photograph, seeds": (lambda: photograph("seeds"), 230, 41, 23),
 }
 
 

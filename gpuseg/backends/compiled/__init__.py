@@ -11,7 +11,6 @@ from .level_sets import LevelSetKernels
 from .objects import ObjectKernels
 from .regions import RegionKernels
 from .solvers import SolverKernels
-from .starts import StartKernels
 from .windows import WindowKernels
 
 
@@ -21,7 +20,6 @@ class SharedKernels(
     ContrastKernels,
     DensityKernels,
     ForceKernels,
-    StartKernels,
     SolverKernels,
     LevelSetKernels,
     GaussianKernels,

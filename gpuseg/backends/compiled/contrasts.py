@@ -79,3 +79,9 @@ class ContrastKernels(Family):
         profile = self._zeros(values, (3, 2 * OCTAVES * OCTAVE_BINS), np.int64)
         self.launch("add_profile", terms, labels, profile, size, threads=reducing_threads(size))
         return profile
+
+    def float_histogram(self, values: Array, labels: Array) -> Array:
+        counts = self._empty(values, (2 * OCTAVES * OCTAVE_BINS,), np.int64)
+        arrays = values, labels, counts, self._scratch(values)
+        self.launch("float_histogram", *arrays, values.size, threads=reducing_threads(values.size))
+        return counts

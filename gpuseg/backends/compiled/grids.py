@@ -22,14 +22,11 @@ class GridKernels(Family):
         (values, bins), cells = values_and_bins(values), cell_shape(labels.shape, factors)
         channels = values.shape[: values.ndim - labels.ndim] if bins is None else ()
         settings = values.size, labels.shape, factors, math.prod(channels), gain
-        inputs = values, bins, labels, unit, bias
-        if cells == labels.shape and not channels:
+        is_mask = values.dtype == bool
+        inputs = labels, *((values, None) if is_mask else (None, values)), bins, unit, bias
+        if cells == labels.shape and not channels and not is_mask:
             return self._stream("pool", inputs, cells, np.float32, *settings)
         return self._pool("pool", inputs, (*channels, *cells), np.float32, *settings, pixels=labels.size)
-
-    def pool_mask(self, mask: Array, labels: Array, factors: Sequence[int], share: float) -> Array:
-        cells, settings = cell_shape(mask.shape, factors), (mask.shape, factors, share)
-        return self._pool("pool_mask", (mask, labels), cells, np.bool_, *settings, pixels=mask.size)
 
     def pool_labels(self, labels: Array, factors: Sequence[int]) -> Array:
         cells = cell_shape(labels.shape, factors)
@@ -45,8 +42,3 @@ class GridKernels(Family):
         picked = self._empty(values, kept), self._empty(values, kept, np.uint8)
         self.launch("pick", values, labels, indices, *picked, values.shape, kept, threads=picked[0].size)
         return picked
-
-    def squared_steps(self, image: Array, labels: Array) -> Array:
-        steps = self._empty(labels, (labels.ndim, *labels.shape))
-        self.launch("squared_steps", image, labels, steps, labels.shape, len(image), threads=labels.size)
-        return steps

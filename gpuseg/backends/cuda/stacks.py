@@ -33,6 +33,9 @@ class Stacked:
     def __and__(self, other: "Stacked") -> "Stacked":
         return Stacked(self.all & other.all)
 
+    def __gt__(self, value: float) -> "Stacked":
+        return Stacked(self.all > value)
+
     def __ne__(self, value: object) -> Any:
         return Stacked(self.all != value)
 

@@ -13,20 +13,19 @@ from .densities import block_histograms, histograms, nearest_word, quantise, spe
 from .forces import force_noise, moments
 from .gaussians import ambiguous_region, component_log_ratio, fit_gaussians, log_ratio
 from .geodesics import edge_shares, geodesic_sweeps, typical_steps
-from .grids import expand, pick, pool, pool_labels, pool_mask, squared_steps
+from .grids import expand, pick, pool, pool_labels
 from .images import box_filter, correlate, gather, ignore_non_finite, mix, supported_extremes
 from .level_sets import level_set_step, reinitialise, signed_distance
 from .objects import climb, object_intensities, object_shapes, passes
+from .octaves import float_histogram
 from .regions import fusion, price_levels, rivals
 from .relaxation import primal_dual
 from .solvers import sign_step, tally
-from .starts import away_from_border, float_histogram
 from .windows import local_log_ratio, local_mean_force, side_sums
 
 __all__ = [
     "ambiguous_region",
     "asarray",
-    "away_from_border",
     "block_histograms",
     "blur",
     "boundary_levels",
@@ -67,7 +66,6 @@ __all__ = [
     "pick",
     "pool",
     "pool_labels",
-    "pool_mask",
     "price_levels",
     "primal_dual",
     "quantise",
@@ -77,7 +75,6 @@ __all__ = [
     "sign_step",
     "signed_distance",
     "speeds",
-    "squared_steps",
     "supported_extremes",
     "tally",
     "to_host",

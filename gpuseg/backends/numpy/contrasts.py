@@ -21,8 +21,8 @@ from ..protocol import (
 from .blocks import slabs
 from .grids import cell_sums, repeat_cells
 from .neighbours import face_pairs
+from .octaves import float_bins
 from .solvers import sign_step
-from .starts import float_bins
 
 
 def _boxes(values: HostArray, labels: HostArray) -> Iterator[tuple[slice, dict[tuple[int, ...], HostArray]]]:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..formulas import squared_steps
 from ..protocol import HostArray, Label, TypicalSteps
 from ..sampling import scattered
-from .grids import squared_steps
 from .neighbours import Index, neighbour
 
 _SLICES = {
@@ -31,7 +31,9 @@ def typical_steps(image: HostArray, labels: HostArray) -> HostArray:
 
 
 def edge_shares(image: HostArray, labels: HostArray, typical: HostArray, least: float) -> HostArray:
-    return least + (1 - least) * np.exp(squared_steps(image, labels) / -TypicalSteps(*typical).mean_square)
+    return least + (1 - least) * np.exp(
+        squared_steps(np, image, labels) / -TypicalSteps(*typical).mean_square
+    )
 
 
 def geodesic_sweeps(

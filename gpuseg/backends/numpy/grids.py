@@ -5,9 +5,9 @@ from operator import itemgetter
 
 import numpy as np
 
-from ..protocol import Faces, Force, HostArray, Label, Lookup, cell_shape
+from ..protocol import Force, HostArray, Label, Lookup, cell_shape
 from .blocks import slabs
-from .neighbours import Index, face_pairs
+from .neighbours import Index
 
 
 def reduce_cells(combine: np.ufunc, values: HostArray, factors: Sequence[int]) -> HostArray:
@@ -79,10 +79,6 @@ def pool(
     return means if bias is None else np.add(means, bias, out=means)
 
 
-def pool_mask(mask: HostArray, labels: HostArray, factors: Sequence[int], share: float) -> HostArray:
-    return _cell_means(mask.__getitem__, labels, factors) > share
-
-
 def pool_labels(labels: HostArray, factors: Sequence[int]) -> HostArray:
     present = reduce_cells(np.bitwise_or, np.uint8(1) << labels, factors)
     free, inside, outside = (
@@ -104,10 +100,3 @@ def pick(values: HostArray, labels: HostArray, lines: Sequence[HostArray]) -> tu
         values, labels = (each.take(np.maximum(indices, ~indices), axis) for each in (values, labels))
         labels.swapaxes(0, axis)[indices < 0] = Label.IGNORED
     return values, labels
-
-
-def squared_steps(image: HostArray, labels: HostArray) -> HostArray:
-    steps = Faces([1] * labels.ndim).written_out(np, labels)
-    for axis, before, after in face_pairs(labels.ndim):
-        steps[axis][before] *= np.square(image[after] - image[before]).sum(0)
-    return steps

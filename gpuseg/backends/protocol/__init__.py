@@ -20,8 +20,11 @@ from .components import ComponentOperations
 from .contrasts import (
     CREST_FADE,
     LEAST_GROUND,
+    LEAST_OCTAVE,
     LEAST_PEAK_WEIGHT,
     MOST_TERM,
+    OCTAVE_BINS,
+    OCTAVES,
     PROFILE_UNIT,
     ContrastOperations,
     Evenness,
@@ -36,7 +39,6 @@ from .level_sets import Flow, LevelSetOperations
 from .objects import ObjectOperations, Shapes, directions
 from .regions import RegionOperations, Rims
 from .solvers import TILE, Faces, Relaxed, Rest, SolverOperations, Stepping, Tally
-from .starts import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, StartOperations
 from .transfers import TransferOperations
 from .windows import WindowOperations
 
@@ -85,7 +87,6 @@ class Backend(
     ContrastOperations,
     DensityOperations,
     ForceOperations,
-    StartOperations,
     SolverOperations,
     LevelSetOperations,
     ComponentOperations,

@@ -11,6 +11,8 @@ LEAST_GROUND = 0.17
 CREST_FADE = 0.4
 PROFILE_UNIT, MOST_TERM = 1 << 24, 1 << 14
 """`Backend.edge_profile` counts in parts of one, and clips what a single pixel adds."""
+OCTAVE_BINS, LEAST_OCTAVE, OCTAVES = 16, -20, 32
+"""`Backend.float_histogram` cuts each octave from ``2 ** LEAST_OCTAVE`` up into equal bins."""
 
 
 class Evenness(NamedTuple):
@@ -75,6 +77,12 @@ class ContrastOperations(Protocol):
         evenness: Evenness | None,
     ) -> Array:
         """A stack of the gradient's components, times ``max(0, 1 - 1 / sum((difference / noise) ** 2))``."""
+
+    def float_histogram(self, values: Array, labels: Array) -> Array:
+        """int64 counts of float32 values, from the most negative bin to the most positive.
+
+        Each sign has ``OCTAVES * OCTAVE_BINS`` bins, whose first and last are open. Zero is positive.
+        """
 
     def edge_profile(
         self, values: Array, thresholds: Array | None, edges: Array, labels: Array, weights: Sequence[float]

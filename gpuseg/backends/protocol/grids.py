@@ -23,13 +23,10 @@ class GridOperations(Protocol):
         unit: Array | None = None,
         bias: Array | None = None,
     ) -> Array:
-        """Each cell's mean of a force or a stack, times ``gain / unit[0]``, or 0 if it has no pixel.
+        """Each cell's mean of a mask, a force or a stack, times ``gain / unit[0]``, or 0 if it has no pixel.
 
         To a force, each cell's `bias` is then added.
         """
-
-    def pool_mask(self, mask: Array, labels: Array, factors: Sequence[int], share: float) -> Array:
-        """The mask of cells of which more than `share` is inside."""
 
     def pool_labels(self, labels: Array, factors: Sequence[int]) -> Array:
         """A cell is ignored if all its pixels are, and bound to a side if some are and none to the other."""
@@ -39,6 +36,3 @@ class GridOperations(Protocol):
 
     def pick(self, values: Array, labels: Array, lines: Sequence[HostArray]) -> tuple[Array, Array]:
         """Float32 values and their labels at some indices along each axis. ``~i`` is ``i``, but ignored."""
-
-    def squared_steps(self, image: Array, labels: Array) -> Array:
-        """A flux of the squared distances between neighbours, or zero where there is no open face."""

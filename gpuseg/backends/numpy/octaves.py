@@ -1,4 +1,4 @@
-"""Thresholds and the choice of side, for a first mask."""
+"""Histograms whose bins widen with each octave."""
 
 import numpy as np
 
@@ -22,14 +22,3 @@ def float_histogram(values: HostArray, labels: HostArray) -> HostArray:
         chosen = values.ravel()[part][labels.ravel()[part] != Label.IGNORED]
         counts += np.bincount(float_bins(chosen), minlength=len(counts))
     return counts
-
-
-def away_from_border(mask: HostArray, labels: HostArray) -> HostArray:
-    counted, lead = labels != Label.IGNORED, 0
-    for axis in (axis for axis, size in enumerate(mask.shape) if size > 1):
-        for direction in 1, -1:
-            sides, counts = (array.swapaxes(0, axis)[::direction] for array in (mask, counted))
-            first = np.zeros(sides[:1].shape, np.intp) if counts[0].all() else counts.argmax(0)[None]
-            on_border = np.take_along_axis(sides, first, 0)[np.take_along_axis(counts, first, 0)]
-            lead += 2 * int(np.count_nonzero(on_border)) - on_border.size
-    return (~mask if lead > 0 else mask) & counted
