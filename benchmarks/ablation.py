@@ -24,7 +24,7 @@ from .markdown import table
 UNHINTED_PATH = {
     "image": "blemishes crossings fills impulses intensities legends lines outlines overlays probes "
     "seams summaries surrounds",
-    "statistics": "agreement banding blocks contrast cuts excerpts light measures mixtures mottle "
+    "statistics": "agreement banding blocks contrast crowds cuts excerpts light measures mixtures mottle "
     "outliers remainders rims steps storage trends views",
     "models": "contrast_criterion contrast_fitting contrast_prices local_contrast starts",
     "search": "confidence faint",

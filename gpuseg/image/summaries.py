@@ -47,14 +47,6 @@ class Distribution(NamedTuple):
         return self.counts @ np.square(BIN_CENTRES) / self.counts.sum()
 
     @property
-    def two_levels(self) -> float:
-        """How near the values are to two levels: 0 for a Gaussian, and 1 for two values in any shares."""
-        offsets, shares = BIN_CENTRES - self.mean, self.counts / self.counts.sum()
-        variance, third, fourth = (shares @ offsets**power for power in (2, 3, 4))
-        skewness, kurtosis = third / (variance + 1e-30) ** 1.5, fourth / (variance + 1e-30) ** 2
-        return (3 - kurtosis + skewness**2) / 2
-
-    @property
     def otsu_threshold(self) -> float:
         """The value that splits the others into two classes of least variance."""
         between = self._variance_between()

@@ -10,15 +10,15 @@ import numpy as np
 from ..backends.protocol import Array, Evenness, HostArray
 from ..image.picture import Picture, measured_once
 from ..image.summaries import BIN_CENTRES, BIN_EDGES, MEDIAN_NORMAL_SIZE, middle
-from ..statistics.agreement import DIMMEST, Edges, Profile, gradient_noise
-from ..statistics.contrast import CLEAR, CONVINCING, FEWEST_CELLS, SETTLED, best_view
+from ..statistics.agreement import DIMMEST, Edges, Profile
+from ..statistics.contrast import CONVINCING, FEWEST_CELLS, SETTLED, best_view
 from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import beyond_strongest, crowd_beside
 from ..statistics.steps import find_steps, stepped_view
-from ..statistics.views import View, view_of
+from ..statistics.views import CLEAR, View, view_of
 from .contrast_criterion import ContrastCriterion, Peaks, even_light
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
 from .energy import Price
@@ -61,6 +61,8 @@ class ContrastFit:
     is_speckled: bool
     is_evenly_lit: bool
     """But for patches, which may be the objects' own speckle."""
+    are_round: bool
+    """Whether their shape, and not the border, says that these are the objects."""
 
 
 @measured_once
@@ -71,6 +73,8 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
         if view is None:
             return None
         found = _by_brightness_instead(picture, view) or _fit_leading_side(picture, view)
+        if found.agreement < SETTLED and view.as_crowd:
+            found = max(found, _fit_leading_side(picture, view.as_crowd), key=lambda each: each.agreement)
         return _on_terraces(picture, found.criterion) or found
     plain = fit_contrast(picture, None)
     if plain is None or plain.criterion.sign == sign:
@@ -123,7 +127,7 @@ def _on_terraces(picture: Picture, plain: ContrastCriterion) -> ContrastFit | No
 
 def _fit_leading_side(picture: Picture, view: View) -> ContrastFit:
     brighter_leads = view.profile.inflow * np.diff(BIN_EDGES) @ np.sign(BIN_CENTRES) >= 0
-    return _fit_side(picture, view, 1 if brighter_leads else -1, is_named=False)
+    return _fit_side(picture, view, view.round_side or (1 if brighter_leads else -1), is_named=False)
 
 
 def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> ContrastFit:
@@ -165,6 +169,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         _clutter(view, criterion, noise) / typical_contrast(profile, criterion),
         view.is_speckled(sign, cut.base + cut.height, cut.thickness),
         is_evenly_lit=usual.criterion.lighting == "even",
+        are_round=view.round_side == sign,
     )
 
 
@@ -175,7 +180,7 @@ def _evened_edges(view: View, usual: "_Draft", cut: Cut, shines: bool) -> Edges:
     ripple = -middle(rest[rest <= 0]) / MEDIAN_NORMAL_SIZE if (rest <= 0).any() else 0.0
     knee = max((SHINING_KNEE if shines else ABSORBING_KNEE) * cut.height, ABOVE_RIPPLE * ripple)
     evenness = Evenness(usual.thresholds, share * knee, MARGIN * min(cut.height, knee), CREST / share)
-    noise = gradient_noise(grid, view.sample, view.still, on_ground)
+    noise = view.noise_among(on_ground)
     return Edges.of(grid, blurred(grid, usual.smooth), noise, evenness)
 
 

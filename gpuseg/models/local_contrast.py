@@ -51,7 +51,7 @@ def _on_marked_side(problem: Problem) -> ContrastFit | None:
     if flip is None and problem.foreground != "auto":
         return fit_contrast(picture, SIGNS[problem.foreground])
     # The lattice is too coarse to say who holds the border of a crowded image.
-    if flip is None and plain.criterion.ground.share < SURELY_GROUND:
+    if flip is None and plain.criterion.ground.share < SURELY_GROUND and not plain.are_round:
         flip = _holds_border(picture, plain.criterion)
     return fit_contrast(picture, -plain.criterion.sign) if flip else plain
 

@@ -18,6 +18,8 @@ from .excerpts import blur_weights, blurred, excerpt_of
 
 QUIET_SHARE, QUIET_NORMAL = 0.3, 0.385
 """Noise is read off the quietest steps, since edges may be many. That quantile of a normal's size is this."""
+NOISE_IN_CROWD = 0.2
+"""Of those steps. In a crowd even they are edges."""
 NOISE_REACH = {2: 3.3, 3: 2.9}
 """In deviations. One gradient of pure noise in 200, or in 3D in 25, is longer."""
 LEAST_NOISE = 1e-3
@@ -110,7 +112,7 @@ def smooth_and_sample(grid: Pixels, values: Array) -> tuple[Array, Sample]:
 
 
 def gradient_noise(
-    grid: Pixels, sample: Sample, still: float = 0.0, among: HostArray | None = None
+    grid: Pixels, sample: Sample, still: float = 0.0, among: HostArray | None = None, is_crowded: bool = False
 ) -> HostArray:
     """Along each axis, since lines of a sensor can differ: the deviation of the smooth values' differences.
 
@@ -129,6 +131,8 @@ def gradient_noise(
                 2 * typical if typical > still / 2 else plain.mean(),
             )
             white.append(_white_variance(plain, smooth, forward[axis]))
+    if is_crowded:
+        quiet *= NOISE_IN_CROWD
     floor = max(LEAST_NOISE, still * BLURRED_STEP / NOISE_REACH[grid.dimensions])
     return np.maximum(np.maximum(quiet / forward, math.sqrt(min(white, default=0))) * central, floor)
 

@@ -12,10 +12,8 @@ from .measures import WHITE_GRAIN, grain, measure_steps, neighbours_agree
 from .mixtures import is_mostly_grey, joint_mixture, mixtures
 from .mottle import WIDEST, Law, Mottle, law_around, measure_mottle, mottle_at
 from .outliers import farthest_end
-from .views import View, view_of
+from .views import CLEAR, View, view_of
 
-CLEAR = 4.0
-"""Edges of this clarity are clear enough. A coarser scale could only blur them."""
 CONVINCING = 0.7
 """An agreement that ends the search through the mixtures."""
 SETTLED = 0.85
@@ -53,6 +51,10 @@ def _best_of_views(picture: Picture, sign: int | None) -> View | None:
         needed = _needed_significance(picture, mixture)
         for cell in _cells_up_to(coarsest) if needed < math.inf else ():
             view = view_of(picture, mixture, cell)
+            if best is None and (
+                view.significance(sign) <= needed or _shows_only_speckle(picture, view, sign)
+            ):
+                view = view.as_crowd or view
             agreement, clarity = view.verdict(sign)
             merit = agreement * min(clarity, CLEAR * HANDICAP)
             if merit > HANDICAP * best_merit and view.significance(sign) > needed:
@@ -98,7 +100,7 @@ def _shows_only_speckle(picture: Picture, view: View, sign: int | None) -> bool:
     """White noise with long tails is left to `_needed_significance`, since small objects can mimic it."""
     if view.verdict(sign).agreement > SETTLED and view.significance(sign) > 2:
         return False
-    if not _outlines_specks(view, sign, WIDEST):
+    if view.crowding or not _outlines_specks(view, sign, WIDEST):
         return False
     specks = mottle_of_specks(picture, view.mixture)
     return specks.law.is_speckle and specks.side > 1 and _outlines_specks(view, sign, specks.side)

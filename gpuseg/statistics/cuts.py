@@ -11,9 +11,9 @@ from ..image.picture import Picture
 from ..image.pixels import Pixels
 from ..image.summaries import MEDIAN_NORMAL_SIZE
 from .agreement import PERFECT
-from .contrast import CLEAR, CONVINCING, FEWEST_CELLS
+from .contrast import CONVINCING, FEWEST_CELLS
 from .rims import are_rimmed
-from .views import View
+from .views import CLEAR, View
 
 ABOVE_RIPPLE = 4.0
 """In deviations of the ground: what lies lower may be the ground itself."""
@@ -58,6 +58,8 @@ def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> C
         return levels[: max(np.searchsorted(levels, cuts[index]), 1)]
 
     allowed = cuts > levels[int(least_ground * len(levels))]
+    if view.crowding:  # The brightest objects would leave the others in the ground.
+        allowed &= cuts <= max(levels[len(levels) // 2], cuts[allowed.argmax()])
     best = int(np.where(allowed, agreement, -np.inf).argmax())
     ground = ground_under(best)
     base = ground[len(ground) // 2]

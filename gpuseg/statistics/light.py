@@ -102,8 +102,8 @@ class Patches(NamedTuple):
         return Light(np.zeros_like(levels) if np.isnan(levels).all() else levels, self.centres)
 
 
-def border_level(levels: HostArray) -> float:
-    """The median of the first and the last point that counts on each line."""
+def on_border(levels: HostArray) -> HostArray:
+    """The first and the last point that counts on each line."""
     missing = np.isnan(levels)
     ends = [levels.ravel()[[missing.argmin()]]]
     for axis, direction in itertools.product(range(levels.ndim), (1, -1)):
@@ -113,7 +113,7 @@ def border_level(levels: HostArray) -> float:
                 lines = np.take_along_axis(lines, np.isnan(lines).argmin(0)[None], 0)
             ends.append(lines[0].ravel())
     values = np.concatenate(ends)
-    return middle(values[~np.isnan(values)])
+    return values[~np.isnan(values)]
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from ..backends.protocol import HostArray
-from .agreement import DIMMEST, gradient_noise
+from .agreement import DIMMEST
 from .contrast import CONVINCING, LEAST_SHARE
 from .cuts import Cut, thickest_object
 from .trends import ROUNDS
-from .views import CROWDED, View
+from .views import View
 
 KIN = 0.75
 """Of the strong things' area and thickness. Others of their kind reach both, and a texture is thinner."""
@@ -44,7 +44,7 @@ def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | No
     heights = sign * view.profile.thresholds - cut.base
     strong = rest = _Things.at(view, sign, cut.base, int(abs(heights - cut.height).argmin()))
     is_dim = sign * view.sample.neighbourhoods[0, 1] < cut.base + LEAST_SHARE * cut.height
-    noise = gradient_noise(view.excerpt.pixels, view.sample, view.still, is_dim)
+    noise = view.noise_among(is_dim)
     for _ in range(ROUNDS):  # Debris is of several strengths.
         is_lower = (heights > DIMMEST * noise.mean()) & (heights < min(rest.height / 2, floor))
         if not (view.profile.boundary[is_lower] > (1 + KIN) * strong.outline).any():
@@ -65,7 +65,7 @@ def crowd_beside(view: View, sign: int, cut: Cut) -> View | None:
     if 1 - cut.ground_share > LEAST_SHARE:
         return None
     rest = _without_above(view, sign, cut.base + cut.height, view.edges.noise)
-    return rest if rest.crowding > CROWDED else None
+    return rest.as_crowd
 
 
 def _without_above(view: View, sign: int, level: float, noise: HostArray) -> View:

@@ -8,17 +8,21 @@ import numpy as np
 from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, HostArray
 from ..caching import lazy
 from ..image.picture import Picture, measured_once, mix_afresh
+from ..image.pixels import Pixels
 from ..image.summaries import Sample, middle
 from .agreement import CHANCE_PIXELS, LEAST_NOISE, Edges, Profile, Verdict, gradient_noise, smooth_and_sample
-from .excerpts import Excerpt, blurred, excerpt_of
-from .light import WIDE, Ground, Light, Patches, border_level, local_mean
+from .crowds import Crowd
+from .excerpts import Excerpt, excerpt_of
+from .light import Ground, Light, Patches, on_border
 from .storage import still_step
 from .trends import trend
 
+CLEAR = 4.0
+"""Edges of this clarity are clear enough. A coarser scale could only blur them."""
+TOSS_UP = 1 / 6
+"""Of the border. A side that has no more than this beyond its half may have it by chance."""
 BY_CHANCE = {2: 8.0, 3: 25.0}
 """What noise stays under, for agreement times clarity times the root of the boundary's length."""
-CROWDED = 2.5
-"""In deviations of what correlated noise gives for `Distribution.two_levels`."""
 TREND_ERROR = 3.0
 """Real light is no quadratic. A step that the trend climbs in so many cells may be what is left of it."""
 OVERLAPPING = 2.0
@@ -45,6 +49,8 @@ class View:
     profile: Profile
     terraces: Ground | None = None
     """If the trend is `Ground.stepped`, and no quadratic."""
+    crowding: float = 0.0
+    """Its `Crowd.significance`, if the objects leave no quiet ground to read the noise off."""
 
     @classmethod
     def of(
@@ -65,9 +71,30 @@ class View:
         (profile,) = edges.profiles((smooth, None))
         return cls(mixture, cell, excerpt, values, lattice, trend, smooth, sample, still, edges, profile)
 
+    def noise_among(self, sampled: HostArray | None) -> HostArray:
+        """In the gradient, at some of the sample's pixels."""
+        return gradient_noise(self.excerpt.pixels, self.sample, self.still, sampled, self.crowding > 0)
+
+    @lazy
+    def as_crowd(self) -> "View | None":
+        """If what passed for coarse noise may be the objects' own edges."""
+        if self.crowding or self.verdict().clarity > CLEAR:
+            return None
+        noise = gradient_noise(self.excerpt.pixels, self.sample, self.still, is_crowded=True)
+        crowd = (
+            self._crowd(int(self.profile.boundary.argmax()))
+            if 2 * noise.sum() < self.edges.noise.sum()
+            else None
+        )
+        if crowd is None or (crowding := crowd.significance(self.still)) <= 1:
+            return None
+        return replace(self._judged_in(self.excerpt.pixels, noise), crowding=crowding)
+
     def without(self, mask: Array, noise: HostArray) -> "View":
         """With those cells of the excerpt ignored, and that noise in the others' gradient."""
-        grid = self.excerpt.pixels.without(mask)
+        return self._judged_in(self.excerpt.pixels.without(mask), noise)
+
+    def _judged_in(self, grid: Pixels, noise: HostArray) -> "View":
         edges = Edges.of(grid, self.smooth, noise)
         (profile,) = edges.profiles((self.smooth, None))
         return replace(self, excerpt=replace(self.excerpt, pixels=grid), edges=edges, profile=profile)
@@ -107,9 +134,10 @@ class View:
 
     def significance(self, sign: int | None) -> float:
         """Over 1 if Gaussian noise, however it is correlated, could not have made this view."""
+        if self.crowding:
+            return self.crowding
         boundary = max(self.profile.boundary[self.best_cut(sign)], CHANCE_PIXELS)
-        of_edges = math.prod(self.verdict(sign)) * math.sqrt(boundary) / BY_CHANCE[self.edges.grid.dimensions]
-        return of_edges if of_edges > 1 or sign else math.hypot(of_edges, max(self.crowding, 0) / CROWDED)
+        return math.prod(self.verdict(sign)) * math.sqrt(boundary) / BY_CHANCE[self.edges.grid.dimensions]
 
     def is_speckled(self, sign: int, threshold: float, thickness: float) -> bool:
         """Whether the sides overlap, and owe over a third of their Bhattacharyya distance to their noise."""
@@ -131,17 +159,17 @@ class View:
         return bool(of_means < min(2 * of_spreads, most))
 
     @lazy
-    def crowding(self) -> float:
-        """With edges all over, none stands out from the rest, but the values gather at two levels."""
-        grid, profile, levels = self.excerpt.pixels, self.profile, self.lattice.levels
-        pixels = profile.values.counts.sum()
-        independent = pixels * (profile.boundary.max() / pixels) ** grid.dimensions
-        if independent < 6 * CROWDED**2:  # Not even two pure levels would tell.
-            return 0.0
-        light = self.lattice.at(self.trend + local_mean(levels - self.trend, ~np.isnan(levels), WIDE / 2))
-        flat = light.subtract(grid.backend, self.values, 1, self.excerpt.places)
-        values = grid.distribution(blurred(grid, blurred(grid, flat)))
-        return values.two_levels * math.sqrt(independent / 6) if values.mean_square > self.still**2 else 0.0
+    def round_side(self) -> int | None:
+        """The side that lies in round pieces, if the two share the border too evenly for that to tell."""
+        cut = self.best_cut()
+        lead = (on_border(self.lattice.levels - self.trend) > self.profile.thresholds[cut]).mean() - 0.5
+        crowd = self._crowd(cut) if self.crowding or abs(lead) < TOSS_UP else None
+        side = crowd and crowd.round_side()
+        return side if side and side * lead < TOSS_UP else None
+
+    def _crowd(self, cut: int) -> Crowd | None:
+        faces = self.profile.boundary[cut] / max(self.profile.values.counts.sum(), 1)
+        return Crowd.of(self.excerpt.pixels, self.smooth, float(faces))
 
 
 @measured_once
@@ -149,7 +177,7 @@ def view_of(picture: Picture, mixture: tuple[float, ...], cell: int, has_trend: 
     excerpt, values = excerpt_of(picture, despiked(picture, mixture), cell)
     lattice = measure_lattice(picture, mixture, cell)
     slopes = trend(lattice.levels) * has_trend
-    slopes += border_level(lattice.levels - slopes)
+    slopes += middle(on_border(lattice.levels - slopes))
     still = max(still_step(picture, mixture, cell), lattice.at(slopes).steepest * cell * TREND_ERROR)
     return View.of(mixture, cell, excerpt, values, lattice, slopes, still)
 
