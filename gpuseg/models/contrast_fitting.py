@@ -18,7 +18,7 @@ from ..statistics.light import NARROW, WIDE, Ground
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import beyond_strongest, crowd_beside
 from ..statistics.steps import find_steps, stepped_view
-from ..statistics.views import CLEAR, View, view_of
+from ..statistics.views import CLEAR, MOST_SHARES, View, view_of
 from .contrast_criterion import ContrastCriterion, Peaks, even_light
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
 from .energy import Price
@@ -61,8 +61,6 @@ class ContrastFit:
     is_speckled: bool
     is_evenly_lit: bool
     """But for patches, which may be the objects' own speckle."""
-    are_round: bool
-    """Whether their shape, and not the border, says that these are the objects."""
 
 
 @measured_once
@@ -127,7 +125,9 @@ def _on_terraces(picture: Picture, plain: ContrastCriterion) -> ContrastFit | No
 
 def _fit_leading_side(picture: Picture, view: View) -> ContrastFit:
     brighter_leads = view.profile.inflow * np.diff(BIN_EDGES) @ np.sign(BIN_CENTRES) >= 0
-    return _fit_side(picture, view, view.round_side or (1 if brighter_leads else -1), is_named=False)
+    is_toss_up = view.crowding or max(view.bright_border, 1 - view.bright_border) < MOST_SHARES[1]
+    sign = (view.round_side if is_toss_up else None) or (1 if brighter_leads else -1)
+    return _fit_side(picture, view, sign, is_named=False)
 
 
 def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> ContrastFit:
@@ -169,7 +169,6 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         _clutter(view, criterion, noise) / typical_contrast(profile, criterion),
         view.is_speckled(sign, cut.base + cut.height, cut.thickness),
         is_evenly_lit=usual.criterion.lighting == "even",
-        are_round=view.round_side == sign,
     )
 
 

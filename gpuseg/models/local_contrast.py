@@ -6,6 +6,8 @@ from ..backends.protocol import Array
 from ..image.picture import Picture, measured_once
 from ..image.problem import Problem
 from ..statistics.sides import marks_against, obeying
+from ..statistics.views import view_of
+from .contrast_criterion import ContrastCriterion
 from .base import Model
 from .contrast_fitting import ContrastFit, fit_contrast
 from .energy import Criterion, Energy
@@ -51,14 +53,19 @@ def _on_marked_side(problem: Problem) -> ContrastFit | None:
     if flip is None and problem.foreground != "auto":
         return fit_contrast(picture, SIGNS[problem.foreground])
     # The lattice is too coarse to say who holds the border of a crowded image.
-    if flip is None and plain.criterion.ground.share < SURELY_GROUND and not plain.are_round:
-        flip = _holds_border(picture, plain.criterion)
+    if flip is None and plain.criterion.ground.share < SURELY_GROUND:
+        flip = _holds_border(picture, plain.criterion) and not _is_round_side(picture, plain.criterion)
     return fit_contrast(picture, -plain.criterion.sign) if flip else plain
 
 
 @measured_once
 def _holds_border(picture: Picture, criterion: Criterion) -> bool:
     return bool(picture.holds_border(criterion.start(picture, 1)))
+
+
+def _is_round_side(picture: Picture, criterion: ContrastCriterion) -> bool:
+    view = view_of(picture, criterion.mixture, criterion.cell)
+    return (view.as_crowd or view).round_side == criterion.sign
 
 
 def contrast_start(problem: Problem) -> Array | None:

@@ -56,6 +56,8 @@ def _best_of_views(picture: Picture, sign: int | None) -> View | None:
             ):
                 view = view.as_crowd or view
             agreement, clarity = view.verdict(sign)
+            if best is None and view.as_crowd and view.as_crowd.verdict(sign).agreement > CONVINCING:
+                clarity = view.as_crowd.verdict(sign).clarity
             merit = agreement * min(clarity, CLEAR * HANDICAP)
             if merit > HANDICAP * best_merit and view.significance(sign) > needed:
                 if _shows_only_speckle(picture, view, sign) or _is_slight_beside(picture, best, view, sign):

@@ -59,7 +59,7 @@ class Crowd(NamedTuple):
     def round_side(self) -> int | None:
         """1 if the bright side lies in round pieces, and -1 if the dark side does."""
         roundness = _roundness(*self._on_host(self.grid.blur(self.stack, MEAN_BLUR / 3 * self.width)))
-        return int(np.sign(roundness)) if 2 * abs(roundness) > self.chance else None
+        return int(np.sign(roundness)) if abs(roundness) > max(self.chance / 2, LIKE_SPECKLE / 3) else None
 
     def _on_host(self, *stacks: Array) -> HostArray:
         """NaN where nothing counts."""

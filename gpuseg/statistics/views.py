@@ -19,8 +19,8 @@ from .trends import trend
 
 CLEAR = 4.0
 """Edges of this clarity are clear enough. A coarser scale could only blur them."""
-TOSS_UP = 1 / 6
-"""Of the border. A side that has no more than this beyond its half may have it by chance."""
+MOST_SHARES = 0.6, 0.67
+"""Of the image and of its border, that round objects take. The meshes of a net are round too, and take more."""
 BY_CHANCE = {2: 8.0, 3: 25.0}
 """What noise stays under, for agreement times clarity times the root of the boundary's length."""
 TREND_ERROR = 3.0
@@ -159,13 +159,19 @@ class View:
         return bool(of_means < min(2 * of_spreads, most))
 
     @lazy
+    def bright_border(self) -> float:
+        """The share of the border that lies above the best cut."""
+        threshold = self.profile.thresholds[self.best_cut()]
+        return float((on_border(self.lattice.levels - self.trend) > threshold).mean())
+
+    @lazy
     def round_side(self) -> int | None:
-        """The side that lies in round pieces, if the two share the border too evenly for that to tell."""
-        cut = self.best_cut()
-        lead = (on_border(self.lattice.levels - self.trend) > self.profile.thresholds[cut]).mean() - 0.5
-        crowd = self._crowd(cut) if self.crowding or abs(lead) < TOSS_UP else None
-        side = crowd and crowd.round_side()
-        return side if side and side * lead < TOSS_UP else None
+        """The side that lies in round pieces, unless it has plainly more of the image or of its border."""
+        cut, counts = self.best_cut(), self.profile.values.counts
+        if not (crowd := self._crowd(cut)) or not (side := crowd.round_side()):
+            return None
+        shares = np.array([counts[cut:].sum() / counts.sum(), self.bright_border])
+        return side if ((shares if side > 0 else 1 - shares) < MOST_SHARES).all() else None
 
     def _crowd(self, cut: int) -> Crowd | None:
         faces = self.profile.boundary[cut] / max(self.profile.values.counts.sum(), 1)
