@@ -18,7 +18,7 @@ from ..statistics.light import NARROW, WIDE, Ground
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import beyond_strongest, crowd_beside
 from ..statistics.steps import find_steps, stepped_view
-from ..statistics.views import CLEAR, MOST_SHARES, View, view_of
+from ..statistics.views import CLEAR, MOST_SHARES, PLAUSIBLE, View, view_of
 from .contrast_criterion import ContrastCriterion, Peaks, even_light
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
 from .energy import Price
@@ -43,8 +43,6 @@ Patches are common under what absorbs, as stains. Under what shines they are mos
 """
 TIE = 0.99
 """The floor lies amid those that score this share of the best."""
-ON_TERRACES = 0.5
-"""The agreement that the things on them need. Real nuclei, with their texture, reach little more."""
 OTHER_SIDE = 0.7
 """The side that the caller names has objects of its own if they score this share of the other's."""
 
@@ -120,12 +118,12 @@ def _on_terraces(picture: Picture, plain: ContrastCriterion) -> ContrastFit | No
     if view.verdict(steps.sign).clarity < CLEAR:
         return None
     found = _fit_side(picture, view, steps.sign, is_named=False)
-    return found if found.agreement > ON_TERRACES else None
+    return found if found.agreement > PLAUSIBLE else None
 
 
 def _fit_leading_side(picture: Picture, view: View) -> ContrastFit:
     brighter_leads = view.profile.inflow * np.diff(BIN_EDGES) @ np.sign(BIN_CENTRES) >= 0
-    is_toss_up = view.crowding or max(view.bright_border, 1 - view.bright_border) < MOST_SHARES[1]
+    is_toss_up = view.crowding or 1 - view.lesser_share < MOST_SHARES[0]
     sign = (view.round_side if is_toss_up else None) or (1 if brighter_leads else -1)
     return _fit_side(picture, view, sign, is_named=False)
 

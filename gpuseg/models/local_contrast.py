@@ -7,8 +7,8 @@ from ..image.picture import Picture, measured_once
 from ..image.problem import Problem
 from ..statistics.sides import marks_against, obeying
 from ..statistics.views import view_of
-from .contrast_criterion import ContrastCriterion
 from .base import Model
+from .contrast_criterion import ContrastCriterion
 from .contrast_fitting import ContrastFit, fit_contrast
 from .energy import Criterion, Energy
 from .starts import block_start

@@ -12,7 +12,7 @@ from .measures import WHITE_GRAIN, grain, measure_steps, neighbours_agree
 from .mixtures import is_mostly_grey, joint_mixture, mixtures
 from .mottle import WIDEST, Law, Mottle, law_around, measure_mottle, mottle_at
 from .outliers import farthest_end
-from .views import CLEAR, View, view_of
+from .views import CLEAR, LEAST_SHARE, View, view_of
 
 CONVINCING = 0.7
 """An agreement that ends the search through the mixtures."""
@@ -24,8 +24,8 @@ LEAST_FILL = 0.25
 """Of a pattern's region, by its stripes or spots. Sparser marks are objects on a haze."""
 HANDICAP = 1.2
 """A coarser scale or a lesser mixture must be better by this factor."""
-LEAST_SHARE = 0.1
-"""Of the deviation and the area that one mixture shows clearly, for a lesser one to take its place."""
+MERGED = 4
+"""Smoothing a noisy outline shortens it by less than this factor."""
 FEWEST_CELLS = 16
 """Along the mean side, for a scale to be tried."""
 LONG_TAILS = 1.8
@@ -51,13 +51,14 @@ def _best_of_views(picture: Picture, sign: int | None) -> View | None:
         needed = _needed_significance(picture, mixture)
         for cell in _cells_up_to(coarsest) if needed < math.inf else ():
             view = view_of(picture, mixture, cell)
-            if best is None and (
-                view.significance(sign) <= needed or _shows_only_speckle(picture, view, sign)
-            ):
-                view = view.as_crowd or view
+            if _has_merged(best, view, sign):
+                break
+            crowd = view.as_crowd if best is None else None
+            if crowd and (view.significance(sign) <= needed or _shows_only_speckle(picture, view, sign)):
+                view = crowd
             agreement, clarity = view.verdict(sign)
-            if best is None and view.as_crowd and view.as_crowd.verdict(sign).agreement > CONVINCING:
-                clarity = view.as_crowd.verdict(sign).clarity
+            if crowd and crowd.verdict(sign).agreement > CONVINCING:
+                clarity = crowd.verdict(sign).clarity  # Its edges only seemed faint beside one another.
             merit = agreement * min(clarity, CLEAR * HANDICAP)
             if merit > HANDICAP * best_merit and view.significance(sign) > needed:
                 if _shows_only_speckle(picture, view, sign) or _is_slight_beside(picture, best, view, sign):
@@ -69,6 +70,13 @@ def _best_of_views(picture: Picture, sign: int | None) -> View | None:
         if best is not None and best.verdict(sign).agreement > CONVINCING:
             break
     return best or _view_without_trend(picture, sign)
+
+
+def _has_merged(finer: View | None, view: View, sign: int | None) -> bool:
+    """Whether a coarser view has lost most of the outline that convinced on a finer one."""
+    if finer is None or finer.mixture != view.mixture or finer.verdict(sign).agreement < CONVINCING:
+        return False
+    return MERGED * view.outline(sign) < finer.outline(sign)
 
 
 def _is_slight_beside(picture: Picture, leader: View | None, view: View, sign: int | None) -> bool:

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from ..backends.protocol import HostArray
 from .agreement import DIMMEST
-from .contrast import CONVINCING, LEAST_SHARE
+from .contrast import CONVINCING
 from .cuts import Cut, thickest_object
 from .trends import ROUNDS
-from .views import View
+from .views import LEAST_SHARE, View
 
 KIN = 0.75
 """Of the strong things' area and thickness. Others of their kind reach both, and a texture is thinner."""

@@ -12,13 +12,12 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..image.picture import Picture
 from ..image.summaries import middle
-from .contrast import LEAST_SHARE
 from .cuts import MARGIN
 from .excerpts import excerpt_of
 from .light import NARROW, Ground
 from .storage import still_step
 from .terraces import in_points, radius_of, terraces, with_tips
-from .views import View, despiked, measure_lattice
+from .views import LEAST_SHARE, View, despiked, measure_lattice
 
 REACHES = 1 / 6, 1 / 12
 """Of the side, and twice that in a volume. The second is tried where the first takes terraces for things."""

@@ -19,8 +19,12 @@ from .trends import trend
 
 CLEAR = 4.0
 """Edges of this clarity are clear enough. A coarser scale could only blur them."""
+PLAUSIBLE = 0.5
+"""An agreement that real nuclei, with their texture, reach, and light or banding does not."""
+LEAST_SHARE = 0.1
+"""Of an area or a deviation: what has less is slight beside it."""
 MOST_SHARES = 0.6, 0.67
-"""Of the image and of its border, that round objects take. The meshes of a net are round too, and take more."""
+"""Of the image and of its border, that round objects take. A net's meshes are round too, but take more."""
 BY_CHANCE = {2: 8.0, 3: 25.0}
 """What noise stays under, for agreement times clarity times the root of the boundary's length."""
 TREND_ERROR = 3.0
@@ -88,7 +92,8 @@ class View:
         )
         if crowd is None or (crowding := crowd.significance(self.still)) <= 1:
             return None
-        return replace(self._judged_in(self.excerpt.pixels, noise), crowding=crowding)
+        view = replace(self._judged_in(self.excerpt.pixels, noise), crowding=crowding)
+        return view if view.lesser_share > LEAST_SHARE and view.verdict().agreement > PLAUSIBLE else None
 
     def without(self, mask: Array, noise: HostArray) -> "View":
         """With those cells of the excerpt ignored, and that noise in the others' gradient."""
@@ -114,6 +119,12 @@ class View:
         """Of the smaller side, in cells."""
         counts = self.profile.values.counts
         return float(min(counts[:cut].sum(), counts[cut:].sum()) / max(self.profile.boundary[cut], 1))
+
+    def outline(self, sign: int | None) -> float:
+        """The best cut's boundary for each pixel."""
+        return float(
+            self.profile.boundary[self.best_cut(sign)] / self.profile.values.counts.sum() / self.cell
+        )
 
     def area(self, sign: int | None) -> float:
         """Of the best cut's smaller side, in pixels."""
@@ -158,11 +169,10 @@ class View:
         most = OVERLAPPING * min(max(thickness, 1), 2) / 2
         return bool(of_means < min(2 * of_spreads, most))
 
-    @lazy
-    def bright_border(self) -> float:
-        """The share of the border that lies above the best cut."""
-        threshold = self.profile.thresholds[self.best_cut()]
-        return float((on_border(self.lattice.levels - self.trend) > threshold).mean())
+    @property
+    def lesser_share(self) -> float:
+        """Of the image, on either side of the best cut."""
+        return self.area(None) / self.profile.values.counts.sum() / math.prod(self.excerpt.factors)
 
     @lazy
     def round_side(self) -> int | None:
@@ -170,7 +180,8 @@ class View:
         cut, counts = self.best_cut(), self.profile.values.counts
         if not (crowd := self._crowd(cut)) or not (side := crowd.round_side()):
             return None
-        shares = np.array([counts[cut:].sum() / counts.sum(), self.bright_border])
+        border = on_border(self.lattice.levels - self.trend) > self.profile.thresholds[cut]
+        shares = np.array([counts[cut:].sum() / counts.sum(), border.mean()])
         return side if ((shares if side > 0 else 1 - shares) < MOST_SHARES).all() else None
 
     def _crowd(self, cut: int) -> Crowd | None:

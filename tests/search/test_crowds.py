@@ -1,0 +1,104 @@
+"""Images with edges all over: packed grains, lattices and lamellae, and the noise that resembles them."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import ndimage, spatial
+
+import gpuseg
+from gpuseg.image.pixels import Pixels
+from gpuseg.statistics.crowds import Crowd
+from tests.support import dice, with_noise
+
+
+def packed(shape, radius, seed=0, spread=1.0, gap=0.5):
+    """The brightness of balls that were dropped until there was no room. The dimmest have 1."""
+    rng, centres = np.random.default_rng(seed), []
+    darts = rng.uniform(0, shape, (int(3 * math.prod(shape) / radius ** len(shape)), len(shape)))
+    tree, free = spatial.KDTree(darts), np.ones(len(darts), bool)
+    for index, dart in enumerate(darts):
+        if free[index]:
+            centres.append(dart)
+            free[tree.query_ball_point(dart, 2 * radius + gap)] = False
+    distance, nearest = spatial.KDTree(centres).query(np.moveaxis(np.indices(shape), 0, -1))
+    return (distance < 1.08 * radius) * (spread ** rng.random(len(centres)))[nearest]
+
+
+def seen(levels, noise=0.1, seed=0):
+    return with_noise(ndimage.gaussian_filter(levels * 1.0, 1), noise, seed)
+
+
+def coarse_noise(shape, width, seed):
+    return ndimage.gaussian_filter(with_noise(np.zeros(shape), 1, seed), width, mode="wrap")
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("spread", [1, 3])
+@pytest.mark.parametrize(("shape", "radius"), [((150, 200), 4), ((300, 280), 14), ((48, 56, 60), 5)])
+def test_packed_grains_are_the_objects(shape, radius, spread, sign):
+    for seed in range(3):
+        levels = packed(shape, radius, seed, spread)
+        assert dice(gpuseg.segment(sign * seen(levels, seed=seed)).mask, levels > 0) > 0.85
+
+
+def test_every_backend_finds_them_and_is_sure(backend):
+    levels = packed((96, 96), 4)
+    result = gpuseg.segment(seen(levels), backend=backend)
+    assert dice(result.mask, levels > 0) > 0.92
+    assert result.confidence > 0.5
+
+
+def test_the_gaps_between_them_can_be_asked_for():
+    levels = packed((150, 200), 5)
+    assert dice(gpuseg.segment(seen(levels), foreground="dark").mask, levels == 0) > 0.9
+
+
+def test_a_fit_and_dask_find_the_same_crowd():
+    dask = pytest.importorskip("dask.array")
+    levels = packed((600, 500), 5, spread=3)
+    image = seen(levels)
+    blocks = gpuseg.segment(dask.from_array(image, chunks=256)).mask.compute()
+    for mask in gpuseg.segment(image, gpuseg.fit(image)).mask, blocks:
+        assert dice(mask, levels > 0) > 0.9
+
+
+@pytest.mark.parametrize("period", [8, 11, 17])
+def test_lattices_and_lamellae_are_not_one_region(period):
+    rows, columns = np.tensordot([[0.96, 0.28], [-0.28, 0.96]], np.indices((240, 260)), 1) % period
+    for truth in np.hypot(rows - period / 2, columns - period / 2) < 0.35 * period, rows < period / 3:
+        assert (
+            dice(gpuseg.segment(seen(truth)).mask, truth) > 0.8
+        )  # The thinnest are narrower than their blur.
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nor_is_a_crowd_that_fills_a_part_of_the_image(seed):
+    numbers, _ = ndimage.label(packed((200, 260), 4, seed, gap=2))
+    truth = (numbers > 0) & ~np.isin(numbers, numbers[:, :80])
+    assert dice(gpuseg.segment(seen(truth, 0.2, seed)).mask, truth) > 0.9
+
+
+def test_a_net_is_the_object_although_its_meshes_are_round():
+    truth = (np.indices((200, 240)) % 22 < 4).any(0)[2:, 8:]
+    assert dice(gpuseg.segment(seen(truth)).mask, truth) > 0.9
+
+
+@pytest.mark.parametrize("power", [0.1, 0.25, 1])
+@pytest.mark.parametrize("shape", [(260, 300), (56, 60, 64)])
+def test_speckle_is_no_crowd(shape, power):
+    for seed in range(3):
+        speckle = coarse_noise(shape, 1.8, seed) ** 2 + coarse_noise(shape, 1.8, seed + 9) ** 2
+        assert not gpuseg.segment(speckle**power).mask.any()
+
+
+def test_discs_are_round_and_gaussian_noise_is_not(backend):
+    def crowd_of(values):
+        grid = Pixels(backend, backend.xp.zeros(values.shape, "uint8"), (1.0, 1.0), True)
+        above = values > np.median(values)
+        faces = sum(np.diff(above, axis=axis).mean() for axis in range(2))
+        return Crowd.of(grid, backend.asarray(values.astype("float32")), faces)
+
+    discs, noise = seen(packed((128, 128), 5), 0.01), coarse_noise((128, 128), 2, 0)
+    assert [crowd_of(each).round_side() for each in (discs, -discs, noise)] == [1, -1, None]
+    assert crowd_of(noise).significance(0) < 1 < crowd_of(discs).significance(0)
