@@ -54,7 +54,7 @@ def _on_marked_side(problem: Problem) -> ContrastFit | None:
         return fit_contrast(picture, SIGNS[problem.foreground])
     # The lattice is too coarse to say who holds the border of a crowded image.
     if flip is None and plain.criterion.ground.share < SURELY_GROUND:
-        flip = _holds_border(picture, plain.criterion) and not _is_round_side(picture, plain.criterion)
+        flip = _holds_border(picture, plain.criterion) and not is_round_side(picture, plain.criterion)
     return fit_contrast(picture, -plain.criterion.sign) if flip else plain
 
 
@@ -63,7 +63,7 @@ def _holds_border(picture: Picture, criterion: Criterion) -> bool:
     return bool(picture.holds_border(criterion.start(picture, 1)))
 
 
-def _is_round_side(picture: Picture, criterion: ContrastCriterion) -> bool:
+def is_round_side(picture: Picture, criterion: ContrastCriterion) -> bool:
     view = view_of(picture, criterion.mixture, criterion.cell)
     return (view.as_crowd or view).round_side == criterion.sign
 

@@ -16,7 +16,7 @@ LEAST_FILL = 0.4
 """Of a box's or a generous outline's width. A smaller mask is a detail of what was meant."""
 
 
-def is_obeyed(problem: Problem, mask: Array) -> bool:
+def is_obeyed(problem: Problem, mask: Array, is_crowd: bool = False) -> bool:
     hints = problem.hints
     for seeds, side in (hints.object_seeds, mask), (hints.background_seeds, ~mask):
         if seeds is not None and not _lies_in(seeds, side):
@@ -25,7 +25,7 @@ def is_obeyed(problem: Problem, mask: Array) -> bool:
         in_box = problem.backend.xp.zeros(problem.shape, bool)
         in_box[hints.box] = True
         # A box around many small objects picks a part of the image, and others may lie beyond it.
-        are_small = measure_figure(problem.picture, mask).thickness < SMALL * problem.mean_side
+        are_small = is_crowd or measure_figure(problem.picture, mask).thickness < SMALL * problem.mean_side
         if not _fills(problem, mask & in_box if are_small else mask, in_box, hints.box):
             return False
     return hints.init is None or _lies_in(hints.init, mask) or _fills(problem, mask, hints.init, None)

@@ -5,10 +5,15 @@ from ..image.picture import Picture
 from ..image.problem import Problem
 from ..models import Bhattacharyya, Guided, LocalContrast, Model
 from ..models.contrast_fitting import ContrastFit
-from ..models.local_contrast import contrast_for
+from ..models.local_contrast import contrast_for, is_round_side
 from ..models.starts import shows_pattern
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
-from ..statistics.contrast import CONVINCING, mottle_of_specks, shows_broad_objects, shows_sparse_marks
+from ..statistics.contrast import (
+    CONVINCING,
+    mottle_of_specks,
+    shows_broad_objects,
+    shows_sparse_marks,
+)
 from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.moments import mean_difference
 from ..statistics.mottle import measure_mottle
@@ -25,6 +30,8 @@ SURE = 0.65
 """The confidence of an answer that stands as it is, if it obeys the hints."""
 MOST_CLUTTER = 0.1
 """Amid more, a hint may well mean something other than the brightest or the darkest."""
+IN_CROWD = 1 / 25
+"""A thickness, as a share of the side: that of discs a fifth as wide."""
 LEAST_LEAD = 0.25
 """The share of its specks that a region holds, less its share of the rest."""
 
@@ -42,12 +49,20 @@ def choose_model(problem: Problem, settings: Settings, bounded: bool = False) ->
         draft = found.criterion.start(picture, 1)
         if not hints.promise_object and dice(picture, hints.init, draft) > SAME_OBJECT:
             return LocalContrast() if bounded else best_for_outline(problem, settings)
-        is_sure = confidence_in_contrast(found) > SURE and found.clutter < MOST_CLUTTER
-        if is_sure and is_obeyed(problem, draft):
+        is_crowd = _is_crowd(picture, found)
+        # In a crowd the ground is all rims, which pass for clutter.
+        is_sure = confidence_in_contrast(found) > SURE and (found.clutter < MOST_CLUTTER or is_crowd)
+        if is_sure and is_obeyed(problem, draft, is_crowd):
             return Guided() if not bounded and outlines_a_part(problem, settings, draft) else LocalContrast()
     if bounded or grain(picture) >= WHITE_GRAIN or (found is None and _marks_a_pattern(problem, settings)):
         return Bhattacharyya(features=telling_features(picture))
     return Guided()
+
+
+def _is_crowd(picture: Picture, found: ContrastFit) -> bool:
+    view = view_of(picture, found.criterion.mixture, found.criterion.cell)
+    are_many = view.cell * view.thickness(view.best_cut()) < IN_CROWD * picture.mean_side
+    return are_many and is_round_side(picture, found.criterion)
 
 
 def _marks_a_pattern(problem: Problem, settings: Settings) -> bool:
@@ -71,8 +86,8 @@ def _is_cluttered_box(problem: Problem) -> bool:
     """A first look, which spares a photograph the search."""
     if problem.hints.box is None:
         return False
-    agreement, _ = view_of(problem.picture, problem.picture.intensities.brightness, 1).verdict()
-    return agreement < CONVINCING and grain(problem.picture) < WHITE_GRAIN
+    view = view_of(problem.picture, problem.picture.intensities.brightness, 1)
+    return (view.as_crowd or view).verdict().agreement < CONVINCING and grain(problem.picture) < WHITE_GRAIN
 
 
 def _brightness_candidate(problem: Problem, settings: Settings) -> ContrastFit | None:

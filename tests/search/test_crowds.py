@@ -54,6 +54,16 @@ def test_the_gaps_between_them_can_be_asked_for():
     assert dice(gpuseg.segment(seen(levels), foreground="dark").mask, levels == 0) > 0.9
 
 
+@pytest.mark.parametrize("radius", [4, 9])
+def test_a_seed_on_one_of_them_changes_nothing_and_a_box_picks_a_part(radius):
+    levels = packed((240, 260), radius)
+    image, truth, window = seen(levels), levels > 0, np.s_[50:190, 60:200]
+    seeds = np.zeros(truth.shape, "u1")
+    seeds.flat[ndimage.distance_transform_edt(truth).argmax()] = 1
+    np.testing.assert_array_equal(gpuseg.segment(image, seeds=seeds).mask, gpuseg.segment(image).mask)
+    assert dice(gpuseg.segment(image, box=(50, 60, 190, 200)).mask[window], truth[window]) > 0.93
+
+
 def test_a_fit_and_dask_find_the_same_crowd():
     dask = pytest.importorskip("dask.array")
     levels = packed((600, 500), 5, spread=3)
