@@ -1,10 +1,11 @@
 """Scores and shapes that many tests share."""
 
 import io
+import math
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
+from scipy import ndimage, spatial
 
 SOLVERS = ["convex", "level_set"]
 UNGUIDED_MODELS = [
@@ -72,3 +73,16 @@ def matched(found, truth):
     np.add.at(shared, (found, truth), 1)
     unions = shared.sum(0) + shared.sum(1, keepdims=True) - shared
     return 2 * (2 * shared > unions)[1:, 1:].sum() / (found.max() + len(np.unique(truth)) - 1)
+
+
+def packed(shape, radius, seed=0, spread=1.0, gap=0.5):
+    """The brightness of balls that were dropped until there was no room. The dimmest have 1."""
+    rng, centres = np.random.default_rng(seed), []
+    darts = rng.uniform(0, shape, (int(3 * math.prod(shape) / radius ** len(shape)), len(shape)))
+    tree, free = spatial.KDTree(darts), np.ones(len(darts), bool)
+    for index, dart in enumerate(darts):
+        if free[index]:
+            centres.append(dart)
+            free[tree.query_ball_point(dart, 2 * radius + gap)] = False
+    distance, nearest = spatial.KDTree(centres).query(np.moveaxis(np.indices(shape), 0, -1))
+    return (distance < 1.08 * radius) * (spread ** rng.random(len(centres)))[nearest]

@@ -62,7 +62,8 @@ def segment(
     connected : bool
         Keep to the structures that `init`, the object `seeds` or else the centre of `box` touch.
     foreground : {"auto", "bright", "dark"}
-        Which side is the object when no hint says. ``"auto"`` takes the one that holds less of the border.
+        Which side is the object when no hint says. ``"auto"`` takes the one that holds less of the border,
+        or round grains that hold about half of it.
     channel_axis : int, None or "auto"
         ``"auto"`` takes a last axis of length 1 to 4 for channels. None makes every axis spatial.
     spacing : sequence of float, optional

@@ -62,6 +62,12 @@ class Cells:
         """With other values for the cells and then their neighbours."""
         return replace(self, values=both[0], neighbours=both[1:])
 
+    def within_border(self) -> Self:
+        """With the outermost cells left out as the short ones are, along each axis that has more."""
+        at = self.places[0]
+        is_inner = (at > at[self.is_full].min(0)) & (at < at[self.is_full].max(0))
+        return replace(self, is_full=self.is_full & is_inner[:, 2 * is_inner.sum(0) > len(at)].all(1))
+
     @property
     def both(self) -> HostArray:
         return np.concatenate([self.values[None], self.neighbours])

@@ -15,6 +15,8 @@ APART = 4.5
 COHERENT = 0.3
 """Of the way from chance to certainty, that a cell's neighbour is in its own group of two."""
 FEWEST_CELLS = 4
+FLAT_RIMS = 0.02
+"""Of the cells on a boundary, up to this share are flat, where they lie on a neck or a ridge."""
 MOST_GUESSED, MOST_REGIONS = 8, 16
 ROUNDS, OFFERS, MOST_POINTS = 12, 32, 2048
 MIXTURE_ROUNDS = 40
@@ -97,7 +99,15 @@ class Clusters:
 
     @property
     def are_apart(self) -> bool:
-        return self.separation > APART and self.are_real and not self.cells.has_rough_regions
+        is_plain = self.separation > APART and self.are_real and not self.cells.has_rough_regions
+        return is_plain and not self.has_group_of_rims
+
+    @lazy
+    def has_group_of_rims(self) -> bool:
+        """Such cells are few, and scatter between two levels. Those of a rare region keep to one."""
+        owners = self.owners, nearest_of(self.cells.values, self.centres)
+        flat, every = (np.bincount(each, minlength=len(self.centres)) for each in owners)
+        return bool((self.separations[flat < FLAT_RIMS * every] < 2 * APART).any())
 
     @property
     def are_real(self) -> bool:

@@ -7,6 +7,7 @@ from scipy import ndimage
 
 import gpuseg
 from tests.regions.scenes import blurred, dabs, mosaic, noise, renumbered, worst_dice
+from tests.support import ball, packed
 
 SHAPE = (200, 220)
 FOUR, THREE = mosaic(SHAPE, 4), mosaic(SHAPE, 3, 24)
@@ -179,3 +180,32 @@ def test_tiny_images(shape):
 def test_bad_arguments(options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         gpuseg.partition(IMAGE, **options)
+
+
+@pytest.mark.parametrize("period", [11, 14])
+def test_thin_lamellae_are_two_regions(period):
+    truth = 1 + ((0.9 * COLUMNS + 0.4 * ROWS) % period < 0.45 * period)
+    parts = gpuseg.partition(ndimage.gaussian_filter(truth * 1.0, 1) + 0.14 * NOISE)
+    assert len(parts) == 2
+    assert worst_dice(parts.labels, truth) > 0.9
+
+
+def test_small_packed_grains_are_two_regions():
+    assert len(gpuseg.partition(blurred(packed(SHAPE, 3.5), 1) + 0.08 * NOISE)) == 2
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_necks_between_grains_are_no_region(seed):
+    assert (
+        len(
+            gpuseg.partition(
+                blurred(packed((340, 380), 5, seed, gap=0), 1.1) + 0.03 * noise((340, 380), seed)
+            )
+        )
+        == 2
+    )
+
+
+def test_a_rare_region_of_their_level_is_one():
+    levels = np.where(ball(SHAPE, (90, 100), 8), 0.5, ndimage.gaussian_filter(noise(SHAPE, 3), 5) > 0)
+    assert len(gpuseg.partition(blurred(levels) + 0.03 * NOISE)) == 3

@@ -1,28 +1,13 @@
 """Images with edges all over: packed grains, lattices and lamellae, and the noise that resembles them."""
 
-import math
-
 import numpy as np
 import pytest
-from scipy import ndimage, spatial
+from scipy import ndimage
 
 import gpuseg
 from gpuseg.image.pixels import Pixels
 from gpuseg.statistics.crowds import Crowd
-from tests.support import dice, with_noise
-
-
-def packed(shape, radius, seed=0, spread=1.0, gap=0.5):
-    """The brightness of balls that were dropped until there was no room. The dimmest have 1."""
-    rng, centres = np.random.default_rng(seed), []
-    darts = rng.uniform(0, shape, (int(3 * math.prod(shape) / radius ** len(shape)), len(shape)))
-    tree, free = spatial.KDTree(darts), np.ones(len(darts), bool)
-    for index, dart in enumerate(darts):
-        if free[index]:
-            centres.append(dart)
-            free[tree.query_ball_point(dart, 2 * radius + gap)] = False
-    distance, nearest = spatial.KDTree(centres).query(np.moveaxis(np.indices(shape), 0, -1))
-    return (distance < 1.08 * radius) * (spread ** rng.random(len(centres)))[nearest]
+from tests.support import dice, packed, with_noise
 
 
 def seen(levels, noise=0.1, seed=0):
