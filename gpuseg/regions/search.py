@@ -10,6 +10,7 @@ from ..backends.protocol import Array, HostArray
 from ..backends.sampling import scattered
 from ..image.picture import Picture
 from ..search.confidence import from_odds
+from ..statistics.contrast import best_view
 from ..statistics.features import quantised
 from .by_density import Blocks, blocks_of
 from .by_level import find_levels, levels_of, whitening
@@ -66,7 +67,9 @@ def propose(picture: Picture, count: int | None, features: Features, places: Seq
     if len(best.fit) == 1:
         # Plain noise is surely one region. What hangs together may be several that were not told apart.
         coherence = groupings(found.cells, 2)[1].coherences.min()
-        return Proposal(best.fit, None, from_odds(COHERENT / max(coherence, 1e-3)))
+        view = best_view(picture)  # It also sees what is too thin for cells.
+        doubt = max(coherence / COHERENT, view.significance(None) if view else 0, 1e-3)
+        return Proposal(best.fit, None, from_odds(1 / doubt))
     confidence = from_odds(
         found.separation / (APART if isinstance(best.fit.criterion, Levels) else BLOCKS_APART)
     )

@@ -190,6 +190,11 @@ def test_thin_lamellae_are_two_regions(period):
     assert worst_dice(parts.labels, truth) > 0.9
 
 
+def test_those_too_thin_to_count_cast_doubt():
+    parts = gpuseg.partition(blurred((0.9 * COLUMNS + 0.4 * ROWS) % 9 < 4, 1) + 0.14 * NOISE)
+    assert len(parts) == 2 or parts.confidence < 0.5
+
+
 def test_small_packed_grains_are_two_regions():
     assert len(gpuseg.partition(blurred(packed(SHAPE, 3.5), 1) + 0.08 * NOISE)) == 2
 
