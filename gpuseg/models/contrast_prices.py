@@ -7,6 +7,7 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..image.summaries import BIN_CENTRES, Sample
 from ..statistics.agreement import Profile, white_gains
+from ..statistics.measures import BEYOND_CHANCE
 from ..statistics.views import View
 from .contrast_criterion import ContrastCriterion
 from .energy import Price, halving
@@ -17,8 +18,6 @@ LEAST_PRICE = 0.05
 """Of the contrast, so that clean images are smoothed too."""
 MOST_PRICE = 0.5
 """Of what the objects gain for each face, so that the price cannot erase what the score has chosen."""
-DUST = 3.5
-"""A lone pixel that lies so many deviations above the ground cannot pay for its boundary."""
 MOST_CORRELATED = 1.25
 """The noise that is priced is at most this many mean steps between neighbours."""
 
@@ -49,7 +48,8 @@ def boundary_prices(
     most = MOST_PRICE * view.cell * gain / max(profile.boundary[profile.bin_of(floor)], 1)
     price = min(max(NOISE_PRICE * noise**2 / contrast, LEAST_PRICE * contrast), most or floor)
     faces = [1 / step for step, size in zip(image.spacing, image.shape, strict=True) if size > 1]
-    against_dust = (DUST * noise - floor) / (sum(faces) + math.hypot(*faces))
+    # A lone pixel of noise must not be able to pay for its boundary.
+    against_dust = (BEYOND_CHANCE * noise - floor) / (sum(faces) + math.hypot(*faces))
     return tuple(
         Price(cell, float(max(price, against_dust) if cell == 1 else price)) for cell in halving(view.cell)
     )

@@ -6,7 +6,7 @@ from ..backends.protocol import Array
 from ..image.picture import Picture, measured_once
 from ..image.problem import Problem
 from ..statistics.sides import marks_against, obeying
-from ..statistics.views import view_of
+from ..statistics.views import MOST_SHARES, view_of
 from .base import Model
 from .contrast_criterion import ContrastCriterion
 from .contrast_fitting import ContrastFit, fit_contrast
@@ -14,7 +14,6 @@ from .energy import Criterion, Energy
 from .starts import block_start
 
 SIGNS = {"bright": 1, "dark": -1}
-SURELY_GROUND = 0.7
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def _on_marked_side(problem: Problem) -> ContrastFit | None:
     if flip is None and problem.foreground != "auto":
         return fit_contrast(picture, SIGNS[problem.foreground])
     # The lattice is too coarse to say who holds the border of a crowded image.
-    if flip is None and plain.criterion.ground.share < SURELY_GROUND:
+    if flip is None and plain.criterion.ground.share < MOST_SHARES[1]:
         flip = _holds_border(picture, plain.criterion) and not is_round_side(picture, plain.criterion)
     return fit_contrast(picture, -plain.criterion.sign) if flip else plain
 

@@ -12,15 +12,12 @@ from ..models.contrast_fitting import ContrastFit
 from ..models.local_contrast import contrast_for
 from ..statistics.agreement import Verdict, judge_in
 from ..statistics.blocks import blocks_of_side
-from ..statistics.contrast import FEWEST_CELLS
+from ..statistics.contrast import CONVINCING, FEWEST_CELLS
 from ..statistics.excerpts import cells_of
+from ..statistics.views import PLAUSIBLE
 
-# At each of these the confidence is a half.
-AGREEMENT, AGREEMENT_ON_PLAIN_GROUND = 0.7, 0.35
-"""On a plain ground the edges that a mask leaves out lie inside its objects, and cast no doubt."""
-PLAIN_GROUND = 1 / 15
-SIGNIFICANCE, INVERTED = 1.8, 8
-AGREEMENT_WITH_FORCE, CLARITY_OF_FORCE = 0.5, 1.0
+PLAIN_GROUND, SIGNIFICANCE, INVERTED = 1 / 15, 1.8, 8
+"""At each of these the confidence is a half, as it is at an agreement that is just convincing."""
 STEEPNESS = 4
 DOUBTFUL, SURE = 0.5, 0.9
 
@@ -42,18 +39,18 @@ def confidence_in_force(picture: Picture, candidate: Candidate) -> float:
 
 
 def _from_verdict(verdict: Verdict) -> float:
-    return from_odds(min(verdict.agreement / AGREEMENT_WITH_FORCE, verdict.clarity / CLARITY_OF_FORCE))
+    return from_odds(min(verdict.agreement / PLAUSIBLE, verdict.clarity))
 
 
 def confidence_in_contrast(found: ContrastFit) -> float:
     # Chance gives a few edges, but seldom a whole outline. So the better a mask agrees, the less they need.
-    significance = found.significance * (found.agreement / AGREEMENT) ** 2
+    agreement = found.agreement / CONVINCING
+    significance = found.significance * agreement**2
     if found.criterion.inverted:  # The side that the caller names may have objects that are too faint.
         significance /= INVERTED
-    on_plain_ground = min(
-        found.agreement / AGREEMENT_ON_PLAIN_GROUND, PLAIN_GROUND / max(found.clutter, 1e-9)
-    )
-    return from_odds(min(max(found.agreement / AGREEMENT, on_plain_ground), significance / SIGNIFICANCE))
+    # On a plain ground the edges that a mask leaves out lie inside its objects, and cast less doubt.
+    on_plain_ground = min(2 * agreement, PLAIN_GROUND / max(found.clutter, 1e-9))
+    return from_odds(min(max(agreement, on_plain_ground), significance / SIGNIFICANCE))
 
 
 def confidence_in_nothing(picture: Picture) -> float:

@@ -114,6 +114,8 @@ def _brightness_candidate(problem: Problem, settings: Settings) -> ContrastFit |
 def _is_region_of_noise(picture: Picture, found: ContrastFit) -> bool:
     if found.is_speckled and found.is_evenly_lit and measure_mottle(picture).side == 1:
         return True
+    if view_of(picture, found.criterion.mixture, found.criterion.cell).as_crowd:
+        return False
     may_be_speckle = mottle_of_specks(picture, found.criterion.mixture).law.may_be_speckle
     return may_be_speckle and faint_region(picture) is not None
 

@@ -13,7 +13,7 @@ from .moments import mean_difference
 WHITE_GRAIN = 0.3
 """An image whose `grain` is higher is mostly noise."""
 BEYOND_CHANCE = 3.5
-"""In deviations."""
+"""In deviations. About one value of Gaussian noise in 4000 lies higher."""
 
 
 @measured_once

@@ -15,6 +15,7 @@ from ..image.summaries import middle
 from .cuts import MARGIN
 from .excerpts import excerpt_of
 from .light import NARROW, Ground
+from .measures import BEYOND_CHANCE
 from .storage import still_step
 from .terraces import in_points, radius_of, terraces, with_tips
 from .views import LEAST_SHARE, View, despiked, measure_lattice
@@ -25,8 +26,6 @@ FEW, MANY = 2, 8
 """Things on each of two terraces, or on one that fills most of the picture, that show it to be ground."""
 FAINTEST = 0.15
 """Of the step. What is fainter is the dust or the texture of an object."""
-STRAY = 3.5
-"""In deviations. About one point of a lattice of noise lies higher."""
 CLEARANCE = 1.6
 """A thing's mean height, in thresholds. The tail of a noise or a texture piles up just over its threshold."""
 LOW_SHARES, LOW_NORMALS = (0.1, 0.3), (-1.28, -0.52)
@@ -141,7 +140,7 @@ def _heights_on(heights: HostArray, zones: Zones, least: float) -> tuple[HostArr
         low, high = np.quantile(heights[zone], LOW_SHARES)
         noise = (high - low) / (LOW_NORMALS[1] - LOW_NORMALS[0])
         heights[zone] -= high - LOW_NORMALS[1] * noise
-        thresholds[zone] = max(STRAY * noise, least)
+        thresholds[zone] = max(BEYOND_CHANCE * noise, least)
     return heights, thresholds
 
 
