@@ -144,7 +144,10 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         "smooth": UNEVEN_HANDICAP,
         "patchy": HAZE_HANDICAP if shines else UNEVEN_HANDICAP,
     }
-    winner = np.argmax(np.divide(scores, [handicaps[draft.criterion.lighting] for draft in drafts]))
+    merits = np.divide(scores, [handicaps[draft.criterion.lighting] for draft in drafts])
+    winner = np.argmax(
+        np.where(_have_unseen_boundary(profiles, floors, scores) & view.excerpt.has_cuts, -np.inf, merits)
+    )
     profile, floor = profiles[winner], floors[winner]
     if rest := beyond_strongest(view, sign, cut, floor):
         return _fit_side(picture, rest, sign, is_named)
@@ -168,6 +171,14 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         view.is_speckled(sign, cut.base + cut.height, cut.thickness),
         is_evenly_lit=usual.criterion.lighting == "even",
     )
+
+
+def _have_unseen_boundary(profiles: list[Profile], floors: list[float], scores: list[float]) -> HostArray:
+    """Which drafts hold far more than one that scores alike, as when their outline lies between strips."""
+    areas = np.array(
+        [each.values.counts[each.bin_of(floor) :].sum() for each, floor in zip(profiles, floors, strict=True)]
+    )
+    return areas > 2 * areas[np.greater_equal(scores, min(TIE * max(scores), max(scores)))].min()
 
 
 def _evened_edges(view: View, usual: "_Draft", cut: Cut, shines: bool) -> Edges:

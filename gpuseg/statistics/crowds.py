@@ -56,6 +56,13 @@ class Crowd(NamedTuple):
         roundness = max(abs(_roundness(detail)) + min(two_levels, 0), 0)
         return math.hypot(max(two_levels, 0), roundness) / max(LIKE_SPECKLE, self.chance)
 
+    def labyrinth(self, least_spread: float) -> float:
+        """Over 1 if the values gather at two levels beyond chance. Speckle does too, but has a round side."""
+        (flat,) = self._on_host(self.stack - self.grid.blur(self.stack, self.width))
+        if not np.nanstd(flat) > least_spread:
+            return 0.0
+        return max(_two_levels(flat) - 2 * abs(_roundness(flat)), 0) / self.chance
+
     def round_side(self) -> int | None:
         """1 if the bright side lies in round pieces, and -1 if the dark side does."""
         roundness = _roundness(*self._on_host(self.grid.blur(self.stack, MEAN_BLUR / 3 * self.width)))

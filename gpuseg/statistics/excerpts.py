@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..backends.protocol import Array, HostArray
+from ..backends.protocol import Array, HostArray, cell_shape
 from ..image.pixels import Pixels
 
 MOST_PIXELS = {2: 1 << 17, 3: 1 << 18}
@@ -33,6 +33,10 @@ class Excerpt:
         return [
             kept * factor + (factor - 1) / 2 for kept, factor in zip(self.kept, self.factors, strict=True)
         ]
+
+    @property
+    def has_cuts(self) -> bool:
+        return self.pixels.shape != cell_shape(self.image.shape, self.factors)
 
     def of(self, values: Array) -> Array:
         """The same part of another float32 array."""

@@ -148,7 +148,8 @@ class View:
         if self.crowding:
             return self.crowding
         boundary = max(self.profile.boundary[self.best_cut(sign)], CHANCE_PIXELS)
-        return math.prod(self.verdict(sign)) * math.sqrt(boundary) / BY_CHANCE[self.edges.grid.dimensions]
+        of_edges = math.prod(self.verdict(sign)) * math.sqrt(boundary) / BY_CHANCE[self.edges.grid.dimensions]
+        return of_edges if of_edges > 1 or sign else math.hypot(of_edges, self._labyrinth)
 
     def is_speckled(self, sign: int, threshold: float, thickness: float) -> bool:
         """Whether the sides overlap, and owe over a third of their Bhattacharyya distance to their noise."""
@@ -183,6 +184,11 @@ class View:
         border = on_border(self.lattice.levels - self.trend) > self.profile.thresholds[cut]
         shares = np.array([counts[cut:].sum() / counts.sum(), border.mean()])
         return side if ((shares if side > 0 else 1 - shares) < MOST_SHARES).all() else None
+
+    @lazy
+    def _labyrinth(self) -> float:
+        crowd = self._crowd(int(self.profile.boundary.argmax()))
+        return crowd.labyrinth(self.still) if crowd and not self.as_crowd else 0.0
 
     def _crowd(self, cut: int) -> Crowd | None:
         faces = self.profile.boundary[cut] / max(self.profile.values.counts.sum(), 1)

@@ -74,6 +74,14 @@ def test_nor_is_a_crowd_that_fills_a_part_of_the_image(seed):
     assert dice(gpuseg.segment(seen(truth, 0.2, seed)).mask, truth) > 0.9
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_labyrinth_shows_through_coarse_noise(seed):
+    shape = 40, 70, 70
+    truth, noise = coarse_noise(shape, 2.7, seed) > 0, coarse_noise(shape, 1, seed + 9)
+    image = ndimage.gaussian_filter(truth * 1.0, 1.2) + 0.25 * noise / noise.std()
+    assert dice(gpuseg.segment(image, foreground="bright").mask, truth) > 0.85
+
+
 def test_a_net_is_the_object_although_its_meshes_are_round():
     truth = (np.indices((200, 240)) % 22 < 4).any(0)[2:, 8:]
     assert dice(gpuseg.segment(seen(truth)).mask, truth) > 0.9

@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
+import gpuseg
 from gpuseg.statistics.light import NARROW, Ground
+from tests.support import ball, dice, with_noise
 
 
 @pytest.mark.parametrize("margin", [0.7, 0.3], ids=["rounds down in float32", "rounds up"])
@@ -13,3 +16,10 @@ def test_missing_points_are_no_ground(margin):
     levels = np.where(np.hypot(rows, columns) < 0.9, light, np.nan)
     found = Ground(1.0, np.float64(margin), NARROW).smooth(levels, np.zeros_like(levels))
     np.testing.assert_allclose(found, light, atol=0.005)
+
+
+@pytest.mark.parametrize("rise", [1, 1.2, 1.5])
+def test_a_ramp_is_light_although_it_passes_the_object_s_level_between_the_excerpt_s_strips(rise):
+    truth = ball((64, 64, 120), (32, 32, 42), 12)
+    image = with_noise(ndimage.gaussian_filter(truth * 1.0, 0.7) + np.linspace(0, rise, 120), 0.02)
+    assert dice(gpuseg.segment(image).mask, truth) > 0.97
