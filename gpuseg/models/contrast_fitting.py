@@ -11,10 +11,11 @@ from ..backends.protocol import Array, Evenness, HostArray
 from ..image.picture import Picture, measured_once
 from ..image.summaries import BIN_CENTRES, BIN_EDGES, MEDIAN_NORMAL_SIZE, middle
 from ..statistics.agreement import DIMMEST, Edges, Profile
-from ..statistics.contrast import CONVINCING, FEWEST_CELLS, SETTLED, best_view
+from ..statistics.contrast import CONVINCING, FEWEST_CELLS, HANDICAP, SETTLED, best_view
 from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
+from ..statistics.measures import BEYOND_CHANCE
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import beyond_strongest, crowd_beside
 from ..statistics.steps import find_steps, stepped_view
@@ -145,9 +146,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         "patchy": HAZE_HANDICAP if shines else UNEVEN_HANDICAP,
     }
     merits = np.divide(scores, [handicaps[draft.criterion.lighting] for draft in drafts])
-    winner = np.argmax(
-        np.where(_have_unseen_boundary(profiles, floors, scores) & view.excerpt.has_cuts, -np.inf, merits)
-    )
+    winner = np.argmax(np.where(_have_unseen_boundary(view, drafts, floors, scores), -np.inf, merits))
     profile, floor = profiles[winner], floors[winner]
     if rest := beyond_strongest(view, sign, cut, floor):
         return _fit_side(picture, rest, sign, is_named)
@@ -173,12 +172,14 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     )
 
 
-def _have_unseen_boundary(profiles: list[Profile], floors: list[float], scores: list[float]) -> HostArray:
-    """Which drafts hold far more than one that scores alike, as when their outline lies between strips."""
-    areas = np.array(
-        [each.values.counts[each.bin_of(floor) :].sum() for each, floor in zip(profiles, floors, strict=True)]
-    )
-    return areas > 2 * areas[np.greater_equal(scores, min(TIE * max(scores), max(scores)))].min()
+def _have_unseen_boundary(
+    view: View, drafts: list["_Draft"], floors: list[float], scores: list[float]
+) -> HostArray:
+    """Which drafts hold more of the lattice than one that scores alike. The strips miss their outline."""
+    pairs = zip(drafts, floors, strict=True)
+    areas = np.array([np.count_nonzero(_rest(view, draft.criterion) > floor) for draft, floor in pairs])
+    least = areas[np.greater_equal(scores, min(TIE * max(scores), max(scores)))].min()
+    return view.excerpt.has_cuts & (areas > HANDICAP * least + BEYOND_CHANCE * math.sqrt(least + 1))
 
 
 def _evened_edges(view: View, usual: "_Draft", cut: Cut, shines: bool) -> Edges:
