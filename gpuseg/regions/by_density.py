@@ -66,9 +66,8 @@ def blocks_of(picture: Picture, features: str, places: Sequence[HostArray]) -> I
         cells = Cells.sampled(picture, xp.concatenate([counts, means]), factors, MOST_BLOCKS, places)
         if len(cells.values) < FEWEST_BLOCKS:
             return
-        if (
-            features == "texture"
-        ):  # Its filters see the image mirrored beyond the border, which turns stripes.
+        # The filters see the image mirrored beyond its border, which turns slanted stripes.
+        if features == "texture":
             cells = cells.within_border()
         counts, moments = np.split(cells.both, [quantiser.count], 2)
         shares = counts / counts.sum(2, keepdims=True)

@@ -33,9 +33,8 @@ def is_obeyed(problem: Problem, mask: Array, is_crowd: bool = False) -> bool:
 
 def dice(picture: Picture, first: Array, second: Array) -> float:
     backend = picture.backend
-    (size, shared), (_, rest) = backend.to_host(
-        backend.moments(second.astype("float32")[None], first, picture.labels)
-    )[:, 0]
+    moments = backend.moments(second.astype("float32")[None], first, picture.labels)
+    (size, shared), (_, rest) = backend.to_host(moments)[:, 0]
     return float(2 * shared / (size + shared + rest))
 
 

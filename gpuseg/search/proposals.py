@@ -8,12 +8,7 @@ from ..models.contrast_fitting import ContrastFit
 from ..models.local_contrast import contrast_for, is_round_side
 from ..models.starts import shows_pattern
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
-from ..statistics.contrast import (
-    CONVINCING,
-    mottle_of_specks,
-    shows_broad_objects,
-    shows_sparse_marks,
-)
+from ..statistics.contrast import CONVINCING, mottle_of_specks, shows_broad_objects, shows_sparse_marks
 from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.moments import mean_difference
 from ..statistics.mottle import measure_mottle

@@ -106,10 +106,8 @@ def _strips(grid: Pixels, cells: Array) -> list[HostArray]:
     tile = tuple(
         max(length // count // pair // 2, 1) for length, pair in zip(lengths.tolist(), pairs, strict=True)
     )
-    ones = np.ones(len(pairs))
-    slopes = backend.edges(
-        pooled(grid, cells, pairs), coarse.labels, ones.tolist(), (1e-6 * ones).tolist(), None
-    )
+    no_noise = [1e-6] * len(pairs)
+    slopes = backend.edges(pooled(grid, cells, pairs), coarse.labels, [1] * len(pairs), no_noise, None)
     slopes *= slopes
     strength = backend.to_host(backend.pool(slopes, coarse.labels, tile)).sum(0)
     (high,) = np.nonzero(strength.ravel() >= np.sort(strength, axis=None)[-(count // 3) :][0])

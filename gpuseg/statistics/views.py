@@ -85,11 +85,9 @@ class View:
         if self.crowding or self.verdict().clarity > CLEAR:
             return None
         noise = gradient_noise(self.excerpt.pixels, self.sample, self.still, is_crowded=True)
-        crowd = (
-            self._crowd(int(self.profile.boundary.argmax()))
-            if 2 * noise.sum() < self.edges.noise.sum()
-            else None
-        )
+        if 2 * noise.sum() > self.edges.noise.sum():  # Most of it is white.
+            return None
+        crowd = self._crowd(int(self.profile.boundary.argmax()))
         if crowd is None or (crowding := crowd.significance(self.still)) <= 1:
             return None
         view = replace(self._judged_in(self.excerpt.pixels, noise), crowding=crowding)
