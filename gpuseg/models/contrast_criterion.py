@@ -12,7 +12,7 @@ from ..image.pixels import Pixels
 from ..statistics.excerpts import blurred, cells_of, pooled
 from ..statistics.light import Ground, Light, Lighting
 from ..statistics.trends import trend
-from ..statistics.views import despiked, measure_lattice
+from ..statistics.views import View, despiked, measure_lattice, view_of
 from .energy import Criterion, Evidence
 
 CORE_SHARE = 0.6
@@ -82,6 +82,10 @@ class ContrastCriterion(Criterion):
         return replace(
             self, edge_share=factor * self.edge_share, floor=factor * self.floor, usual=factor * self.usual
         )
+
+    def view(self, picture: Picture) -> View:
+        """In its mixture, and at its scale."""
+        return view_of(picture, self.mixture, self.cell)
 
     def light_on(self, lattice: Light) -> Light:
         """From an image's lattice, as it was measured."""

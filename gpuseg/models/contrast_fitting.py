@@ -112,7 +112,7 @@ def _by_brightness_instead(picture: Picture, view: View) -> ContrastFit | None:
 
 def _on_terraces(picture: Picture, plain: ContrastCriterion) -> ContrastFit | None:
     """If what a criterion outlines is one terrace of the ground, and the things on them convince."""
-    view = view_of(picture, plain.mixture, plain.cell)
+    view = plain.view(picture)
     if (steps := find_steps(view, _rest(view, plain), plain.floor, plain.sign)) is None:
         return None
     view = stepped_view(picture, view, steps)
@@ -146,7 +146,9 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         "patchy": HAZE_HANDICAP if shines else UNEVEN_HANDICAP,
     }
     merits = np.divide(scores, [handicaps[draft.criterion.lighting] for draft in drafts])
-    winner = np.argmax(np.where(_have_unseen_boundary(view, drafts, floors, scores), -np.inf, merits))
+    if view.excerpt.has_cuts:
+        merits[_have_unseen_boundary(view, drafts, floors, scores)] = -np.inf
+    winner = merits.argmax()
     profile, floor = profiles[winner], floors[winner]
     if rest := beyond_strongest(view, sign, cut, floor):
         return _fit_side(picture, rest, sign, is_named)
@@ -179,7 +181,7 @@ def _have_unseen_boundary(
     pairs = zip(drafts, floors, strict=True)
     areas = np.array([np.count_nonzero(_rest(view, draft.criterion) > floor) for draft, floor in pairs])
     least = areas[np.greater_equal(scores, min(TIE * max(scores), max(scores)))].min()
-    return view.excerpt.has_cuts & (areas > HANDICAP * least + BEYOND_CHANCE * math.sqrt(least + 1))
+    return areas > HANDICAP * least + BEYOND_CHANCE * math.sqrt(least + 1)
 
 
 def _evened_edges(view: View, usual: "_Draft", cut: Cut, shines: bool) -> Edges:

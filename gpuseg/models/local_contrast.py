@@ -6,7 +6,7 @@ from ..backends.protocol import Array
 from ..image.picture import Picture, measured_once
 from ..image.problem import Problem
 from ..statistics.sides import marks_against, obeying
-from ..statistics.views import MOST_SHARES, view_of
+from ..statistics.views import MOST_SHARES
 from .base import Model
 from .contrast_criterion import ContrastCriterion
 from .contrast_fitting import ContrastFit, fit_contrast
@@ -63,7 +63,7 @@ def _holds_border(picture: Picture, criterion: Criterion) -> bool:
 
 
 def is_round_side(picture: Picture, criterion: ContrastCriterion) -> bool:
-    view = view_of(picture, criterion.mixture, criterion.cell)
+    view = criterion.view(picture)
     return (view.as_crowd or view).round_side == criterion.sign
 
 

@@ -104,9 +104,10 @@ def find_levels(picture: Picture, count: int | None, places: Sequence[HostArray]
         wider = those_apart(level_cells(picture, matrix, 2 * side, places), count)
         best = max(best, Finding(wider, None), key=lambda each: len(each.clusters.centres))
     # Thin regions hold no cell of the usual width.
-    for narrow in (each for each in (2, 1) if each < side and len(best.clusters.centres) == 1):
-        found = those_apart(level_cells(picture, matrix, narrow, places), count)
-        best = max(best, Finding(found, None), key=lambda each: len(each.clusters.centres))
+    for narrow in 2, 1:
+        if narrow < side and len(best.clusters.centres) == 1:
+            found = those_apart(level_cells(picture, matrix, narrow, places), count)
+            best = Finding(found, None) if len(found.centres) > 1 else best
     for guess in _guesses(picture, matrix, side, places) if _leaves_structure(best.clusters) else ():
         first = groupings(guess.off_cells(cells), count or MOST_GUESSED)
         shading, found = refined(cells, max(first[1:], key=lambda each: each.separation))

@@ -1,5 +1,6 @@
 """The default: the models that could explain an image and its hints, and the choice among them."""
 
+from ..backends.protocol import Array
 from ..engine.settings import Settings
 from ..image.picture import Picture
 from ..image.problem import Problem
@@ -44,18 +45,23 @@ def choose_model(problem: Problem, settings: Settings, bounded: bool = False) ->
         draft = found.criterion.start(picture, 1)
         if not hints.promise_object and dice(picture, hints.init, draft) > SAME_OBJECT:
             return LocalContrast() if bounded else best_for_outline(problem, settings)
-        is_crowd = _is_crowd(picture, found)
-        # In a crowd the ground is all rims, which pass for clutter.
-        is_sure = confidence_in_contrast(found) > SURE and (found.clutter < MOST_CLUTTER or is_crowd)
-        if is_sure and is_obeyed(problem, draft, is_crowd):
+        if _stands_despite_hints(problem, found, draft):
             return Guided() if not bounded and outlines_a_part(problem, settings, draft) else LocalContrast()
     if bounded or grain(picture) >= WHITE_GRAIN or (found is None and _marks_a_pattern(problem, settings)):
         return Bhattacharyya(features=telling_features(picture))
     return Guided()
 
 
+def _stands_despite_hints(problem: Problem, found: ContrastFit, draft: Array) -> bool:
+    if confidence_in_contrast(found) <= SURE:
+        return False
+    is_crowd = _is_crowd(problem.picture, found)
+    # In a crowd the ground is all rims, which pass for clutter.
+    return (found.clutter < MOST_CLUTTER or is_crowd) and is_obeyed(problem, draft, is_crowd)
+
+
 def _is_crowd(picture: Picture, found: ContrastFit) -> bool:
-    view = view_of(picture, found.criterion.mixture, found.criterion.cell)
+    view = found.criterion.view(picture)
     are_many = view.cell * view.thickness(view.best_cut()) < IN_CROWD * picture.mean_side
     return are_many and is_round_side(picture, found.criterion)
 
@@ -109,7 +115,7 @@ def _brightness_candidate(problem: Problem, settings: Settings) -> ContrastFit |
 def _is_region_of_noise(picture: Picture, found: ContrastFit) -> bool:
     if found.is_speckled and found.is_evenly_lit and measure_mottle(picture).side == 1:
         return True
-    if view_of(picture, found.criterion.mixture, found.criterion.cell).as_crowd:
+    if found.criterion.view(picture).as_crowd:
         return False
     may_be_speckle = mottle_of_specks(picture, found.criterion.mixture).law.may_be_speckle
     return may_be_speckle and faint_region(picture) is not None

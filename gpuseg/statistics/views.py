@@ -87,7 +87,7 @@ class View:
         noise = gradient_noise(self.excerpt.pixels, self.sample, self.still, is_crowded=True)
         if 2 * noise.sum() > self.edges.noise.sum():  # Most of it is white.
             return None
-        crowd = self._crowd(int(self.profile.boundary.argmax()))
+        crowd = self._finest_crowd
         if crowd is None or (crowding := crowd.significance(self.still)) <= 1:
             return None
         view = replace(self._judged_in(self.excerpt.pixels, noise), crowding=crowding)
@@ -185,8 +185,13 @@ class View:
 
     @lazy
     def _labyrinth(self) -> float:
-        crowd = self._crowd(int(self.profile.boundary.argmax()))
+        crowd = self._finest_crowd
         return crowd.labyrinth(self.still) if crowd and not self.as_crowd else 0.0
+
+    @lazy
+    def _finest_crowd(self) -> Crowd | None:
+        """At the threshold that gives the longest boundary."""
+        return self._crowd(int(self.profile.boundary.argmax()))
 
     def _crowd(self, cut: int) -> Crowd | None:
         faces = self.profile.boundary[cut] / max(self.profile.values.counts.sum(), 1)

@@ -201,14 +201,8 @@ def test_small_packed_grains_are_two_regions():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_necks_between_grains_are_no_region(seed):
-    assert (
-        len(
-            gpuseg.partition(
-                blurred(packed((340, 380), 5, seed, gap=0), 1.1) + 0.03 * noise((340, 380), seed)
-            )
-        )
-        == 2
-    )
+    image = blurred(packed((340, 380), 5, seed, gap=0), 1.1) + 0.03 * noise((340, 380), seed)
+    assert len(gpuseg.partition(image)) == 2
 
 
 def test_a_rare_region_of_their_level_is_one():

@@ -62,9 +62,8 @@ def test_a_fit_and_dask_find_the_same_crowd():
 def test_lattices_and_lamellae_are_not_one_region(period):
     rows, columns = np.tensordot([[0.96, 0.28], [-0.28, 0.96]], np.indices((240, 260)), 1) % period
     for truth in np.hypot(rows - period / 2, columns - period / 2) < 0.35 * period, rows < period / 3:
-        assert (
-            dice(gpuseg.segment(seen(truth)).mask, truth) > 0.8
-        )  # The thinnest are narrower than their blur.
+        # The thinnest are narrower than their blur.
+        assert dice(gpuseg.segment(seen(truth)).mask, truth) > 0.8
 
 
 @pytest.mark.parametrize("seed", range(4))
