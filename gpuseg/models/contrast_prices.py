@@ -12,7 +12,7 @@ from ..statistics.views import View
 from .contrast_criterion import ContrastCriterion
 from .energy import Price, halving
 
-NOISE_PRICE = 2.0
+NOISE_PRICE = 3.0
 """In nats, as a log likelihood ratio would have it: this times the noise's variance over the contrast."""
 LEAST_PRICE = 0.05
 """Of the contrast, so that clean images are smoothed too."""

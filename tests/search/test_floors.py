@@ -159,6 +159,14 @@ def test_a_planted_fault_falls_under_it(constant, fault, scene, monkeypatch):
     assert score(scene) < FLOORS[scene]
 
 
+def test_noise_leaves_no_pits_in_thick_slices():
+    """One pit in a slice's face would take a whole slice off the depth."""
+    spacing, truth = (2, 0.5, 0.5), ball((64, 64, 64), (30, 32, 31), 17.3)[::4]
+    results = [gpuseg.segment(with_noise(truth, 1 / 3, seed), spacing=spacing) for seed in range(12)]
+    shortfalls = [ndimage.distance_transform_edt(truth, spacing).max() + each.phi.min() for each in results]
+    assert max(shortfalls) < min(spacing)
+
+
 def test_assorted_scenes():
     scores = []
     for seed in range(60):
