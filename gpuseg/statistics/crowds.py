@@ -14,6 +14,8 @@ LIKE_SPECKLE = 0.33
 """The roundness that speckle reaches, however it is displayed. Gaussian noise has none."""
 NOISE_TWO_LEVELS = {2: (0.31, 0.44), 3: (0.19, 0.44)}
 """What Gaussian noise shows once its contrast is evened out, and the most that speckle does."""
+SPECKLE_TWO_LEVELS = 0.2
+"""What speckle shows as it is, at the power that gathers it most, or where it saturates."""
 BY_CHANCE = 4
 """The roundness that Gaussian noise stays under, times the root of its independent values."""
 MEAN_BLUR, SPREAD_BLUR = 0.45, 0.7
@@ -57,11 +59,11 @@ class Crowd(NamedTuple):
         return math.hypot(max(two_levels, 0), roundness) / max(LIKE_SPECKLE, self.chance)
 
     def labyrinth(self, least_spread: float) -> float:
-        """Over 1 if the values gather at two levels beyond chance. Speckle does too, but has a round side."""
+        """Over 1 if the values gather at two levels, more than speckle's do and beyond chance."""
         (flat,) = self._on_host(self.stack - self.grid.blur(self.stack, self.width))
         if not np.nanstd(flat) > least_spread:
             return 0.0
-        return max(_two_levels(flat) - 2 * abs(_roundness(flat)), 0) / self.chance
+        return max(_two_levels(flat) - SPECKLE_TWO_LEVELS, 0) / self.chance
 
     def round_side(self) -> int | None:
         """1 if the bright side lies in round pieces, and -1 if the dark side does."""

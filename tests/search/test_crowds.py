@@ -81,6 +81,15 @@ def test_a_labyrinth_shows_through_coarse_noise(seed):
     assert dice(gpuseg.segment(image, foreground="bright").mask, truth) > 0.85
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("share", [0.33, 0.42])
+def test_pores_show_through_coarse_noise(share, seed):
+    field, noise = coarse_noise((300, 320), 3, seed), coarse_noise((300, 320), 1.3, seed + 9)
+    truth = field > np.quantile(field, 1 - share)
+    image = ndimage.gaussian_filter(truth * 1.0, 1) + 0.28 * noise / noise.std()
+    assert dice(gpuseg.segment(image, foreground="bright").mask, truth) > 0.85
+
+
 def test_a_net_is_the_object_although_its_meshes_are_round():
     truth = (np.indices((200, 240)) % 22 < 4).any(0)[2:, 8:]
     assert dice(gpuseg.segment(seen(truth)).mask, truth) > 0.9
