@@ -12,8 +12,8 @@ from ..statistics.views import View
 from .contrast_criterion import ContrastCriterion
 from .energy import Price, halving
 
-NOISE_PRICE = 3.0
-"""In nats, as a log likelihood ratio would have it: this times the noise's variance over the contrast."""
+NOISE_PRICE = 6.0
+"""In nats, for a face along each axis together. A nat is the noise's variance over the contrast."""
 LEAST_PRICE = 0.05
 """Of the contrast, so that clean images are smoothed too."""
 MOST_PRICE = 0.5
@@ -46,8 +46,9 @@ def boundary_prices(
         BIN_CENTRES - floor, (1 - criterion.edge_share) * BIN_CENTRES
     ).clip(0)
     most = MOST_PRICE * view.cell * gain / max(profile.boundary[profile.bin_of(floor)], 1)
-    price = min(max(NOISE_PRICE * noise**2 / contrast, LEAST_PRICE * contrast), most or floor)
-    faces = [1 / step for step, size in zip(image.spacing, image.shape, strict=True) if size > 1]
+    faces = [1 / step for step, size in zip(image.spacing, image.shape, strict=True) if size > 1] or [1]
+    against_noise = NOISE_PRICE * noise**2 / contrast / sum(faces)
+    price = min(max(against_noise, LEAST_PRICE * contrast), most or floor)
     # A lone pixel of noise must not be able to pay for its boundary.
     against_dust = (BEYOND_CHANCE * noise - floor) / (sum(faces) + math.hypot(*faces))
     return tuple(
