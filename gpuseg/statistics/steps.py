@@ -102,23 +102,25 @@ def _broad_and_rest(mask: HostArray, known: HostArray, reach: float) -> Zones | 
 
     if 2 * mask.sum() < LEAST_SHARE * known.sum():
         return None
+    at_border = mask & _is_near_border(known, radius_of(mask, NARROW))
+    if not at_border.any():
+        return None
     radius = radius_of(mask, reach)
     pieces = label(uniform_filter(2.0 * mask - known, 2 * radius + 1, mode="nearest") > 0)[0]
     broad = known & (pieces > 0)
     is_large = broad & (np.bincount(pieces.ravel(), known.ravel()) > LEAST_SHARE * known.sum())[pieces]
     if not is_large.any() or broad[known].all():
         return None
-    at_border = mask & (_depths(known) <= radius_of(mask, NARROW))
     return (broad, known & ~broad) if maximum_filter(is_large, radius)[at_border].any() else None
 
 
-def _depths(known: HostArray) -> HostArray:
-    """The fewest known points from each to an end of one of its lines. So a gap within is no border."""
-    before = [
-        (known.cumsum(axis), known.sum(axis, keepdims=True))
-        for axis in np.flatnonzero(np.greater(known.shape, 1))
-    ]
-    return np.asarray(np.min([np.minimum(count, 1 + total - count) for count, total in before], 0))
+def _is_near_border(known: HostArray, depth: int) -> HostArray:
+    """Within so many known points of an end of one of its lines. So a gap within is no border."""
+    near = np.zeros_like(known)
+    for axis in np.flatnonzero(np.greater(known.shape, 1)):
+        count = known.cumsum(axis, np.int32)
+        near |= (count <= depth) | (count > count.take([-1], axis) - depth)
+    return near
 
 
 def _plainest_ground(levels: HostArray, reach: float) -> tuple[int, HostArray]:
