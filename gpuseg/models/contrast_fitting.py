@@ -52,6 +52,7 @@ OTHER_SIDE = 0.7
 class ContrastFit:
     criterion: ContrastCriterion
     prices: tuple[Price, ...]
+    inertia: float
     agreement: float
     significance: float
     """As `View.significance`."""
@@ -163,9 +164,11 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     criterion, noise = replace(drafts[winner].criterion, floor=floor), white_noise(view, edges.noise)
     median = criterion.edge_share * typical_contrast(profile, criterion, 0.5)
     criterion = replace(criterion, usual=cut.height if cut.holds_parts else median)
+    prices, inertia = boundary_prices(view, profile, criterion, noise)
     return ContrastFit(
         criterion,
-        boundary_prices(view, profile, criterion, noise),
+        prices,
+        inertia,
         scores[winner],
         view.significance(sign if is_named else None),
         _clutter(view, criterion, noise) / typical_contrast(profile, criterion),

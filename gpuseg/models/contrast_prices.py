@@ -40,17 +40,21 @@ def typical_contrast(profile: Profile, criterion: ContrastCriterion, quantile: f
 
 def boundary_prices(
     view: View, profile: Profile, criterion: ContrastCriterion, noise: float
-) -> tuple[Price, ...]:
+) -> tuple[tuple[Price, ...], float]:
+    """And the `Energy.inertia`, which gives small objects back half of what a price against dust takes."""
     contrast, floor, image = typical_contrast(profile, criterion), criterion.floor, view.excerpt.image
     gain = profile.values.counts @ np.minimum(
         BIN_CENTRES - floor, (1 - criterion.edge_share) * BIN_CENTRES
     ).clip(0)
-    most = MOST_PRICE * view.cell * gain / max(profile.boundary[profile.bin_of(floor)], 1)
+    outline = max(profile.boundary[profile.bin_of(floor)], 1) / view.cell
+    most = MOST_PRICE * gain / outline
     faces = [1 / step for step, size in zip(image.spacing, image.shape, strict=True) if size > 1] or [1]
     against_noise = NOISE_PRICE * noise**2 / contrast / sum(faces)
     price = min(max(against_noise, LEAST_PRICE * contrast), most or floor)
     # A lone pixel of noise must not be able to pay for its boundary.
     against_dust = (BEYOND_CHANCE * noise - floor) / (sum(faces) + math.hypot(*faces))
-    return tuple(
+    prices = tuple(
         Price(cell, float(max(price, against_dust) if cell == 1 else price)) for cell in halving(view.cell)
     )
+    area = max(profile.values.counts @ (floor < BIN_CENTRES), 1)
+    return prices, float(np.clip((against_dust - most) * outline / area / 2, 0, floor))

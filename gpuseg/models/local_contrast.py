@@ -32,7 +32,7 @@ class LocalContrast(Model):
     def energy(self, problem: Problem, start: Array) -> Energy | None:
         if (found := contrast_for(problem)) is None:
             return None
-        return Energy(found.criterion, found.prices, starts_near=True)
+        return Energy(found.criterion, found.prices, inertia=found.inertia, starts_near=True)
 
 
 def contrast_for(problem: Problem) -> ContrastFit | None:

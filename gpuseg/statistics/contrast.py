@@ -12,6 +12,7 @@ from .measures import WHITE_GRAIN, grain, measure_steps, neighbours_agree
 from .mixtures import is_mostly_grey, joint_mixture, mixtures
 from .mottle import WIDEST, Law, Mottle, law_around, measure_mottle, mottle_at
 from .outliers import farthest_end
+from .tails import stands_out
 from .views import CLEAR, LEAST_SHARE, View, view_of
 
 CONVINCING = 0.7
@@ -30,6 +31,8 @@ FEWEST_CELLS = 16
 """Along the mean side, for a scale to be tried."""
 LONG_TAILS = 1.8
 """The mean squared step over the squared mean step: pi / 2 in Gaussian noise, and 2 in exponential."""
+IN_LONG_TAILS = 5
+"""The significance that edges need there."""
 MOSTLY_NOISE = 0.7
 """Of `grain`."""
 
@@ -60,7 +63,7 @@ def _best_of_views(picture: Picture, sign: int | None) -> View | None:
             if crowd and crowd.verdict(sign).agreement > CONVINCING:
                 clarity = crowd.verdict(sign).clarity  # Its edges only seemed faint beside one another.
             merit = agreement * min(clarity, CLEAR * HANDICAP)
-            if merit > HANDICAP * best_merit and view.significance(sign) > needed:
+            if merit > HANDICAP * best_merit and _is_beyond_noise(picture, view, sign, needed):
                 if _shows_only_speckle(picture, view, sign) or _is_slight_beside(picture, best, view, sign):
                     continue
                 best, best_merit = view, merit
@@ -70,6 +73,11 @@ def _best_of_views(picture: Picture, sign: int | None) -> View | None:
         if best is not None and best.verdict(sign).agreement > CONVINCING:
             break
     return best or _view_without_trend(picture, sign)
+
+
+def _is_beyond_noise(picture: Picture, view: View, sign: int | None, needed: float) -> bool:
+    """By its edges, or else by its heights."""
+    return view.significance(sign) > needed or (needed < IN_LONG_TAILS and stands_out(picture, view, sign))
 
 
 def _has_merged(finer: View | None, view: View, sign: int | None) -> bool:
@@ -179,8 +187,8 @@ def _needed_significance(picture: Picture, mixture: tuple[float, ...]) -> float:
         # Uneven light ties pixels together too, and would let the noise's own edges pass.
         if blocks.without_trend().dependence <= 1:
             return math.inf
-        return 1 if blocks.verdict.agreement > CONVINCING else 5
+        return 1 if blocks.verdict.agreement > CONVINCING else IN_LONG_TAILS
     if blocks.dependence > 1 or neighbours_agree(picture, mixture):
-        return 5 if has_long_tails else 1
+        return IN_LONG_TAILS if has_long_tails else 1
     # The pixels seem independent, but a few small objects escape those tests.
     return math.inf if has_long_tails else 2

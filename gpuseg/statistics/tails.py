@@ -1,0 +1,76 @@
+"""Small or thin things in noise. Their height shows in a tail of the values before their edges do."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+from ..backends.protocol import HostArray
+from ..image.picture import Picture, measured_once
+from ..image.pixels import Pixels
+from ..image.summaries import BIN_EDGES, Distribution
+from .agreement import CHANCE_PIXELS, LEAST_NOISE, smooth_and_sample
+from .light import NARROW, SCARCE, local_mean
+from .measures import BEYOND_CHANCE
+from .views import View, view_of
+
+DEPTHS = np.array([1, 2, 2.5, 3, 3.5, 4])
+"""In deviations of a Gaussian. The first gives the scale, and the tails are compared at the others."""
+SHARES = np.array([NormalDist().cdf(-depth) for depth in DEPTHS])
+MISFIT = 0.02
+"""Of each depth: what the histogram's bins and an uneven noise add to a tail."""
+
+
+def stands_out(picture: Picture, view: View, sign: int | None) -> bool:
+    """Whether a tail is longer than chance, and has grown from a finer scale. Averaging shortens a noise's."""
+    if view.cell == 1 or tail_of(view, sign) < 1:
+        return False
+    own, finer = (_tail_of_detail(picture, view.mixture, cell, sign) for cell in (view.cell, view.cell // 2))
+    return own > 1 and (own > finer or stands_out(picture, view_of(picture, view.mixture, view.cell // 2), sign))
+
+
+def tail_of(view: View, sign: int | None) -> float:
+    """A first look, which is over 1 for uneven light and skewed noise too."""
+    return _lopsidedness(view, view.profile.values, sign, 0.0)
+
+
+@measured_once
+def _tail_of_detail(picture: Picture, mixture: tuple[float, ...], cell: int, sign: int | None) -> float:
+    view = view_of(picture, mixture, cell)
+    grid, rest = view.excerpt.pixels, view.lattice.levels - view.trend
+    light = view.lattice.at(view.trend + (1 + SCARCE) * local_mean(rest, ~np.isnan(rest), NARROW))
+    detail = light.subtract(grid.backend, view.values, 1, view.excerpt.places)
+    smooth, sample = smooth_and_sample(grid, detail)
+    return _lopsidedness(view, _off_border(grid).distribution(smooth), sign, _skew_of_noise(*sample.pixels))
+
+
+def _off_border(grid: Pixels) -> Pixels:
+    """A blur leaves the cells there noisier. An axis of a few cells is all border."""
+    radii = [int(size > 8) for size in grid.shape]
+    shares = grid.backend.box_filter(grid.counted.astype("float32")[None], radii, 1)[0]
+    return grid.without(shares < 1 - 0.5 / 3 ** len(radii))
+
+
+def _skew_of_noise(plain: HostArray, smooth: HostArray) -> float:
+    """What the blur would leave of the plain values' skew, to which faint things add little."""
+    offsets, deviation = plain - plain.mean(), plain.std() + LEAST_NOISE
+    return float(4 / 3 * (offsets * offsets * offsets).mean() * smooth.std() / deviation**4)
+
+
+def _lopsidedness(view: View, values: Distribution, sign: int | None, skew: float) -> float:
+    """Over 1 if a tail exceeds the other by more than chance and that skew allow."""
+    below, profile = np.r_[0, values.counts.cumsum()], view.profile
+    # The longest boundary says how many cells one value of the noise takes.
+    faces = min(profile.boundary.max() / max(profile.values.counts.sum(), 1), 1 / 2)
+    independent = below[-1] * faces**view.excerpt.pixels.dimensions
+    centre, *ends = np.interp(np.r_[1 / 2, SHARES, 1 - SHARES] * below[-1], below, BIN_EDGES)
+    low, high = np.reshape(ends, (2, -1)) - centre
+    deviation = min(high[0], -low[0])
+    if independent < CHANCE_PIXELS or deviation < max(view.still / BEYOND_CHANCE, LEAST_NOISE):
+        return 0.0
+    # A quantile's standard error, and the first term of Cornish and Fisher on both tails.
+    error = np.hypot(np.sqrt(2 * math.pi * SHARES / independent) * np.exp(DEPTHS**2 / 2), MISFIT * DEPTHS)
+    sides = np.c_[[sign] if sign else [1, -1]]
+    excess = sides * (high + low) / deviation - np.maximum(sides * skew, 0) * DEPTHS**2 / 3
+    is_compared = (DEPTHS > 1) & (SHARES * below[-1] > 2)
+    return float((excess / error)[:, is_compared].max(initial=0)) / BEYOND_CHANCE
