@@ -17,16 +17,18 @@ from .views import View, view_of
 DEPTHS = np.array([1, 2, 2.5, 3, 3.5, 4])
 """In deviations of a Gaussian. The first gives the scale, and the tails are compared at the others."""
 SHARES = np.array([NormalDist().cdf(-depth) for depth in DEPTHS])
+KEPT = 2 / 3
+"""Of its length on a scale twice as fine, that a tail keeps. Averaging shortens a noise's more."""
 MISFIT = 0.02
 """Of each depth: what the histogram's bins and an uneven noise add to a tail."""
 
 
 def stands_out(picture: Picture, view: View, sign: int | None) -> bool:
-    """Whether a tail is longer than chance, and has grown from a finer scale. Averaging shortens a noise's."""
+    """Whether a tail is longer than chance, and has lasted from a finer scale."""
     if view.cell == 1 or tail_of(view, sign) < 1:
         return False
     own, finer = (_tail_of_detail(picture, view.mixture, cell, sign) for cell in (view.cell, view.cell // 2))
-    return own > 1 and (own > finer or stands_out(picture, view_of(picture, view.mixture, view.cell // 2), sign))
+    return own > 1 and (own > KEPT * finer or stands_out(picture, view_of(picture, view.mixture, view.cell // 2), sign))
 
 
 def tail_of(view: View, sign: int | None) -> float:
