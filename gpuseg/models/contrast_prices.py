@@ -57,4 +57,4 @@ def boundary_prices(
         Price(cell, float(max(price, against_dust) if cell == 1 else price)) for cell in halving(view.cell)
     )
     area = max(profile.values.counts @ (floor < BIN_CENTRES), 1)
-    return prices, float(np.clip((against_dust - most) * outline / area / 2, 0, floor))
+    return prices, float(max(against_dust - most, 0) * outline / area / 2)

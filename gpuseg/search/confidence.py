@@ -70,7 +70,9 @@ def verdict_of_force(picture: Picture, candidate: Candidate, fewest_cells: int =
     """The mask against the edges of its own force, at the scale of its own thickness."""
     backend, labels = picture.backend, picture.labels
     assert candidate.evidence is not None
-    cell = 1 << int(math.log2(max(min(candidate.thickness, picture.mean_side / fewest_cells), 1)))
+    # The edges of faint, small objects show only on the scale that their draft was made on.
+    scale = max(candidate.thickness, candidate.energy.prices[0].cell if candidate.energy.starts_near else 1)
+    cell = 1 << int(math.log2(max(min(scale, picture.mean_side / fewest_cells), 1)))
     factors, grid = picture.factors(cell), cells_of(picture, cell)
     pull = backend.pool(candidate.evidence.force, labels, factors, -1.0)
     inside = backend.pool(candidate.mask, labels, factors) > 0.5

@@ -25,15 +25,11 @@ MISFIT = 0.02
 
 def stands_out(picture: Picture, view: View, sign: int | None) -> bool:
     """Whether a tail is longer than chance, and has lasted from a finer scale."""
-    if view.cell == 1 or tail_of(view, sign) < 1:
+    # The first look costs nothing, but uneven light and skewed noise pass it too.
+    if view.cell == 1 or _lopsidedness(view, view.profile.values, sign, 0.0) < 1:
         return False
     own, finer = (_tail_of_detail(picture, view.mixture, cell, sign) for cell in (view.cell, view.cell // 2))
-    return own > 1 and (own > KEPT * finer or stands_out(picture, view_of(picture, view.mixture, view.cell // 2), sign))
-
-
-def tail_of(view: View, sign: int | None) -> float:
-    """A first look, which is over 1 for uneven light and skewed noise too."""
-    return _lopsidedness(view, view.profile.values, sign, 0.0)
+    return own > max(1, KEPT * finer)
 
 
 @measured_once
