@@ -53,9 +53,7 @@ class Level:
         unit = self.energy.unit(self.price, self.problem, evidence, self.mask)
         bias = self.prior
         if self.inertia:
-            toward_own_side = backend.xp.where(
-                self.cells, np.float32(-self.inertia), np.float32(self.inertia)
-            )
+            toward_own_side = self.cells * np.float32(-2 * self.inertia) + np.float32(self.inertia)
             bias = toward_own_side if bias is None else bias + toward_own_side
         # The force is pooled and not the image, since means of pixels all look Gaussian.
         force = backend.pool(evidence.force, labels, self.factors, self.gain, unit, bias)

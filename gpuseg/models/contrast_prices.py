@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..backends.protocol import HostArray
+from ..backends.protocol import Faces, HostArray
 from ..image.summaries import BIN_CENTRES, Sample
 from ..statistics.agreement import Profile, white_gains
 from ..statistics.measures import BEYOND_CHANCE
@@ -18,6 +18,8 @@ LEAST_PRICE = 0.05
 """Of the contrast, so that clean images are smoothed too."""
 MOST_PRICE = 0.5
 """Of what the objects gain for each face, so that the price cannot erase what the score has chosen."""
+REFUND = 0.4
+"""Of what the objects pay beyond that, against dust. With more, the dust of the draft would stay too."""
 MOST_CORRELATED = 1.25
 """The noise that is priced is at most this many mean steps between neighbours."""
 
@@ -41,7 +43,7 @@ def typical_contrast(profile: Profile, criterion: ContrastCriterion, quantile: f
 def boundary_prices(
     view: View, profile: Profile, criterion: ContrastCriterion, noise: float
 ) -> tuple[tuple[Price, ...], float]:
-    """And the `Energy.inertia`, which gives small objects back half of what a price against dust takes."""
+    """And the `Energy.inertia`, without which the price against dust would erase small objects."""
     contrast, floor, image = typical_contrast(profile, criterion), criterion.floor, view.excerpt.image
     gain = profile.values.counts @ np.minimum(
         BIN_CENTRES - floor, (1 - criterion.edge_share) * BIN_CENTRES
@@ -51,10 +53,12 @@ def boundary_prices(
     faces = [1 / step for step, size in zip(image.spacing, image.shape, strict=True) if size > 1] or [1]
     against_noise = NOISE_PRICE * noise**2 / contrast / sum(faces)
     price = min(max(against_noise, LEAST_PRICE * contrast), most or floor)
-    # A lone pixel of noise must not be able to pay for its boundary.
-    against_dust = (BEYOND_CHANCE * noise - floor) / (sum(faces) + math.hypot(*faces))
-    prices = tuple(
-        Price(cell, float(max(price, against_dust) if cell == 1 else price)) for cell in halving(view.cell)
-    )
+
+    def against_dust(cell: int) -> float:
+        """A lone cell of noise must not be able to pay for its boundary."""
+        reach = BEYOND_CHANCE * noise / math.sqrt(math.prod(image.factors(cell)))
+        return cell * (reach - floor) / Faces(faces).grip
+
+    prices = tuple(Price(cell, float(max(price, against_dust(cell)))) for cell in halving(view.cell))
     area = max(profile.values.counts @ (floor < BIN_CENTRES), 1)
-    return prices, float(max(against_dust - most, 0) * outline / area / 2)
+    return prices, float(REFUND * max(against_dust(1) - most, 0) * outline / area)

@@ -17,26 +17,26 @@ from .views import View, view_of
 DEPTHS = np.array([1, 2, 2.5, 3, 3.5, 4])
 """In deviations of a Gaussian. The first gives the scale, and the tails are compared at the others."""
 SHARES = np.array([NormalDist().cdf(-depth) for depth in DEPTHS])
-KEPT = 2 / 3
-"""Of its length on a scale twice as fine, that a tail keeps. Averaging shortens a noise's more."""
 MISFIT = 0.02
 """Of each depth: what the histogram's bins and an uneven noise add to a tail."""
+SPECKLE_SKEW = 16
+"""For each share by which its short tail falls short of a Gaussian's. Objects leave that tail alone."""
 
 
 def stands_out(picture: Picture, view: View, sign: int | None) -> bool:
-    """Whether a tail is longer than chance, and has lasted from a finer scale."""
-    # The first look costs nothing, but uneven light and skewed noise pass it too.
+    """Whether a tail is longer than chance, and half as long as on the finer scale. Noise wanes faster."""
+    # The first look costs nothing, but uneven light passes it too.
     if view.cell == 1 or _lopsidedness(view, view.profile.values, sign, 0.0) < 1:
         return False
     own, finer = (_tail_of_detail(picture, view.mixture, cell, sign) for cell in (view.cell, view.cell // 2))
-    return own > max(1, KEPT * finer)
+    return own > max(1, finer / 2)
 
 
 @measured_once
 def _tail_of_detail(picture: Picture, mixture: tuple[float, ...], cell: int, sign: int | None) -> float:
     view = view_of(picture, mixture, cell)
     grid, rest = view.excerpt.pixels, view.lattice.levels - view.trend
-    light = view.lattice.at(view.trend + (1 + SCARCE) * local_mean(rest, ~np.isnan(rest), NARROW))
+    light = view.lattice.at(view.trend + (1 + SCARCE) * local_mean(rest, ~np.isnan(rest), 2 * NARROW))
     detail = light.subtract(grid.backend, view.values, 1, view.excerpt.places)
     smooth, sample = smooth_and_sample(grid, detail)
     return _lopsidedness(view, _off_border(grid).distribution(smooth), sign, _skew_of_noise(*sample.pixels))
@@ -56,19 +56,25 @@ def _skew_of_noise(plain: HostArray, smooth: HostArray) -> float:
 
 
 def _lopsidedness(view: View, values: Distribution, sign: int | None, skew: float) -> float:
-    """Over 1 if a tail exceeds the other by more than chance and that skew allow."""
+    """Over 1 if a tail exceeds the other by more than chance and the noise's skew allow."""
     below, profile = np.r_[0, values.counts.cumsum()], view.profile
     # The longest boundary says how many cells one value of the noise takes.
     faces = min(profile.boundary.max() / max(profile.values.counts.sum(), 1), 1 / 2)
     independent = below[-1] * faces**view.excerpt.pixels.dimensions
     centre, *ends = np.interp(np.r_[1 / 2, SHARES, 1 - SHARES] * below[-1], below, BIN_EDGES)
-    low, high = np.reshape(ends, (2, -1)) - centre
-    deviation = min(high[0], -low[0])
+    tails = dict(zip((-1, 1), abs(np.reshape(ends, (2, -1)) - centre), strict=True))
+    deviation = min(tail[0] for tail in tails.values())
     if independent < CHANCE_PIXELS or deviation < max(view.still / BEYOND_CHANCE, LEAST_NOISE):
         return 0.0
-    # A quantile's standard error, and the first term of Cornish and Fisher on both tails.
+    # The first part is a quantile's standard error.
     error = np.hypot(np.sqrt(2 * math.pi * SHARES / independent) * np.exp(DEPTHS**2 / 2), MISFIT * DEPTHS)
-    sides = np.c_[[sign] if sign else [1, -1]]
-    excess = sides * (high + low) / deviation - np.maximum(sides * skew, 0) * DEPTHS**2 / 3
     is_compared = (DEPTHS > 1) & (SHARES * below[-1] > 2)
-    return float((excess / error)[:, is_compared].max(initial=0)) / BEYOND_CHANCE
+
+    def excess(side: int) -> float:
+        long, short = tails[side] / deviation, tails[-side] / deviation
+        shortfall = short[0] - (short[2] + error[2]) / DEPTHS[2]
+        # Cornish and Fisher's first term, on both tails.
+        allowed = max(side * skew, SPECKLE_SKEW * shortfall, 0) * DEPTHS**2 / 3
+        return float(((long - short - allowed) / error)[is_compared].max(initial=0))
+
+    return max(map(excess, [sign] if sign else tails)) / BEYOND_CHANCE

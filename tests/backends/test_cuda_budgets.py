@@ -36,7 +36,7 @@ BUDGETS = {
     "2D": (lambda: hinted(PLANE, None), 60, 12, 11),
     "2D, box": (lambda: hinted(PLANE, "box"), 81, 12, 14),
     "2D, seeds": (lambda: hinted(PLANE, "seeds"), 70, 14, 13),
-    "2D, init": (lambda: hinted(PLANE, "init"), 164, 18, 23),
+    "2D, init": (lambda: hinted(PLANE, "init"), 166, 18, 23),
     "3D": (lambda: hinted(VOLUME, None), 67, 13, 9),
     "3D, box": (lambda: hinted(VOLUME, "box"), 84, 12, 11),
     "3D, seeds": (lambda: hinted(VOLUME, "seeds"), 77, 15, 11),

@@ -33,6 +33,12 @@ class Stacked:
     def __and__(self, other: "Stacked") -> "Stacked":
         return Stacked(self.all & other.all)
 
+    def __add__(self, value: float) -> "Stacked":
+        return Stacked(self.all + value)
+
+    def __mul__(self, value: float) -> "Stacked":
+        return Stacked(self.all * value)
+
     def __gt__(self, value: float) -> "Stacked":
         return Stacked(self.all > value)
 
