@@ -18,7 +18,7 @@ LEAST_PRICE = 0.05
 """Of the contrast, so that clean images are smoothed too."""
 MOST_PRICE = 0.5
 """Of what the objects gain for each face, so that the price cannot erase what the score has chosen."""
-REFUND = 0.4
+REFUND = 0.5
 """Of what the objects pay beyond that, against dust. With more, the dust of the draft would stay too."""
 MOST_CORRELATED = 1.25
 """The noise that is priced is at most this many mean steps between neighbours."""

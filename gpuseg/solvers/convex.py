@@ -20,8 +20,8 @@ SCHEDULES = {
     (True, False): (60, 0.02, 5),
     (True, True): (30, 0.1, 3),
 }
-POLISHING, POLISHING_PACE = (10, 0.5, 1), 0.5
-"""The draft of a fixed force lacks only its dual. Until that has grown, long steps would follow the noise."""
+FIXED_TOLERANCE = 0.5
+"""Under a force that does not change, one round settles a boundary that moves by less than a cell."""
 SIGN_ROUNDS = 100
 MOST_EXTRA_STEPS = 16
 
@@ -64,18 +64,15 @@ class Convex:
             refines = task.starts_near or cell < task.cells[0]
             steps, tolerance, likely = SCHEDULES[task.follows_edges, refines]
             likely += refines and cell == 1
-            pace = 1.0
-            if task.starts_near and not task.refits and not task.follows_edges:
-                (steps, tolerance, likely), pace = POLISHING, POLISHING_PACE
+            if task.starts_near and not task.refits:
+                tolerance, likely = FIXED_TOLERANCE, 1
             tolerance = tolerance if self.tolerance is None else self.tolerance
             steps = self.steps or math.ceil(steps * effort)
-            stages.append(Stage(cell, ROUNDS, steps, tolerance, refines, likely, pace))
+            stages.append(Stage(cell, ROUNDS, steps, tolerance, refines, likely))
         return stages
 
-    def begin(
-        self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool, pace: float = 1.0
-    ) -> Front:
-        return _SignFront(grid, mask) if faces is None else _RelaxedFront(grid, mask, faces, refines, pace)
+    def begin(self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool) -> Front:
+        return _SignFront(grid, mask) if faces is None else _RelaxedFront(grid, mask, faces, refines)
 
 
 class _SignFront:
@@ -88,13 +85,13 @@ class _SignFront:
 
 
 class _RelaxedFront:
-    def __init__(self, grid: Pixels, mask: Array, faces: Faces, refines: bool, pace: float) -> None:
+    def __init__(self, grid: Pixels, mask: Array, faces: Faces, refines: bool) -> None:
         self.grid, self.mask, self.faces, self.strong = grid, mask, faces, STRONG_PULL if refines else None
-        self.balance = 2 * grid.dimensions * PRIMAL_STEP * pace
         self.relaxed: Relaxed | None = None
 
     def advance(self, force: Array, steps: int, rest: Rest | None = None) -> Array:
-        grid, stepping = self.grid, Stepping(steps, self.balance, self.strong)
+        grid = self.grid
+        stepping = Stepping(steps, 2 * grid.dimensions * PRIMAL_STEP, self.strong)
         self.mask, self.relaxed = grid.backend.primal_dual(
             self.mask, self.relaxed, force, self.faces, grid.labels, stepping, rest
         )

@@ -55,9 +55,7 @@ class LevelSet:
         cells = [2 * task.cells[0], *task.cells] if len(task.cells) > 1 else task.cells
         return [Stage(cell, self.rounds, self.steps, self.tolerance, cell < task.cells[0]) for cell in cells]
 
-    def begin(
-        self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool, pace: float = 1.0
-    ) -> Front:
+    def begin(self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool) -> Front:
         return _LevelSetFront(self, grid, mask, faces)
 
 

@@ -22,8 +22,6 @@ class Stage(NamedTuple):
     """Whether the mask is already about right, so that a solver may keep near its boundary."""
     likely_rounds: int = 0
     """How many a GPU may queue before it has read a tally, if the front heeds a `Rest`."""
-    pace: float = 1.0
-    """The length of the steps, as a share of the solver's usual."""
 
 
 class Task(NamedTuple):
@@ -60,7 +58,5 @@ class Solver(Protocol):
     def plan(self, task: Task) -> list[Stage]:
         """The solver's own schedule."""
 
-    def begin(
-        self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool, pace: float = 1.0
-    ) -> Front:
+    def begin(self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool) -> Front:
         """Set out from `mask`, which is about right if `refines`. Without `faces` the boundary is free."""
