@@ -15,9 +15,9 @@ from ..statistics.contrast import CONVINCING, FEWEST_CELLS, HANDICAP, SETTLED, b
 from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
-from ..statistics.measures import BEYOND_CHANCE
+from ..statistics.measures import BEYOND_CHANCE, WHITE_GRAIN, grain
 from ..statistics.mixtures import joint_mixture
-from ..statistics.remainders import beyond_strongest, crowd_beside
+from ..statistics.remainders import beyond_strongest, crowd_beside, fainter_beside
 from ..statistics.steps import find_steps, stepped_view
 from ..statistics.views import CLEAR, MOST_SHARES, PLAUSIBLE, View, view_of
 from .contrast_criterion import ContrastCriterion, Peaks, even_light
@@ -160,6 +160,12 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         coarser = view_of(picture, view.mixture, 2)
         if coarser.verdict().clarity > CLEAR:
             return _fit_side(picture, coarser, sign, is_named)
+    # Where the noise is less, what lies under the floor has edges to be judged by.
+    is_noisy = grain(picture) > WHITE_GRAIN and view is view_of(picture, view.mixture, view.cell)
+    if is_noisy and (rest := fainter_beside(view, sign, cut, floor)):
+        found = _fit_side(picture, rest, sign, is_named)
+        if found.criterion.floor < floor:
+            return found
 
     criterion, noise = replace(drafts[winner].criterion, floor=floor), white_noise(view, edges.noise)
     median = criterion.edge_share * typical_contrast(profile, criterion, 0.5)

@@ -6,6 +6,7 @@ from ..backends.protocol import HostArray
 from .agreement import DIMMEST
 from .contrast import CONVINCING
 from .cuts import Cut, thickest_object
+from .tails import tail_of
 from .trends import ROUNDS
 from .views import LEAST_SHARE, View
 
@@ -15,6 +16,8 @@ FAINTEST_KIN = 0.25
 """Of their height."""
 OUTNUMBER = 3
 """What debris dwarfs has so many times its outline."""
+PLAIN_TAIL = 1.5
+"""Of `tail_of`. The skirts of what was left out lengthen it a little."""
 SKIRT = 6
 """In cells: how far the blur of the lens and of the view spreads a strong thing."""
 
@@ -58,6 +61,14 @@ def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | No
             are_objects = _are_kin(view, rest, strong) or (sign > 0 and _are_dwarfed(view, rest, strong))
             return view if are_objects and rest.height < floor else None
     return None
+
+
+def fainter_beside(view: View, sign: int, cut: Cut, floor: float) -> View | None:
+    """Without the little that lies over the floor, if others still stand out by their height."""
+    if 1 - cut.ground_share > LEAST_SHARE:
+        return None
+    rest = _without_above(view, sign, cut.base + floor, view.edges.noise)
+    return rest if tail_of(rest, sign) > PLAIN_TAIL else None
 
 
 def crowd_beside(view: View, sign: int, cut: Cut) -> View | None:

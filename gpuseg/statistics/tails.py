@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from ..backends.protocol import HostArray
-from ..image.picture import Picture, measured_once
+from ..image.picture import Picture
 from ..image.pixels import Pixels
 from ..image.summaries import BIN_EDGES, Distribution
 from .agreement import CHANCE_PIXELS, LEAST_NOISE, smooth_and_sample
@@ -25,16 +25,17 @@ SPECKLE_SKEW = 16
 
 def stands_out(picture: Picture, view: View, sign: int | None) -> bool:
     """Whether a tail is longer than chance, and half as long as on the finer scale. Noise wanes faster."""
-    # The first look costs nothing, but uneven light passes it too.
-    if view.cell == 1 or _lopsidedness(view, view.profile.values, sign, 0.0) < 1:
+    if view.cell == 1:
         return False
-    own, finer = (_tail_of_detail(picture, view.mixture, cell, sign) for cell in (view.cell, view.cell // 2))
-    return own > max(1, finer / 2)
+    own = tail_of(view, sign)
+    return own > 1 and 2 * own > tail_of(view_of(picture, view.mixture, view.cell // 2), sign)
 
 
-@measured_once
-def _tail_of_detail(picture: Picture, mixture: tuple[float, ...], cell: int, sign: int | None) -> float:
-    view = view_of(picture, mixture, cell)
+def tail_of(view: View, sign: int | None) -> float:
+    """Over 1 if that of the view's detail is longer than noise could make it."""
+    # The first look costs nothing, but uneven light passes it too.
+    if (first := _lopsidedness(view, view.profile.values, sign, 0.0)) < 1:
+        return first
     grid, rest = view.excerpt.pixels, view.lattice.levels - view.trend
     light = view.lattice.at(view.trend + (1 + SCARCE) * local_mean(rest, ~np.isnan(rest), 2 * NARROW))
     detail = light.subtract(grid.backend, view.values, 1, view.excerpt.places)

@@ -70,3 +70,11 @@ def test_the_long_tail_of_a_noise_is_no_object(name, shape):
     light = 1 + np.indices(shape)[-1] / shape[-1]
     for seed in range(4):
         assert not gpuseg.segment(NOISES[name](np.random.default_rng(seed), light)).mask.any()
+
+
+def test_faint_spots_are_found_beside_a_few_clear_ones():
+    truth = spots((300, 320), radius=4.5)
+    heights = np.where(np.indices(truth.shape)[0] < 29, 3.0, 1.0)
+    for seed in range(3):
+        image = with_noise(ndimage.gaussian_filter(truth * heights, 0.8), 1.1, seed)
+        assert dice(gpuseg.segment(image).mask, truth) > 0.55  # The clear ones alone give 0.2.
