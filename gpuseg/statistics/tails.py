@@ -9,7 +9,7 @@ from ..backends.protocol import HostArray
 from ..image.picture import Picture
 from ..image.pixels import Pixels
 from ..image.summaries import BIN_EDGES, Distribution
-from .agreement import CHANCE_PIXELS, LEAST_NOISE, smooth_and_sample
+from .agreement import LEAST_NOISE, smooth_and_sample
 from .light import NARROW, SCARCE, local_mean
 from .measures import BEYOND_CHANCE
 from .views import View, view_of
@@ -65,7 +65,7 @@ def _lopsidedness(view: View, values: Distribution, sign: int | None, skew: floa
     centre, *ends = np.interp(np.r_[1 / 2, SHARES, 1 - SHARES] * below[-1], below, BIN_EDGES)
     tails = dict(zip((-1, 1), abs(np.reshape(ends, (2, -1)) - centre), strict=True))
     deviation = min(tail[0] for tail in tails.values())
-    if independent < CHANCE_PIXELS or deviation < max(view.still / BEYOND_CHANCE, LEAST_NOISE):
+    if independent * SHARES[1] < 2 or deviation < max(view.still / BEYOND_CHANCE, LEAST_NOISE):
         return 0.0
     # The first part is a quantile's standard error.
     error = np.hypot(np.sqrt(2 * math.pi * SHARES / independent) * np.exp(DEPTHS**2 / 2), MISFIT * DEPTHS)
