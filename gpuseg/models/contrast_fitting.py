@@ -154,15 +154,19 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     if rest := beyond_strongest(view, sign, cut, floor):
         return _fit_side(picture, rest, sign, is_named)
     # A coarser view would bring back the trend, the steps or the debris that this one has left out.
-    is_plain = view is view_of(picture, view.mixture, 1)
-    if is_plain and floor < DIMMEST * edges.noise.mean() and picture.mean_side >= 2 * FEWEST_CELLS:
+    is_plain = view is view_of(picture, view.mixture, view.cell)
+    if (
+        is_plain
+        and view.cell == 1
+        and floor < DIMMEST * edges.noise.mean()
+        and picture.mean_side >= 2 * FEWEST_CELLS
+    ):
         # The scale was chosen for the clearest objects, and the dimmest need a coarser one.
         coarser = view_of(picture, view.mixture, 2)
         if coarser.verdict().clarity > CLEAR:
             return _fit_side(picture, coarser, sign, is_named)
     # Where the noise is less, what lies under the floor has edges to be judged by.
-    is_noisy = grain(picture) > WHITE_GRAIN and view is view_of(picture, view.mixture, view.cell)
-    if is_noisy and (rest := fainter_beside(view, sign, cut, floor)):
+    if is_plain and grain(picture) > WHITE_GRAIN and (rest := fainter_beside(view, sign, cut, floor)):
         found = _fit_side(picture, rest, sign, is_named)
         if found.criterion.floor < floor:
             return found

@@ -41,7 +41,7 @@ class Excerpt:
     def of(self, values: Array) -> Array:
         """The same part of another float32 array."""
         cells = pooled(self.image, values, self.factors)
-        if cells.shape == self.pixels.shape:
+        if not self.has_cuts:
             return cells
         return self.image.backend.pick(cells, self.image.pooled(self.factors).labels, self.kept)[0]
 

@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from ..backends.protocol import HostArray
-from ..image.picture import Picture
+from ..image.picture import Picture, measured_once
 from ..image.pixels import Pixels
 from ..image.summaries import BIN_EDGES, Distribution
 from .agreement import LEAST_NOISE, smooth_and_sample
@@ -27,8 +27,13 @@ def stands_out(picture: Picture, view: View, sign: int | None) -> bool:
     """Whether a tail is longer than chance, and half as long as on the finer scale. Noise wanes faster."""
     if view.cell == 1:
         return False
-    own = tail_of(view, sign)
-    return own > 1 and 2 * own > tail_of(view_of(picture, view.mixture, view.cell // 2), sign)
+    own = _tail_on_scale(picture, view.mixture, view.cell, sign)
+    return own > 1 and 2 * own > _tail_on_scale(picture, view.mixture, view.cell // 2, sign)
+
+
+@measured_once
+def _tail_on_scale(picture: Picture, mixture: tuple[float, ...], cell: int, sign: int | None) -> float:
+    return tail_of(view_of(picture, mixture, cell), sign)
 
 
 def tail_of(view: View, sign: int | None) -> float:
@@ -58,9 +63,9 @@ def _skew_of_noise(plain: HostArray, smooth: HostArray) -> float:
 
 def _lopsidedness(view: View, values: Distribution, sign: int | None, skew: float) -> float:
     """Over 1 if a tail exceeds the other by more than chance and the noise's skew allow."""
-    below, profile = np.r_[0, values.counts.cumsum()], view.profile
+    below = np.r_[0, values.counts.cumsum()]
     # The longest boundary says how many cells one value of the noise takes.
-    faces = min(profile.boundary.max() / max(profile.values.counts.sum(), 1), 1 / 2)
+    faces = min(view.faces_at(int(view.profile.boundary.argmax())), 1 / 2)
     independent = below[-1] * faces**view.excerpt.pixels.dimensions
     centre, *ends = np.interp(np.r_[1 / 2, SHARES, 1 - SHARES] * below[-1], below, BIN_EDGES)
     tails = dict(zip((-1, 1), abs(np.reshape(ends, (2, -1)) - centre), strict=True))

@@ -118,11 +118,13 @@ class View:
         counts = self.profile.values.counts
         return float(min(counts[:cut].sum(), counts[cut:].sum()) / max(self.profile.boundary[cut], 1))
 
+    def faces_at(self, cut: int) -> float:
+        """Its boundary for each cell."""
+        return float(self.profile.boundary[cut] / max(self.profile.values.counts.sum(), 1))
+
     def outline(self, sign: int | None) -> float:
         """The best cut's boundary for each pixel."""
-        return float(
-            self.profile.boundary[self.best_cut(sign)] / self.profile.values.counts.sum() / self.cell
-        )
+        return self.faces_at(self.best_cut(sign)) / self.cell
 
     def area(self, sign: int | None) -> float:
         """Of the best cut's smaller side, in pixels."""
@@ -194,8 +196,7 @@ class View:
         return self._crowd(int(self.profile.boundary.argmax()))
 
     def _crowd(self, cut: int) -> Crowd | None:
-        faces = self.profile.boundary[cut] / max(self.profile.values.counts.sum(), 1)
-        return Crowd.of(self.excerpt.pixels, self.smooth, float(faces))
+        return Crowd.of(self.excerpt.pixels, self.smooth, self.faces_at(cut))
 
 
 @measured_once
