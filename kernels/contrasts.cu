@@ -17,21 +17,6 @@ __global__ void blur(const float* values, const Byte* labels, float* smooth, Sha
     map_boxes(shape, labels, smooth, [&](const auto& box) { return blurred<D>(box, values, beside); });
 }
 
-// `places` holds those of each axis in turn.
-template <int D>
-__global__ void flatten(const float* values, const float* lattice, const float* places, float* flat,
-                        Shape<D> shape, Shape<D> lattice_shape, float gain) {
-    select_image(shape.size(), values, flat);
-    select_image(lattice_shape.size(), lattice);
-    select_image(shape.sum(), places);
-    for_each_point(shape, [&](Index i, Point<D> point) {
-        PerAxis<D> place;
-        const float* along = places;
-        for (int axis = 0; axis < D; along += shape[axis++]) place[axis] = along[point[axis]];
-        flat[i] = gain * values[i] - interpolated(lattice, lattice_shape, place);
-    });
-}
-
 // As in protocol/contrasts.py.
 constexpr float LEAST_PEAK_WEIGHT = 1e-9f, LEAST_GROUND = 0.17f, CREST_FADE = 0.4f;
 

@@ -71,20 +71,6 @@ PORTABLE float blurred(const AnyBox& box, const float* values, PerAxis<D> beside
     return own + fold_box<D>(box, pull, weigh);
 }
 
-// Linear along each axis, and continued beyond the ends.
-template <int AXIS = 0, int D>
-PORTABLE float interpolated(const float* lattice, Shape<D> shape, PerAxis<D> place, int start = 0) {
-    if constexpr (AXIS == D) {
-        return lattice[start];
-    } else {
-        const int last = int(shape[AXIS]) - 1, before = clamp(int(place[AXIS]), 0, greater(last - 1, 0));
-        const int stride = int(shape.stride(AXIS)), after = lesser(before + 1, last);
-        const float low = interpolated<AXIS + 1>(lattice, shape, place, start + before * stride);
-        const float high = interpolated<AXIS + 1>(lattice, shape, place, start + after * stride);
-        return low + (place[AXIS] - float(before)) * (high - low);
-    }
-}
-
 // A pixel stands in for a neighbour that it lacks.
 template <int D>
 PORTABLE PerAxis<D> central_differences(Pixel<D> pixel, const float* values, const Byte* labels) {

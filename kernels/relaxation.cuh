@@ -4,7 +4,7 @@
 #include "grids.cuh"
 
 constexpr float LEAST_WEIGHT = 1e-6f;
-constexpr int TILE = 4;  // As in protocol.py.
+constexpr int TILE = 4, CLOSE_TILE = 2;  // As in protocol/solvers.py.
 
 // The dual of a pixel's faces matters only if one of them touches a free pixel.
 template <int D>

@@ -43,7 +43,7 @@ class Level:
         self.start = self.mask = mask
         self.rest: Rest | None = None
         self.cells = backend.pool(mask, labels, factors) > 0.5 if self.is_coarse else mask
-        self.front = settings.solver.begin(grid, self.cells, self.faces if smooth else None, stage.refines)
+        self.front = settings.solver.begin(grid, self.cells, self.faces if smooth else None, stage)
 
     def advance(self, evidence: Evidence) -> Array:
         """Move `mask` on, under the `evidence` that it gave. The tally stays on the backend."""

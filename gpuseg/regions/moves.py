@@ -9,8 +9,7 @@ from typing import NamedTuple
 from ..backends.protocol import Array, Backend, Faces
 from ..image.pixels import Pixels
 from ..models.energy import halving
-from ..solvers import Convex
-from ..solvers.convex import STRONG_PULL
+from ..solvers.convex import STRONG_PULL, RelaxedFront
 
 
 class _Plan(NamedTuple):
@@ -69,5 +68,5 @@ def _fused(grid: Pixels, costs: Array, regions: Array, rivals: Array, cell: int,
     backend, weights = grid.backend, [cell / step for step in grid.spacing]
     force, shares, labels, held = backend.fusion(costs, regions, rivals, grid.labels, weights)
     bound = Pixels(backend, labels, grid.spacing, grid.complete)
-    taken = Convex().begin(bound, held, Faces(weights, shares), refines=False).advance(force, steps)
+    taken = RelaxedFront(bound, held, Faces(weights, shares)).advance(force, steps)
     return regions + (taken != held) * (rivals - regions)

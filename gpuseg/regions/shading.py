@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
-from ..statistics.quantisers import UNTHREADED_PRODUCTS
 from .cells import Cells, terms_at
 from .clusters import Clusters
 
@@ -16,6 +15,8 @@ ROUNDS = 4
 BIWEIGHT = 6
 """In median misfits: the usual width of Tukey's biweight."""
 RIDGE = 1e-4
+UNTHREADED_PRODUCTS = 1 << 17
+"""For a larger product OpenBLAS may wake its threads, which then spin on the cores that kernels need."""
 
 
 class Shading(NamedTuple):

@@ -64,15 +64,19 @@ class Convex:
             refines = task.starts_near or cell < task.cells[0]
             steps, tolerance, likely = SCHEDULES[task.follows_edges, refines]
             likely += refines and cell == 1
-            if task.starts_near and not task.refits:
+            if is_close := task.starts_near and not task.refits:
                 tolerance, likely = FIXED_TOLERANCE, 1
             tolerance = tolerance if self.tolerance is None else self.tolerance
             steps = self.steps or math.ceil(steps * effort)
-            stages.append(Stage(cell, ROUNDS, steps, tolerance, refines, likely))
+            stages.append(Stage(cell, ROUNDS, steps, tolerance, refines, likely, is_close))
         return stages
 
-    def begin(self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool) -> Front:
-        return _SignFront(grid, mask) if faces is None else _RelaxedFront(grid, mask, faces, refines)
+    def begin(self, grid: Pixels, mask: Array, faces: Faces | None, stage: Stage) -> Front:
+        return (
+            _SignFront(grid, mask)
+            if faces is None
+            else RelaxedFront(grid, mask, faces, stage.refines, stage.is_close)
+        )
 
 
 class _SignFront:
@@ -84,14 +88,17 @@ class _SignFront:
         return self.mask
 
 
-class _RelaxedFront:
-    def __init__(self, grid: Pixels, mask: Array, faces: Faces, refines: bool) -> None:
+class RelaxedFront:
+    def __init__(
+        self, grid: Pixels, mask: Array, faces: Faces, refines: bool = False, is_close: bool = False
+    ) -> None:
         self.grid, self.mask, self.faces, self.strong = grid, mask, faces, STRONG_PULL if refines else None
+        self.is_close = is_close
         self.relaxed: Relaxed | None = None
 
     def advance(self, force: Array, steps: int, rest: Rest | None = None) -> Array:
         grid = self.grid
-        stepping = Stepping(steps, 2 * grid.dimensions * PRIMAL_STEP, self.strong)
+        stepping = Stepping(steps, 2 * grid.dimensions * PRIMAL_STEP, self.strong, self.is_close)
         self.mask, self.relaxed = grid.backend.primal_dual(
             self.mask, self.relaxed, force, self.faces, grid.labels, stepping, rest
         )

@@ -55,7 +55,7 @@ class LevelSet:
         cells = [2 * task.cells[0], *task.cells] if len(task.cells) > 1 else task.cells
         return [Stage(cell, self.rounds, self.steps, self.tolerance, cell < task.cells[0]) for cell in cells]
 
-    def begin(self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool) -> Front:
+    def begin(self, grid: Pixels, mask: Array, faces: Faces | None, stage: Stage) -> Front:
         return _LevelSetFront(self, grid, mask, faces)
 
 

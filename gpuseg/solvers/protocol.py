@@ -22,6 +22,8 @@ class Stage(NamedTuple):
     """Whether the mask is already about right, so that a solver may keep near its boundary."""
     likely_rounds: int = 0
     """How many a GPU may queue before it has read a tally, if the front heeds a `Rest`."""
+    is_close: bool = False
+    """Whether a mask that it refines is right to a cell or two."""
 
 
 class Task(NamedTuple):
@@ -58,5 +60,5 @@ class Solver(Protocol):
     def plan(self, task: Task) -> list[Stage]:
         """The solver's own schedule."""
 
-    def begin(self, grid: Pixels, mask: Array, faces: Faces | None, refines: bool) -> Front:
-        """Set out from `mask`, which is about right if `refines`. Without `faces` the boundary is free."""
+    def begin(self, grid: Pixels, mask: Array, faces: Faces | None, stage: Stage) -> Front:
+        """Set out from `mask`. Without `faces` the boundary is free."""

@@ -4,14 +4,15 @@
 
 template <int D>
 __global__ void stir_tiles(const bool* mask, const float* force, const Byte* labels, Byte* astir,
-                           Byte* confined, Shape<D> shape, float strong, float grip) {
-    const Tiling<D> tiling(shape, Shape<D>::cube(TILE));
+                           Byte* confined, Shape<D> shape, float strong, float grip, bool is_close) {
+    const int side = is_close ? CLOSE_TILE : TILE;
+    const Tiling<D> tiling(shape, Shape<D>::cube(side));
     select_image(shape.size(), mask, force, labels, confined);
     select_image(tiling.cells.size(), astir);
     const Index across = tiling.cells[D - 1];
-    const Buffer<Byte> columns(across * TILE);
+    const Buffer<Byte> columns(across * side);
     for_each_cell_group(tiling, 1, [&](int, const CellGroup<D>& tiles) {
-        memset(columns, 0, across * TILE);
+        memset(columns, 0, across * side);
         tiles.for_each_row([&](Index start) {
             Row<D>(shape, start).for_each([&](Pixel<D> pixel, Index x) {
                 columns[x] |= is_astir(pixel, mask, force, labels, strong);
@@ -22,17 +23,20 @@ __global__ void stir_tiles(const bool* mask, const float* force, const Byte* lab
                 confined[i] = is_firm(item(mask, i), force[i], grip) ? bound : label;
             }
         });
-        INDEPENDENT for (Index tile = 0; tile < across; ++tile) {
-            Byte stirs = 0;
-            for (int x = 0; x < TILE; ++x) stirs |= columns[tile * TILE + x];
-            astir[tiles.first + tile] = stirs;
-        }
+        specialise<CLOSE_TILE, TILE>(side, [&](int known) {
+            INDEPENDENT for (Index tile = 0; tile < across; ++tile) {
+                Byte stirs = 0;
+                for (int x = 0; x < known; ++x) stirs |= columns[tile * known + x];
+                astir[tiles.first + tile] = stirs;
+            }
+        });
     });
 }
 
 template <int D>
-__global__ void bind_calm_tiles(const bool* mask, const Byte* astir, Byte* confined, Shape<D> shape) {
-    const Tiling<D> tiling(shape, Shape<D>::cube(TILE));
+__global__ void bind_calm_tiles(const bool* mask, const Byte* astir, Byte* confined, Shape<D> shape,
+                                bool is_close) {
+    const Tiling<D> tiling(shape, Shape<D>::cube(is_close ? CLOSE_TILE : TILE));
     select_image(shape.size(), mask, confined);
     select_image(tiling.cells.size(), astir);
     const Index across = tiling.cells[D - 1];

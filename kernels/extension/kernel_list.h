@@ -4,7 +4,7 @@
 PLAIN(plant_roots), FOR_AXES(unite_neighbours), PLAIN(point_at_roots),
 PLAIN(mark_touched), PLAIN(keep_marked),
 // contrasts.cu
-FOR_AXES(despike), FOR_AXES(blur), FOR_AXES(flatten), FOR_AXES(peak_sums), FOR_AXES(peak_threshold),
+FOR_AXES(despike), FOR_AXES(blur), FOR_AXES(peak_sums), FOR_AXES(peak_threshold),
 FOR_AXES(edges), FOR_AXES(profile_terms), PLAIN(add_profile), PLAIN(float_histogram),
 // densities.cu
 PLAIN(quantise), PLAIN(nearest_word), FOR_AXES(update_histograms), FOR_AXES(block_histograms), PLAIN(speeds),
@@ -38,6 +38,8 @@ FOR_AXES(find_rim), FOR_AXES(level_rim),
 PLAIN(box_passes), PLAIN(narrow_box_passes),
 // cpu/distances.cu
 PLAIN(scan_distances), PLAIN(spread_distances),
+// cpu/lattices.cu
+FOR_AXES(flatten),
 // cpu/relaxation.cu
 FOR_AXES(primal_dual),
 // cpu/sums.cu

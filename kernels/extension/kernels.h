@@ -44,6 +44,7 @@ namespace {
 #include "../windows.cu"
 #include "../cpu/boxes.cu"
 #include "../cpu/distances.cu"
+#include "../cpu/lattices.cu"
 #include "../cpu/relaxation.cu"
 #include "../cpu/sums.cu"
 #include "../cpu/tiles.cu"

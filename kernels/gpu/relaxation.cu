@@ -139,7 +139,7 @@ template <int D>
 __global__ void list_patches(const bool* mask, const float* force, const Byte* labels,
                              const double* last_tally, bool* moved, float* relaxed, Byte* notes,
                              Index* active, Index* scratch, Shape<D> shape, float strong, float grip,
-                             double tolerance, bool is_fresh) {
+                             bool is_close, double tolerance, bool is_fresh) {
     const Index size = shape.size(), patches = PixelPatch<D>::layout(shape).size();
     select_image(size, mask, force, labels, moved);
     select_image(TALLY_TERMS, last_tally);
@@ -154,7 +154,7 @@ __global__ void list_patches(const bool* mask, const float* force, const Byte* l
 
     Phases phases(scratch);
     if (strong < infinity()) {
-        confine(phases, mask, force, labels, notes, notes + size, shape, strong, grip);
+        confine(phases, mask, force, labels, notes, notes + size, shape, strong, grip, is_close);
         labels = notes + size;
     }
     phases.run(patches, [&](Index number) {

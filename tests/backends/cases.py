@@ -106,6 +106,10 @@ class Scene:
     def relaxation(self, labels, shares, steps, rest=None):
         return self.mask, self.force, Faces(self.spacing, shares), labels, Stepping(steps, 1.4), rest
 
+    def confinement(self, is_close):
+        faces = Faces((0.3, 0.2, 0.4)[: len(self.shape)])
+        return self.corner(), self.force, faces, self.labels, Stepping(2, 1.4, 1.3, is_close)
+
     def rest(self, changed):
         return Rest(np.array(Tally(changed, 9, 9, 9, boundary=40, energy=9, fingerprint=9), float), 0.1)
 
@@ -218,13 +222,8 @@ CASES = {
     "primal_dual": lambda s: s.relaxation(s.labels, s.shares, 3, s.rest(changed=5)),
     "primal_dual-at rest": lambda s: s.relaxation(s.labels, None, 3, s.rest(changed=4)),
     "primal_dual-band": lambda s: s.relaxation(s.band(), None, 11 if len(s.shape) == 2 else 2),
-    "primal_dual-confined": lambda s: (
-        s.corner(),
-        s.force,
-        Faces((0.3, 0.2, 0.4)[: len(s.shape)]),
-        s.labels,
-        Stepping(2, 1.4, 1.3),
-    ),
+    "primal_dual-confined": lambda s: s.confinement(is_close=False),
+    "primal_dual-close": lambda s: s.confinement(is_close=True),
     "tally": lambda s: (s.mask, s.speckle(0.5), s.force, Faces(s.spacing, s.shares), s.labels),
     "tally-no force": lambda s: (
         s.mask,

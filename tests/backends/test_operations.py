@@ -71,7 +71,7 @@ def test_pixels_leave_the_band_and_come_back(compiled_backend, shape):
 def test_binding_firm_pixels_changes_nothing(shape):
     scene, free = Scene(shape), np.zeros(shape, np.uint8)
     mask, force, faces = scene.speckle(0.5), 6 * scene.force, Faces(scene.spacing)
-    assert 0.03 < (confine(mask, force, free, 0, faces.grip) != free).mean() < 0.5
+    assert 0.03 < (confine(mask, force, free, Stepping(1, 1, 0), faces.grip) != free).mean() < 0.5
     plain, bound = (
         reference.primal_dual(mask, None, force, faces, free, Stepping(30, 1.4, strong))[1][0]
         for strong in (None, 0)

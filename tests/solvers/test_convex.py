@@ -5,6 +5,7 @@ from scipy import optimize
 import gpuseg
 from gpuseg.backends.protocol import Faces
 from gpuseg.image.pixels import Pixels
+from gpuseg.solvers.convex import RelaxedFront
 from tests.backends.cases import u_and_dual
 from tests.support import ball, dice, with_noise
 
@@ -28,7 +29,7 @@ def test_reaches_the_energy_that_an_independent_optimiser_finds(backend, shape, 
             bounds=[(0, 1)] * force.size,
         ).x
     grid = Pixels(backend, backend.asarray(np.zeros(shape, np.uint8)), (1.0,) * len(shape), True)
-    front = gpuseg.Convex().begin(grid, backend.asarray(np.zeros(shape, bool)), Faces(weights), False)
+    front = RelaxedFront(grid, backend.asarray(np.zeros(shape, bool)), Faces(weights))
 
     front.advance(backend.asarray(force), 600)
 

@@ -1,4 +1,4 @@
-"""Launches of contrasts.cu."""
+"""Launches of contrasts.cu and lattices.cu."""
 
 import math
 from collections.abc import Sequence

@@ -36,9 +36,8 @@ class RelaxationKernels(Family):
         (state, spare, notes, active), scratch = relaxed, self._scratch(mask)
         strong, threads = math.inf if stepping.strong is None else stepping.strong, patches * THREADS
         arrays = mask, force, labels, tally, moved, state, notes, active, scratch
-        self.launch(
-            "list_patches", *arrays, mask.shape, strong, faces.grip, tolerance, is_fresh, threads=threads
-        )
+        confinement = strong, faces.grip, stepping.is_close
+        self.launch("list_patches", *arrays, mask.shape, *confinement, tolerance, is_fresh, threads=threads)
         arrays = force, faces.shares, labels, notes, active, moved, state, spare, scratch
         settings = mask.shape, faces.weights, stepping.steps, stepping.balance, strong < math.inf
         self.launch("primal_dual", *arrays, *settings, threads=threads)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..compiled.family import ONE_BLOCK, Family, Lines, moment_layout, reducing_threads
-from ..protocol import TILE, Array, Faces, Relaxed, Rest, Stepping, Tally, cell_shape
+from ..protocol import Array, Faces, Relaxed, Rest, Stepping, Tally, cell_shape
 
 PACKET = 8  # As in cpu/packets.cuh.
 
@@ -38,13 +38,12 @@ class CpuKernels(Family):
         inputs, settings = (stack, mask, labels), (labels.size, len(stack))
         return self._reduce("moments_by_chunk", inputs, shape, *settings, terms=2 * terms, items=stack.size)
 
-    def _confine(self, mask: Array, force: Array, labels: Array, strong: float, grip: float) -> Array:
-        astir = self._empty(mask, cell_shape(mask.shape, [TILE] * mask.ndim), np.uint8)
+    def _confine(self, mask: Array, force: Array, labels: Array, stepping: Stepping, grip: float) -> Array:
+        astir = self._empty(mask, cell_shape(mask.shape, [stepping.tile] * mask.ndim), np.uint8)
         confined, threads = self._empty(mask, mask.shape, np.uint8), reducing_threads(mask.size)
-        self.launch(
-            "stir_tiles", mask, force, labels, astir, confined, mask.shape, strong, grip, threads=threads
-        )
-        self.launch("bind_calm_tiles", mask, astir, confined, mask.shape, threads=threads)
+        settings = mask.shape, stepping.strong, grip, stepping.is_close
+        self.launch("stir_tiles", mask, force, labels, astir, confined, *settings, threads=threads)
+        self.launch("bind_calm_tiles", mask, astir, confined, mask.shape, stepping.is_close, threads=threads)
         return confined
 
     def primal_dual(
@@ -63,7 +62,7 @@ class CpuKernels(Family):
         if rest is not None and Tally(*rest.tally).is_at_rest(rest.tolerance):
             return mask, relaxed
         if stepping.strong is not None:
-            labels = self._confine(mask, force, labels, stepping.strong, faces.grip)
+            labels = self._confine(mask, force, labels, stepping, faces.grip)
         moved = self._empty(mask, mask.shape, np.bool_)
         arrays = mask, force, faces.shares, labels, *relaxed, moved
         settings = mask.shape, faces.weights, stepping.steps, stepping.balance

@@ -72,8 +72,7 @@ def primal_dual(
     u, dual = relaxed = relaxed or (mask.astype(np.float32), np.zeros((mask.ndim, *mask.shape), np.float32))
     if rest is not None and Tally(*rest.tally).is_at_rest(rest.tolerance):
         return mask, relaxed
-    if stepping.strong is not None:
-        labels = confine(mask, force, labels, stepping.strong, faces.grip)
+    labels = confine(mask, force, labels, stepping, faces.grip)
     _take_steps(u, dual, force, faces, labels, stepping.steps, stepping.balance)
     return u > 0.5, relaxed
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from ..protocol import TILE, Faces, HostArray, Label, Tally, cell_shape
+from ..protocol import Faces, HostArray, Label, Stepping, Tally, cell_shape
 from .blocks import runs, slabs
 from .grids import obey, reduce_cells, repeat_cells
 from .neighbours import crossings
@@ -13,15 +13,19 @@ def sign_step(force: HostArray, mask: HostArray | None, labels: HostArray) -> Ho
     return obey(force < 0 if mask is None else (force < 0) | ((force == 0) & mask), labels)
 
 
-def confine(mask: HostArray, force: HostArray, labels: HostArray, strong: float, grip: float) -> HostArray:
-    tile = (TILE,) * mask.ndim
+def confine(
+    mask: HostArray, force: HostArray, labels: HostArray, stepping: Stepping, grip: float
+) -> HostArray:
+    if stepping.strong is None:
+        return labels
+    tile = (stepping.tile,) * mask.ndim
     astir = np.empty(cell_shape(mask.shape, tile), bool)
-    for rows, tiles in slabs(mask.shape, TILE):
+    for rows, tiles in slabs(mask.shape, stepping.tile):
         pull = _block_sums(force, rows)
         pull *= mask[rows] - np.float32(0.5)
-        astir[tiles] = reduce_cells(np.logical_or, pull > strong * 2**mask.ndim / 2, tile)
+        astir[tiles] = reduce_cells(np.logical_or, pull > stepping.strong * 2**mask.ndim / 2, tile)
     for _, before, _ in crossings(mask, labels):
-        astir[tuple(position // TILE for position in np.unravel_index(before, mask.shape))] = True
+        astir[tuple(position // stepping.tile for position in np.unravel_index(before, mask.shape))] = True
 
     bound = ~repeat_cells(ndimage.maximum_filter(astir, 3), tile, mask.shape)
     bound |= (mask & (force < -grip)) | (~mask & (force > grip))

@@ -38,7 +38,7 @@ from .images import ImageOperations, Ranges
 from .level_sets import Flow, LevelSetOperations
 from .objects import ObjectOperations, Shapes, directions
 from .regions import RegionOperations, Rims
-from .solvers import TILE, Faces, Relaxed, Rest, SolverOperations, Stepping, Tally
+from .solvers import Faces, Relaxed, Rest, SolverOperations, Stepping, Tally
 from .transfers import TransferOperations
 from .windows import WindowOperations
 
@@ -52,7 +52,6 @@ __all__ = [
     "OCTAVES",
     "OCTAVE_BINS",
     "PROFILE_UNIT",
-    "TILE",
     "Array",
     "Backend",
     "Counted",

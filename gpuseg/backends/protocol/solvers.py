@@ -6,9 +6,6 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from .arrays import Array, Label
 
-TILE = 4
-"""The side of the tiles that `Stepping.strong` frees or binds."""
-
 Relaxed: TypeAlias = tuple[Array, ...]
 """What `Backend.primal_dual` keeps between its calls on one grid: `u`, its dual, and room to work in."""
 
@@ -74,6 +71,13 @@ class Stepping(NamedTuple):
     or leads a block of 2 along each axis whose mean force pulls from its side by more than this.
     So are those that their own force holds on their side by more than the faces' `grip`.
     """
+    is_close: bool = False
+    """Whether the boundary has only a pixel or two to go."""
+
+    @property
+    def tile(self) -> int:
+        """Its side."""
+        return 2 if self.is_close else 4
 
 
 class SolverOperations(Protocol):
