@@ -14,7 +14,8 @@ from dask.delayed import delayed
 from ..backends.protocol import Array, Backend, HostArray
 from ..image.arrays import exact_float
 from ..image.blemishes import Spans
-from ..image.cleaning import Change, cleaned, is_overruled
+from ..image.canvas import Change
+from ..image.cleaning import cleaned, is_overruled
 from ..image.loading import spacing_ratios
 from ..image.probes import Probes, probe_grids
 from ..models import Fit
@@ -54,7 +55,9 @@ class _InBlocks(NamedTuple):
     stack: da.Array
 
     def holding(self, value: HostArray) -> HostArray:
-        blocks = (self.stack == value[..., None]).all(axis=0).to_delayed().ravel()
+        blocks = (
+            (self.stack == value.reshape(-1, *[1] * (self.stack.ndim - 1))).all(axis=0).to_delayed().ravel()
+        )
         corners = itertools.product(*(np.cumsum((0, *sides[:-1])) for sides in self.stack.chunks[1:]))
         found = compute(*map(delayed(np.argwhere), blocks))
         indices = np.vstack([each + corner for each, corner in zip(found, corners, strict=True)])
@@ -76,7 +79,10 @@ class _InBlocks(NamedTuple):
         return self._replace(stack=stack.rechunk(self.stack.chunks))
 
     def with_lines(self, sources: HostArray, axis: int) -> Self:
-        return self._replace(stack=da.take(self.stack, sources, 1 + axis).rechunk(self.stack.chunks))
+        chunks = list(self.stack.chunks)
+        if len(sources) != self.stack.shape[1 + axis]:
+            chunks[1 + axis] = -1
+        return self._replace(stack=da.take(self.stack, sources, 1 + axis).rechunk(tuple(chunks)))
 
     def _meta(self) -> Any:
         return da.utils.meta_from_array(self.stack)

@@ -1,8 +1,8 @@
 """The steps that take an image's blemishes off it, wherever it is kept."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple, Protocol, Self, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -10,46 +10,33 @@ from ..backends import select_backend
 from ..backends.protocol import Array, Backend, HostArray, Label
 from .arrays import upload
 from .blemishes import Blemish, Spans, find_blemishes
+from .canvas import C, InMemory
 from .fills import with_wider_gaps
+from .headers import find_header
 from .hints import Window
+from .imprints import find_imprints
 from .impulses import REACH, find_impulses, without_impulses
 from .inputs import Inputs
-from .overlays import Readable, find_overlay
-from .probes import Probes, lines_of, probe_grids, probe_positions
+from .overlays import find_overlay
+from .probes import Probes, lines_of, probe_grids
 
 MOST_LAYERS = 5
 """Of blemishes, one within or under another."""
 WHOLE_PICTURE = 0.8
 """An `init` that marks this share of the picture means the picture itself."""
 
-Change = Callable[[Backend, Array, Sequence[int]], Array]
-"""Of a part of the stack, given where that begins."""
-
-
-class Canvas(Readable, Protocol):
-    """A float stack. No method changes it in place."""
-
-    def probes(self, spans: Spans) -> Probes:
-        """Of the block that has these indices."""
-
-    def changed(self, change: Change) -> Self: ...
-
-    def filtered(self, change: Callable[[Backend, Array], Array], reach: int) -> Self: ...
-
-    def with_lines(self, sources: HostArray, axis: int) -> Self:
-        """With those lines in the place of its own along a spatial axis."""
-
-
-C = TypeVar("C", bound=Canvas)
-
 
 def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: bool) -> tuple[C, C]:
-    """Without impulses, and then with NaN for all that is not the picture. Each may be the one before."""
+    """Without wild pixels, and then with NaN for all that is not the picture. Each may be the one before."""
     if probes.show_drawing:
         return canvas, canvas
+    spans = list(map(np.arange, probes.shape))
+    if header := find_header(probes, canvas.at):
+        canvas = canvas.with_lines(*header)
+        probes = canvas.probes(spans)
     if impulses := find_impulses(probes, canvas.at):
         canvas = canvas.filtered(partial(without_impulses, values=impulses), REACH)
-    clean, inner, spans = canvas, probes, list(map(np.arange, probes.shape))
+    clean, inner = canvas, probes
     # One blemish may hide another, so each round looks at what the last has left.
     for _ in range(MOST_LAYERS):
         if not (found := find_blemishes(inner, may_have_alpha, keeps_surround)):
@@ -61,6 +48,8 @@ def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: boo
             break
     if len(probes.shape) == 2 and (overlay := find_overlay(probes, clean)):
         clean = clean.changed(overlay.uncovered)
+    if len(probes.shape) == 3 and (imprints := find_imprints(probes, canvas, spans)):
+        clean = clean.changed(imprints.uncovered)
     return canvas, clean
 
 
@@ -107,39 +96,10 @@ def is_overruled(raw: Any, clean: Any, seeds: Any, init: Any) -> bool:
 
 def without_blemishes(backend: Backend, raw: Array, inputs: Inputs, window: Window) -> Array:
     """The `cleaned` stack of that window in memory, unless a hint means a blemish to stay."""
-    canvas = _InMemory(backend, raw)
+    canvas = InMemory(backend, raw)
     probes = canvas.probes(list(map(np.arange, raw.shape[1:])))
     canvas, clean = cleaned(canvas, probes, inputs.may_have_alpha, inputs.keeps_surround)
     hints = (None if hint is None else upload(hint[window], backend) for hint in (inputs.seeds, inputs.init))
     if clean is canvas or is_overruled(canvas.stack, clean.stack, *hints):
         return canvas.stack
     return backend.xp.ascontiguousarray(clean.stack, raw.dtype)
-
-
-class _InMemory(NamedTuple):
-    backend: Backend
-    stack: Array
-
-    def holding(self, value: HostArray) -> HostArray:
-        holds = (self.stack == self.backend.asarray(value[..., None])).all(axis=0)
-        return self.backend.to_host(self.backend.xp.flatnonzero(holds))
-
-    def at(self, places: HostArray) -> HostArray:
-        pixels = self.stack.reshape(len(self.stack), -1)
-        return self.backend.to_host(pixels.take(self.backend.asarray(places), 1))
-
-    def probes(self, spans: Spans) -> Probes:
-        whole, shape = self.stack.shape[1:], tuple(map(len, spans))
-        places = probe_positions(shape)
-        if shape != whole:
-            places = np.ravel_multi_index(tuple(map(np.take, spans, np.unravel_index(places, shape))), whole)
-        return Probes.of(self.at(places), shape)
-
-    def changed(self, change: Change) -> Self:
-        return self._replace(stack=change(self.backend, self.stack, [0] * (self.stack.ndim - 1)))
-
-    def filtered(self, change: Callable[[Backend, Array], Array], reach: int) -> Self:
-        return self._replace(stack=change(self.backend, self.stack))
-
-    def with_lines(self, sources: HostArray, axis: int) -> Self:
-        return self._replace(stack=self.stack.take(self.backend.asarray(sources), 1 + axis))

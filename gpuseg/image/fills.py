@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
-from .overlays import ABRUPT, WIDEST_LINE
-from .probes import STRAYS, Probes, lie_at_border, line_origins, show_objects, size_of, spread_of
+from .places import WIDEST_LINE
+from .probes import ABRUPT, STRAYS, Probes, lie_at_border, line_origins, show_objects, size_of, spread_of
 
 CODE_GAP = 4
 """In ranges of the other values: how far off a code lies."""

@@ -57,3 +57,13 @@ def _guess(shape: tuple[int, ...]) -> int | None:
             "pass channel_axis=0 for channels, or channel_axis=None for a volume"
         )
     return None
+
+
+def stack_axis(shape: tuple[int, ...]) -> int:
+    """The one along which a volume's slices follow each other: the first, unless the last is far shorter."""
+    return 2 if 2 * shape[2] <= min(shape[:2]) else 0
+
+
+def plane_axes(shape: tuple[int, ...]) -> tuple[int, int]:
+    """Those of an image, or of a volume's slices."""
+    return (1, 2) if len(shape) == 3 and stack_axis(shape) == 0 else (0, 1)

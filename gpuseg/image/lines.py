@@ -11,8 +11,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..backends.protocol import HostArray
-from .overlays import ABRUPT, WIDEST_LINE
-from .probes import DRAWING_LEVELS, STANDS_OUT, STRAYS, Probes, lie_at_border, show_objects, size_of
+from .places import WIDEST_LINE
+from .probes import (
+    ABRUPT,
+    DRAWING_LEVELS,
+    STANDS_OUT,
+    STRAYS,
+    Probes,
+    lie_at_border,
+    size_of,
+    within,
+)
 from .summaries import middle
 
 WIDEST_MARGIN = 1 / 4
@@ -35,32 +44,22 @@ def spoilt_lines(probes: Probes) -> list[HostArray] | None:
     """The sources, if some lines are far darker or brighter than the next, and objects show without them."""
     with np.errstate(invalid="ignore", over="ignore"):
         if any(rims := [_rims(probes, axis) for axis in range(len(probes.shape))]):
-            clear = [_within(size, int(WIDEST_RIM * size)) for size in probes.shape]
+            clear = [within(size, int(WIDEST_RIM * size)) for size in probes.shape]
             # The texture of a closely cropped rectangle is faint beside its edge.
-            if _show_objects(probes, clear, ABRUPT * probes.spread):
+            if probes.show_objects(clear, ABRUPT * probes.spread):
                 return [
-                    np.where(_within(size, rim), np.arange(size), -1)
+                    np.where(within(size, rim), np.arange(size), -1)
                     for size, rim in zip(probes.shape, rims, strict=True)
                 ]
         mended = list(map(_odd_lines_mended, probes.bundles, probes.common_steps))
         sound = _sound_lines(mended)
         is_spoilt = not all(lines.all() for lines in sound)
-        return mended if is_spoilt and _show_objects(probes, sound, probes.spread) else None
+        return mended if is_spoilt and probes.show_objects(sound, probes.spread) else None
 
 
 def _sound_lines(sources: Sequence[HostArray]) -> list[HostArray]:
     """For each axis, whether each line shows itself."""
     return [each == np.arange(len(each)) for each in sources]
-
-
-def _within(size: int, margin: int) -> HostArray:
-    return np.asarray(abs(2 * np.arange(size) + 1 - size) < size - 2 * margin)
-
-
-def _show_objects(probes: Probes, lines: Sequence[HostArray], scale: float) -> bool:
-    return show_objects(
-        [np.where(*pair, np.nan) / scale for pair in zip(probes.sound(lines), probes.bundles, strict=True)]
-    )
 
 
 def _rims(probes: Probes, axis: int) -> int:

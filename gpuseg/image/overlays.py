@@ -6,20 +6,17 @@ edges. A few lines of pixels suggest the value, and only then is the whole pictu
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
 from ..backends.sampling import SAMPLE_SIZE
-from ..caching import lazy
+from .captions import find_captions
 from .legends import LEAST_ASPECT, find_legends
-from .probes import STANDS_OUT, Probes, joined, size_of
+from .places import SIDES, WIDEST_LINE, Places
+from .probes import ABRUPT, STANDS_OUT, Probes, joined, size_of
 
-WIDEST_LINE = 3
-ABRUPT = 4
-"""A sharp edge's step is so many times the next one, the picture's mean step, and one grey level."""
 SMOOTH_TURNS = 8
 """A row of a drawing on a shaded ground turns from rising to falling, or back, no more often."""
 FADING_FACES = 6
@@ -28,7 +25,6 @@ MOST_SHARE, MOST_OUTLINE = 0.05, 2
 """Of the picture's area, and of its outline. More strokes than that are the picture."""
 MOST_VALUES, MOST_PIXELS = 3, 1 << 21
 """These bound the search."""
-SIDES = (1, 0), (-1, 0), (0, 1), (0, -1)
 
 
 class Readable(Protocol):
@@ -58,9 +54,18 @@ class Overlay(NamedTuple):
 
 def find_overlay(probes: Probes, canvas: Readable) -> Overlay | None:
     """In a 2D image."""
-    shape = probes.shape[0], probes.shape[1]
-    if min(shape) <= 2 * WIDEST_LINE:
+    if not len(flat := drawn_places(probes, canvas)):
         return None
+    places = Places(flat, (probes.shape[0], probes.shape[1]))
+    stand_ins = places.stand_ins()
+    return Overlay(places.indices, np.where(stand_ins < 0, np.nan, canvas.at(stand_ins.clip(0))))
+
+
+def drawn_places(probes: Probes, canvas: Readable) -> HostArray:
+    """Those of a plane's overlays, in order."""
+    shape, none = (probes.shape[0], probes.shape[1]), np.zeros(0, int)
+    if min(shape) <= 2 * WIDEST_LINE:
+        return none
     with np.errstate(invalid="ignore", over="ignore"):
         # All lines are read as one, since a few false steps where they meet do no harm.
         suspects, least = _suspects(joined(probes.bundles), probes.spread)
@@ -68,11 +73,8 @@ def find_overlay(probes: Probes, canvas: Readable) -> Overlay | None:
             each for each in suspects if _is_rare_amid_noise(probes.bundles[1], each, math.prod(shape))
         ]
         found = [_Flats(canvas, shape, value, least).drawn() for value in suspects]
-        found = [*found, *find_legends(probes, canvas.at, found)]
-    if not any(map(len, found)):
-        return None
-    places = _Places(np.unique(np.concatenate(found)), shape)
-    return Overlay(places.indices, _beneath(canvas, places))
+        found += [*find_legends(probes, canvas.at, found), *find_captions(probes, canvas.at)]
+    return np.unique(np.concatenate(found)) if found else none
 
 
 def _suspects(probes: HostArray, spread: float) -> tuple[list[HostArray], float]:
@@ -115,44 +117,12 @@ def _is_rare_amid_noise(rows: HostArray, value: HostArray, size: int) -> bool:
     return bool(holds.mean() * size < MOST_PIXELS and turns > SMOOTH_TURNS * len(slopes))
 
 
-@dataclass(frozen=True, eq=False)
-class _Places:
-    """A mask that is too sparse to write out."""
-
-    flat: HostArray
-    shape: tuple[int, int]
-
-    @lazy
-    def indices(self) -> HostArray:
-        return np.array(np.divmod(self.flat, self.shape[1]))
-
-    def moved(self, rows: int, columns: int) -> HostArray:
-        """They stop at the border."""
-        return np.asarray(
-            np.ravel_multi_index(tuple(np.add(self.indices, [[rows], [columns]])), self.shape, "clip")
-        )
-
-    def number(self, places: HostArray) -> HostArray:
-        """Where each is among these, or -1."""
-        found = np.searchsorted(self.flat, places).clip(max=len(self.flat) - 1)
-        return np.where(self.flat[found] == places, found, -1)
-
-    def groups(self, *ways: tuple[int, int]) -> HostArray:
-        """A number for each, which it shares with those that steps in these ways lead to."""
-        from scipy.sparse import coo_array, csgraph
-
-        to = np.concatenate([self.number(self.moved(*way)) for way in ways])
-        own = np.tile(np.arange(len(self.flat)), len(ways))
-        links = coo_array(((to >= 0)[to >= 0], (own[to >= 0], to[to >= 0])), (len(self.flat),) * 2)
-        return np.asarray(csgraph.connected_components(links, directed=False)[1])
-
-
 class _Flats:
     """The pieces of the picture that hold one value, and the faces that bound them."""
 
     def __init__(self, canvas: Readable, shape: tuple[int, int], value: HostArray, least: float) -> None:
         self.canvas, self.value, self.least = canvas, value, least
-        self.places = places = _Places(canvas.holding(value), shape)
+        self.places = places = Places(canvas.holding(value), shape)
         self.piece = places.groups((1, 0), (0, 1), (1, 1), (1, -1))
         self.rims = [np.flatnonzero(places.number(places.moved(*side)) < 0) for side in SIDES]
         self.piece_of_face, self.area = self.piece[np.concatenate(self.rims)], np.bincount(self.piece)
@@ -185,7 +155,7 @@ class _Flats:
         # The letters of a caption may be smoothed, but over one pixel only.
         ground = np.median(step[is_sharp & is_stroke[self.piece_of_face]])
         is_letter = ~is_stroke & (self._count(ABRUPT * (ground - farther) < ground) > half)
-        letters = _Places(places.flat[is_letter[self.piece] & self._near(is_whole)], places.shape)
+        letters = Places(places.flat[is_letter[self.piece] & self._near(is_whole)], places.shape)
         rimmed = (letters.moved(rows, columns) for rows in (-1, 0, 1) for columns in (-1, 0, 1))
         return np.concatenate([places.flat[is_drawn], *rimmed])
 
@@ -216,15 +186,3 @@ class _Flats:
             reach = (high - low).max()
             near |= ((indices >= low - reach) & (indices <= high + reach)).all(0)
         return near
-
-
-def _beneath(canvas: Readable, places: _Places) -> HostArray:
-    reached = np.array(
-        [[places.moved(*np.multiply(side, k + 1)) for k in range(WIDEST_LINE)] for side in SIDES]
-    )
-    is_sound = places.number(reached) < 0
-    depth = np.where(is_sound.any(1), is_sound.argmax(1), WIDEST_LINE)
-    is_thin = (depth[::2] + depth[1::2] < WIDEST_LINE).any(0)
-    side, each = depth.argmin(0), np.arange(len(places.flat))
-    nearest = reached[side, depth[side, each].clip(max=WIDEST_LINE - 1), each]
-    return np.where(is_thin, canvas.at(nearest), np.nan)

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from ..backends.protocol import HostArray
+from ..backends.sampling import SAMPLE_SIZE
 from ..caching import lazy
 from .summaries import FAR_OUT, MEDIAN_NORMAL_SIZE, middle
 
@@ -20,6 +21,8 @@ DRAWING_LEVELS = 8
 """An image of no more values is a drawing, in which anything may be flat."""
 STANDS_OUT = 0.05
 """Of the image's range. A flat line that is more like its neighbours does no harm."""
+ABRUPT = 4
+"""A sharp edge's step is so many times the next one, the picture's mean step, and one grey level."""
 STRAYS = 0.1
 """The share of a blemish that may break its rule."""
 LEAST_CONTRAST = 0.03
@@ -91,6 +94,15 @@ class Probes:
         return spread_of(self.overview)
 
     @lazy
+    def least_spike(self) -> float:
+        """A height that the noise does not reach, or 0 for an image that is flat."""
+        lines = self.bundles[1]
+        with np.errstate(invalid="ignore", over="ignore"):
+            steps = size_of(np.diff(lines[:, :: max(lines[0].size // SAMPLE_SIZE, 1)]))
+        steps = steps[np.isfinite(steps)]
+        return float(max(FAR_OUT * middle(steps), ABRUPT * steps[steps > 0].min())) if steps.any() else 0.0
+
+    @lazy
     def common_steps(self) -> list[HostArray]:
         """For each axis, the places to which most lines take a step that stands out."""
         with np.errstate(invalid="ignore", over="ignore"):
@@ -104,6 +116,11 @@ class Probes:
             others = [each[origins[other]] for other, each in enumerate(lines) if other != axis]
             masks.append(np.all(others, 0)[:, None] & own)
         return masks
+
+    def show_objects(self, lines: Sequence[HostArray], scale: float) -> bool:
+        """Within those lines of every axis, and at the scale at which a step so high would show."""
+        pairs = zip(self.sound(lines), self.bundles, strict=True)
+        return show_objects([np.where(*pair, np.nan) / scale for pair in pairs])
 
     @property
     def show_drawing(self) -> bool:
@@ -120,6 +137,11 @@ def _common_steps(lines: HostArray, least: float) -> HostArray:
     # In pairs, since noise of a few grey levels steps as often, but not the same way.
     is_high = size_of(steps[:, 1::2] + steps[:, :-1:2]) > 2 * least
     return 1 + np.flatnonzero(is_high.sum(0, np.uint8) > len(is_high) // 2)
+
+
+def within(size: int, margin: int) -> HostArray:
+    """Which lines along an axis lie so far from both ends."""
+    return np.asarray(abs(2 * np.arange(size) + 1 - size) < size - 2 * margin)
 
 
 def size_of(values: HostArray) -> HostArray:

@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
-from .overlays import ABRUPT
-from .probes import STRAYS, Probes, lines_of, probe_grids, show_objects, size_of
+from .probes import ABRUPT, STRAYS, Probes, lines_of, probe_grids, show_objects, size_of
 from .summaries import middle
 
 MOST_TILES = 64

@@ -37,13 +37,13 @@ BUDGETS = {
     "2D, box": (lambda: hinted(PLANE, "box"), 81, 12, 14),
     "2D, seeds": (lambda: hinted(PLANE, "seeds"), 70, 14, 13),
     "2D, init": (lambda: hinted(PLANE, "init"), 166, 18, 23),
-    "3D": (lambda: hinted(VOLUME, None), 67, 13, 9),
+    "3D": (lambda: hinted(VOLUME, None), 86, 21, 13),
     "3D, box": (lambda: hinted(VOLUME, "box"), 84, 12, 11),
-    "3D, seeds": (lambda: hinted(VOLUME, "seeds"), 77, 15, 11),
-    "uneven light": (lambda: {"image": datasets.shaded_object((128, 128))[0]}, 57, 15, 10),
+    "3D, seeds": (lambda: hinted(VOLUME, "seeds"), 96, 23, 15),
+    "uneven light": (lambda: {"image": datasets.shaded_object((128, 128))[0]}, 59, 17, 12),
     "invisible object": (lambda: {"image": datasets.invisible_object((160, 160))[0]}, 170, 13, 14),
     "photograph, box": (lambda: photograph("box"), 145, 24, 14),
-    "photograph, seeds": (lambda: photograph("seeds"), 230, 41, 23),
+    "photograph, seeds": (lambda: photograph("seeds"), 234, 45, 27),
 }
 
 
