@@ -32,7 +32,7 @@ def _steps_of_storage(picture: Picture, mixture: tuple[float, ...]) -> tuple[flo
     if not len(moves) or JPEG_BLOCK * ties < len(moves):
         return 0.0, 0.0
     least, seam = float(moves.min()), HIGHEST_SEAM * middle(moves)
-    level = least if ties > len(moves) and span > DRAWING_LEVELS * least else 0.0
+    level = float(np.abs(mixture) @ _grey_levels(picture))
     scale = picture.intensities
     whole_span = max(np.ptp(np.dot(mixture, scale.ends)), span)
     if whole_span > DRAWING_LEVELS * seam:
@@ -41,6 +41,17 @@ def _steps_of_storage(picture: Picture, mixture: tuple[float, ...]) -> tuple[flo
     is_faint = seam / whole_span * (scale.high - scale.low).max() < FAINT_SEAM * scale.high.max()
     may_be_jpeg = is_faint or seam < span <= DRAWING_LEVELS * least
     return level, seam if may_be_jpeg and _has_seams(picture, np.fmin(steps, seam) * (steps > 0)) else 0.0
+
+
+@measured_once
+def _grey_levels(picture: Picture) -> HostArray:
+    """The height of one in each channel, since each is rounded by itself. 0 amid noise, and in a drawing."""
+    values = picture.image_sample.neighbourhoods
+    steps = np.abs(values[1:] - values[0])
+    least = steps.min((0, 2), where=steps > 0, initial=np.inf)
+    is_drawing = (np.nanmax(values, (0, 2)) - np.nanmin(values, (0, 2)) <= DRAWING_LEVELS * least).all()
+    is_still = (steps == 0).sum((0, 2)) > (steps > 0).sum((0, 2))
+    return np.where(is_still & np.isfinite(least) & ~is_drawing, least, 0)
 
 
 def _has_seams(picture: Picture, steps: HostArray) -> bool:

@@ -78,3 +78,14 @@ def test_nor_does_a_ring_that_someone_drew():
     ]
     mask = gpuseg.segment(image[..., None] * (1 - ring) + ring * [255, 0, 0]).mask
     assert mask[truth].mean() > 0.85
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_rounding_of_a_tinted_picture_is_no_colour_of_its_own(seed):
+    rng, (rows, columns) = np.random.default_rng(seed), np.indices((240, 300))
+    truth = np.hypot(rows % 60 - 30, columns % 60 - 30) < 4
+    heights = 4 ** rng.random((4, 5))[rows // 60, columns // 60]
+    noise = ndimage.gaussian_filter(rng.standard_normal(truth.shape), 1)
+    grey = rng.uniform(5, 15) + ndimage.gaussian_filter(50 * heights * truth, 0.7) + 1.2 * noise
+    image = np.multiply.outer(grey, rng.uniform(0.3, 1, 3)).round().astype("u1")
+    assert dice(gpuseg.segment(image).mask, truth) > 0.9
