@@ -55,9 +55,8 @@ class _InBlocks(NamedTuple):
     stack: da.Array
 
     def holding(self, value: HostArray) -> HostArray:
-        blocks = (
-            (self.stack == value.reshape(-1, *[1] * (self.stack.ndim - 1))).all(axis=0).to_delayed().ravel()
-        )
+        holds = (self.stack == value.reshape(-1, *[1] * (self.stack.ndim - 1))).all(axis=0)
+        blocks = holds.to_delayed().ravel()
         corners = itertools.product(*(np.cumsum((0, *sides[:-1])) for sides in self.stack.chunks[1:]))
         found = compute(*map(delayed(np.argwhere), blocks))
         indices = np.vstack([each + corner for each, corner in zip(found, corners, strict=True)])
@@ -69,6 +68,9 @@ class _InBlocks(NamedTuple):
     def probes(self, spans: Spans) -> Probes:
         grids = probe_grids(tuple(map(len, spans)))
         return Probes(compute(*(picked(self.stack, list(map(np.take, spans, grid))) for grid in grids)))
+
+    def picked(self, indices: Spans) -> HostArray:
+        return np.asarray(picked(self.stack, indices).compute())
 
     def changed(self, change: Change) -> Self:
         return self._replace(stack=self.stack.map_blocks(partial(_changed_block, change), meta=self._meta()))

@@ -45,9 +45,9 @@ def find_captions(probes: Probes, read: Callable[[HostArray], HostArray]) -> Ite
 
 
 def _windows(edges: HostArray, inner_edges: int, shape: HostArray) -> Iterator[HostArray]:
-    """The flat places of each, where edges are many. If the middle has as many, they are the picture's."""
+    """The flat places of each, where edges are many. If the middle has some too, they are the picture's."""
     for _ in range(MOST_TRIED):
-        if len(edges) <= inner_edges:
+        if STRAYS * len(edges) <= inner_edges:
             return
         bands = edges[:, 0] // LOWEST
         centre = edges[np.bincount(bands)[bands].argmax()]
@@ -111,9 +111,7 @@ def _lines_of_text(window: HostArray) -> Iterator[tuple[tuple[slice, slice], int
         for (span,) in ndimage.find_objects(ndimage.label(is_near)[0]):
             own = are_level & (lefts >= span.start) & (rights <= span.stop)
             letters, area = own & stand_on_it, pieces.areas[own].sum()
-            is_text = (
-                letters.sum() >= FEWEST_LETTERS and 2 * pieces.areas[own & pieces.are_letters].sum() > area
-            )
+            is_text = letters.sum() >= FEWEST_LETTERS and 2 * pieces.areas[letters].sum() > area
             if is_text and pieces.inked[letters].sum() > STRAYS * area:
                 yield np.s_[max(tops[own].min() - 2, 0) : bottoms[own].max() + 2, span], letters.sum()
 

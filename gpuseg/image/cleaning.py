@@ -9,8 +9,10 @@ import numpy as np
 from ..backends import select_backend
 from ..backends.protocol import Array, Backend, HostArray, Label
 from .arrays import upload
+from .bands import find_bands
 from .blemishes import Blemish, Spans, find_blemishes
-from .canvas import C, InMemory
+from .canvas import C, Change, InMemory
+from .fading import find_fading
 from .fills import with_wider_gaps
 from .headers import find_header
 from .hints import Window
@@ -19,6 +21,7 @@ from .impulses import REACH, find_impulses, without_impulses
 from .inputs import Inputs
 from .overlays import find_overlay
 from .probes import Probes, lines_of, probe_grids
+from .stretches import find_stretches
 
 MOST_LAYERS = 5
 """Of blemishes, one within or under another."""
@@ -27,16 +30,11 @@ WHOLE_PICTURE = 0.8
 
 
 def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: bool) -> tuple[C, C]:
-    """Without wild pixels, and then with NaN for all that is not the picture. Each may be the one before."""
+    """Mended and levelled, and then with NaN for all that is not the picture. Each may be the one before."""
     if probes.show_drawing:
         return canvas, canvas
-    spans = list(map(np.arange, probes.shape))
-    if header := find_header(probes, canvas.at):
-        canvas = canvas.with_lines(*header)
-        probes = canvas.probes(spans)
-    if impulses := find_impulses(probes, canvas.at):
-        canvas = canvas.filtered(partial(without_impulses, values=impulses), REACH)
-    clean, inner = canvas, probes
+    canvas, probes = _mended(canvas, probes)
+    clean, inner, spans = canvas, probes, list(map(np.arange, probes.shape))
     # One blemish may hide another, so each round looks at what the last has left.
     for _ in range(MOST_LAYERS):
         if not (found := find_blemishes(inner, may_have_alpha, keeps_surround)):
@@ -46,11 +44,36 @@ def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: boo
         spans, may_have_alpha = _what_is_left(found, inner, spans), False
         if (inner := clean.probes(spans)).show_drawing:
             break
-    if len(probes.shape) == 2 and (overlay := find_overlay(probes, clean)):
-        clean = clean.changed(overlay.uncovered)
-    if len(probes.shape) == 3 and (imprints := find_imprints(probes, canvas, spans)):
-        clean = clean.changed(imprints.uncovered)
+    is_stack = len(probes.shape) == 3
+    if drawn := find_imprints(probes, canvas, spans) if is_stack else find_overlay(probes, clean):
+        clean = clean.changed(drawn.uncovered)
+    # Last, since the others are known by their exact values.
+    if is_stack and (fading := find_fading(inner, clean)):
+        canvas, clean = _both_changed(canvas, clean, fading.applied)
+        inner = clean.probes(spans)
+    for axis in range(len(probes.shape)):
+        if bands := find_bands(inner, clean, axis):
+            canvas, clean = _both_changed(canvas, clean, bands.applied)
     return canvas, clean
+
+
+def _mended(canvas: C, probes: Probes) -> tuple[C, Probes]:
+    """Without what would pass for other blemishes: a header, stretched slices, and salt and pepper."""
+    whole = list(map(np.arange, probes.shape))
+    if header := find_header(probes, canvas.at):
+        canvas = canvas.with_lines(*header)
+        probes = canvas.probes(whole)
+    if len(whole) == 3 and (stretches := find_stretches(probes, canvas)):
+        canvas = canvas.changed(stretches.applied)
+        probes = canvas.probes(whole)
+    if impulses := find_impulses(probes, canvas.at):
+        canvas = canvas.filtered(partial(without_impulses, values=impulses), REACH)
+    return canvas, probes
+
+
+def _both_changed(canvas: C, clean: C, change: Change) -> tuple[C, C]:
+    changed = canvas.changed(change)
+    return changed, changed if clean is canvas else clean.changed(change)
 
 
 def _without(canvas: C, blemish: Blemish, spans: Spans, shape: tuple[int, ...]) -> C:

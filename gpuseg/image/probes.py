@@ -10,7 +10,7 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..backends.sampling import SAMPLE_SIZE
 from ..caching import lazy
-from .summaries import FAR_OUT, MEDIAN_NORMAL_SIZE, middle
+from .summaries import FAR_OUT, MEDIAN_NORMAL_SIZE, middle, quantiles
 
 PROBES = {2: 33, 3: 6}
 """Along each axis of a line or plane. If a noisy image has one value at them all, it has it between."""
@@ -29,14 +29,16 @@ LEAST_CONTRAST = 0.03
 """Of the values' scale. Fainter edges may be those of JPEG's blocks."""
 
 
+def evenly(size: int, most: int) -> HostArray:
+    """Indices along an axis, at even steps from its first to its last."""
+    return np.linspace(0, size - 1, min(most, size)).round().astype(int)
+
+
 @lru_cache(4)
 def probe_grids(shape: tuple[int, ...]) -> list[list[HostArray]]:
     """The indices along each axis of the views that are read: an overview, then each axis's lines."""
     dimensions = max(2, sum(size > 1 for size in shape))
-    overview, probes = (
-        [np.linspace(0, size - 1, min(count[dimensions], size)).round().astype(int) for size in shape]
-        for count in (OVERVIEW, PROBES)
-    )
+    overview, probes = ([evenly(size, count[dimensions]) for size in shape] for count in (OVERVIEW, PROBES))
     across = [[*probes[:axis], np.arange(size), *probes[axis + 1 :]] for axis, size in enumerate(shape)]
     return [overview, *across]
 
@@ -136,7 +138,11 @@ def _common_steps(lines: HostArray, least: float) -> HostArray:
     least = max(least, 2 * np.nan_to_num(size_of(steps[:, steps.shape[1] // 2]), posinf=0).mean())
     # In pairs, since noise of a few grey levels steps as often, but not the same way.
     is_high = size_of(steps[:, 1::2] + steps[:, :-1:2]) > 2 * least
-    return 1 + np.flatnonzero(is_high.sum(0, np.uint8) > len(is_high) // 2)
+    if not len(found := np.flatnonzero(is_high.sum(0, np.uint8) > len(is_high) // 2)):
+        return found
+    # Under banding, all lines take some step everywhere.
+    common = np.nan_to_num(size_of(quantiles(steps.swapaxes(0, 1))))
+    return 1 + found[common[found] > FAR_OUT * middle(common) / MEDIAN_NORMAL_SIZE]
 
 
 def within(size: int, margin: int) -> HostArray:

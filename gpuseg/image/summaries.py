@@ -11,6 +11,8 @@ ONE_MODE = 0.65
 """Otsu's split explains 2 / pi of a Gaussian's variance, and more where there really are two classes."""
 FAR_OUT = 5
 """In deviations."""
+BEYOND_CHANCE = 3.5
+"""In deviations. About one value of Gaussian noise in 4000 lies higher."""
 
 BIN_EDGES = np.interp(
     np.arange(OCTAVES * OCTAVE_BINS + 1) / OCTAVE_BINS,
@@ -26,6 +28,13 @@ MEDIAN_NORMAL_SIZE = 0.675
 def middle(values: HostArray) -> float:
     """A median, in a fraction of NumPy's time."""
     return float(np.partition(values, len(values) // 2)[len(values) // 2])
+
+
+def quantiles(values: HostArray, share: float = 1 / 2) -> HostArray:
+    """Along the first axis, of those that are not NaN. Unlike NumPy's it is quick, and silent if all are."""
+    rank = share * ((values == values).sum(0) - 1)
+    pair = np.take_along_axis(np.sort(values, axis=0), np.array([np.floor(rank), np.ceil(rank)], int), 0)
+    return np.asarray(pair.mean(0))
 
 
 class Distribution(NamedTuple):

@@ -9,13 +9,13 @@ import numpy as np
 
 from ..backends.protocol import Array, Evenness, HostArray
 from ..image.picture import Picture, measured_once
-from ..image.summaries import BIN_CENTRES, BIN_EDGES, MEDIAN_NORMAL_SIZE, middle
+from ..image.summaries import BEYOND_CHANCE, BIN_CENTRES, BIN_EDGES, MEDIAN_NORMAL_SIZE, middle
 from ..statistics.agreement import DIMMEST, Edges, Profile
 from ..statistics.contrast import CONVINCING, FEWEST_CELLS, HANDICAP, SETTLED, best_view
 from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
-from ..statistics.measures import BEYOND_CHANCE, WHITE_GRAIN, grain
+from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import beyond_strongest, crowd_beside, fainter_beside
 from ..statistics.steps import find_steps, stepped_view

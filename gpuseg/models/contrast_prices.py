@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from ..backends.protocol import Faces, HostArray
-from ..image.summaries import BIN_CENTRES, Sample
+from ..image.summaries import BEYOND_CHANCE, BIN_CENTRES, Sample
 from ..statistics.agreement import Profile, white_gains
-from ..statistics.measures import BEYOND_CHANCE
 from ..statistics.views import View
 from .contrast_criterion import ContrastCriterion
 from .energy import Price, halving

@@ -47,5 +47,5 @@ def shows_pattern(picture: Picture, features: str = "intensity") -> bool:
     needed = 1 if is_fitted else 1 + SPILL * (1 - fineness)
     if blocks.surplus.agreement <= needed and blocks.prominence <= needed:
         return False
-    plain = without_banding(picture, closely=True)
+    plain = without_banding(picture)
     return plain is None or shows_pattern(plain, features)

@@ -26,7 +26,7 @@ def faint_region(picture: Picture) -> Array | None:
     """A mask whose two sides account for how the blocks' histograms differ, if there is one."""
     if not is_noisy(picture):
         return None
-    blocks = measure_blocks(without_banding(picture, closely=True) or picture, "intensity")
+    blocks = measure_blocks(without_banding(picture) or picture, "intensity")
     if blocks.dependence < DEPENDENT or blocks.without_trend().dependence < DEPENDENT:
         return None
     problem, settings = pose(picture), check_settings(backend=picture.backend)

@@ -1,4 +1,4 @@
-"""A sensor's banding: an offset for each line, which ties the line's pixels together as an object would."""
+"""Banding too faint to be levelled. It still ties each line's pixels together, as a faint object would."""
 
 import math
 from dataclasses import replace
@@ -7,30 +7,22 @@ import numpy as np
 
 from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, HostArray
 from ..image.picture import Picture, measured_once
+from ..image.profiles import is_white
 from ..image.summaries import FAR_OUT, middle
-from .measures import BEYOND_CHANCE
 
 LEAST_BANDING = 0.1
-"""Of the mean squared step along the lines. A sample could not show less."""
+"""Of the mean squared step along the lines. So much counts, however short they are."""
 FEWEST_LINES = 32
-LAGS = 4
-"""Offsets that agree with any of so many next ones are the picture's own."""
 
 
 @measured_once
-def without_banding(picture: Picture, closely: bool = False) -> Picture | None:
-    """With each line's mean taken off. None unless those means are noise, and more than the pixels' own.
-
-    The sample shows what would mislead clear edges. For blocks and faint edges, it has to look `closely`.
-    """
+def without_banding(picture: Picture) -> Picture | None:
+    """With each line's mean taken off. None unless those means are noise, and more than the pixels' own."""
     neighbourhoods = picture.image_sample.neighbourhoods
     squares = np.square(neighbourhoods[1:] - neighbourhoods[0]).sum(1)
     known = (~np.isnan(squares)).sum(1)
     squares = np.nansum(squares, 1) / np.maximum(known, 1)
     along = squares[known > 0].min(initial=np.inf)
-    if not closely:
-        axis, least = int(squares.argmax()), LEAST_BANDING * along
-        return _less_line_means(picture, axis, least) if squares[axis] > along + least else None
     for axis in np.argsort(-squares).tolist():
         by_chance = 2 * picture.shape[axis] / math.prod(picture.shape)
         if plain := _less_line_means(picture, axis, along * min(by_chance, LEAST_BANDING)):
@@ -61,5 +53,4 @@ def _is_noise(offsets: HostArray, least: float) -> bool:
     deviation = middle(np.abs(np.diff(rest))) / MEDIAN_NORMAL_DIFFERENCE
     if 2 * deviation**2 <= least or np.abs(rest).max() > FAR_OUT * deviation:
         return False
-    likeness = max(abs(rest[lag:] @ rest[:-lag]) for lag in range(1, LAGS + 1)) / (rest @ rest)
-    return bool(likeness * math.sqrt(len(rest)) < BEYOND_CHANCE)
+    return is_white(rest)

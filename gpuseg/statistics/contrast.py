@@ -42,7 +42,7 @@ def best_view(picture: Picture, sign: int | None = None) -> View | None:
     """None if no brightness marks out an object. With a `sign`, only what lies on that side of the ground."""
     if (view := _best_of_views(picture, sign)) is None:
         return None
-    plain = without_banding(picture, closely=view.cell > 1 and view.verdict(sign).clarity < CLEAR)
+    plain = without_banding(picture) if view.cell > 1 and view.verdict(sign).clarity < CLEAR else None
     return None if plain and best_view(plain, sign) is None else view
 
 

@@ -7,13 +7,11 @@ import numpy as np
 
 from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, Faces, Tally
 from ..image.picture import Picture, measured_once
-from ..image.summaries import Steps
+from ..image.summaries import BEYOND_CHANCE, Steps
 from .moments import mean_difference
 
 WHITE_GRAIN = 0.3
 """An image whose `grain` is higher is mostly noise."""
-BEYOND_CHANCE = 3.5
-"""In deviations. About one value of Gaussian noise in 4000 lies higher."""
 
 
 @measured_once

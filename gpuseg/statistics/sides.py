@@ -6,8 +6,8 @@ import numpy as np
 
 from ..backends.protocol import Array
 from ..image.problem import Problem
+from ..image.summaries import BEYOND_CHANCE
 from .blocks import Blocks
-from .measures import BEYOND_CHANCE
 from .moments import mean_difference
 
 ELLIPSE_IN_BOX = 0.9

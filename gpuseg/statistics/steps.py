@@ -11,11 +11,10 @@ import numpy as np
 
 from ..backends.protocol import HostArray
 from ..image.picture import Picture
-from ..image.summaries import middle
+from ..image.summaries import BEYOND_CHANCE, middle
 from .cuts import MARGIN
 from .excerpts import excerpt_of
 from .light import NARROW, Ground
-from .measures import BEYOND_CHANCE
 from .storage import still_step
 from .terraces import in_points, radius_of, terraces, with_tips
 from .views import LEAST_SHARE, View, despiked, measure_lattice

@@ -8,10 +8,9 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..image.picture import Picture, measured_once
 from ..image.pixels import Pixels
-from ..image.summaries import BIN_EDGES, Distribution
+from ..image.summaries import BEYOND_CHANCE, BIN_EDGES, Distribution
 from .agreement import LEAST_NOISE, smooth_and_sample
 from .light import NARROW, SCARCE, local_mean
-from .measures import BEYOND_CHANCE
 from .views import View, view_of
 
 DEPTHS = np.array([1, 2, 2.5, 3, 3.5, 4])

@@ -1,0 +1,77 @@
+"""Slices that fade with depth, or that were each scaled to their own range, give what even ones would."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+import gpuseg
+from tests.support import ball, dice, photographed, with_noise
+
+SHAPE = 24, 80, 90
+DEPTHS, ROWS, COLUMNS = np.indices(SHAPE)
+BALLS = ball(SHAPE, (8, 25, 30), 5) | ball(SHAPE, (15, 55, 60), 5)
+PLANE = 1, 2
+
+
+def faded(contrast):
+    light = 300 * np.exp(-DEPTHS / 10) * (1 + contrast * ndimage.gaussian_filter(1.0 * BALLS, 0.7))
+    return (100 + np.random.default_rng(0).poisson(light)).astype("u2")
+
+
+def stretched(image, tail=0.0):
+    low, high = np.quantile(image, [tail, 1 - tail], PLANE, keepdims=True)
+    return (255 * ((image - low) / (high - low)).clip(0, 1)).round().astype("u1")
+
+
+def by_maximum(image):
+    return image / image.max(PLANE, keepdims=True)
+
+
+STACKS = {
+    "fading": lambda: faded(0.8),
+    "fading, dark objects": lambda: faded(-0.6),
+    "brightening": lambda: faded(0.8)[::-1, ::-1, ::-1],
+    "own range": lambda: stretched(photographed(BALLS)),
+    "own range, dark objects": lambda: stretched(-photographed(BALLS)),
+    "own percentiles": lambda: stretched(photographed(BALLS), 0.002),
+    "own maximum": lambda: by_maximum(1 + photographed(BALLS)),
+}
+
+
+def assert_only_balls(mask, name):
+    assert dice(np.flip(mask) if name == "brightening" else mask, BALLS) > 0.88
+    assert ndimage.label(mask)[1] == 2
+
+
+@pytest.mark.parametrize("name", STACKS)
+@pytest.mark.parametrize("axis", [0, 2])
+def test_both_balls_are_found(name, axis):
+    mask = gpuseg.segment(np.moveaxis(STACKS[name](), 0, axis)).mask
+    assert_only_balls(np.moveaxis(mask, axis, 0), name)
+
+
+@pytest.mark.parametrize("name", ["fading", "own range"])
+def test_by_every_route(name, backend):
+    assert_only_balls(gpuseg.segment(STACKS[name](), backend=backend).mask, name)
+    blocks = pytest.importorskip("dask.array").from_array(STACKS[name](), (10, 50, 50))
+    assert_only_balls(gpuseg.segment(blocks).mask.compute(), name)
+
+
+def test_the_table_has_the_values_as_they_were_given():
+    image = faded(0.8)
+    objects = gpuseg.segment(image).objects()
+    expected = ndimage.mean(image, objects.labels, [1, 2])
+    np.testing.assert_allclose(objects.table["intensity_mean"], expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("tilt", [0, 0.1, 0.2])
+def test_a_surface_across_the_depth_is_no_fading(tilt):
+    truth = DEPTHS + tilt * (COLUMNS - 30) < 12
+    assert dice(gpuseg.segment(photographed(truth), foreground="bright").mask, truth) > 0.97
+
+
+def test_a_window_that_clips_every_slice_is_no_stretch():
+    radii = np.hypot(ROWS - 40, COLUMNS - 45)
+    body = radii < 12 + DEPTHS
+    image = with_noise(ndimage.gaussian_filter(-60 + 200.0 * body + 300 * (radii < 3), 0.7), 10)
+    assert dice(gpuseg.segment(image.clip(0, 255).astype("u1"), foreground="bright").mask, body) > 0.95
