@@ -20,7 +20,7 @@ from ..image.loading import spacing_ratios
 from ..image.probes import Probes, probe_grids
 from ..models import Fit
 from ..statistics.light import Light, Patches
-from ..statistics.views import despiked
+from ..statistics.spikes import despiked
 from .blocks import tile_sides
 from .inputs import HOST, ChunkedInputs
 from .layers import Layers

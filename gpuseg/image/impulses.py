@@ -9,7 +9,7 @@ from ..backends.protocol import Array, Backend, HostArray
 from .probes import Probes, probe_positions
 from .summaries import FAR_OUT, middle
 
-LEAST_SHARE = 0.003
+LONE_SHARE = 0.003
 """Fewer seldom meet in threes, so `Backend.despike` takes them all."""
 REACH, SOLID = 2, 0.4
 """The radius of a box, and the share of it that a round object fills at its rim."""
@@ -22,7 +22,7 @@ def find_impulses(probes: Probes, read: Callable[[HostArray], HostArray]) -> lis
     """Their values, given a way to read the stack at flat places."""
     ends = (float(extreme.reduce(probes.overview, None)) for extreme in (np.fmin, np.fmax))
     common = [
-        end for end in ends if LEAST_SHARE < np.mean(probes.overview == end) < 1 / 2 and np.isfinite(end)
+        end for end in ends if LONE_SHARE < np.mean(probes.overview == end) < 1 / 2 and np.isfinite(end)
     ]
     with np.errstate(invalid="ignore", over="ignore"):
         return [value for value in common if _is_strewn(value, probes, read)]
@@ -38,7 +38,7 @@ def _is_strewn(value: float, probes: Probes, read: Callable[[HostArray], HostArr
     # A few photons mostly tie, and their steps are no jumps.
     is_lone = beside - own > np.maximum(FAR_OUT * max(middle(steps), steps[steps > 0].min()), own)
     channel, line, place = np.nonzero(is_lone & (own == 0))
-    if len(place) <= max(LEAST_SHARE * own.size / 2, SPIKE * is_lone.sum()):
+    if len(place) <= max(LONE_SHARE * own.size / 2, SPIKE * is_lone.sum()):
         return False
 
     # A line one pixel wide looks the same where it is crossed, but it goes on.

@@ -11,8 +11,9 @@ from ..image.picture import Picture, forget, measured_once
 from ..image.pixels import Pixels
 from ..statistics.excerpts import blurred, cells_of, pooled
 from ..statistics.light import Ground, Light, Lighting
+from ..statistics.spikes import despiked
 from ..statistics.trends import trend
-from ..statistics.views import View, despiked, measure_lattice, view_of
+from ..statistics.views import View, measure_lattice, view_of
 from .energy import Criterion, Evidence
 
 CORE_SHARE = 0.6

@@ -112,11 +112,17 @@ def smooth_and_sample(grid: Pixels, values: Array) -> tuple[Array, Sample]:
 
 
 def gradient_noise(
-    grid: Pixels, sample: Sample, still: float = 0.0, among: HostArray | None = None, is_crowded: bool = False
+    grid: Pixels,
+    sample: Sample,
+    still: float = 0.0,
+    spikes: float = 0.0,
+    among: HostArray | None = None,
+    is_crowded: bool = False,
 ) -> HostArray:
     """Along each axis, since lines of a sensor can differ: the deviation of the smooth values' differences.
 
-    Steps of up to `still` count as noise, however rare they are. `among` picks the sample's pixels to go by.
+    Steps of up to `still` count as noise, however rare they are, and it is at least white noise of `spikes`.
+    `among` picks the sample's pixels to go by.
     """
     steps = np.abs(sample.neighbourhoods[1:] - sample.neighbourhoods[0])
     known = ~np.isnan(steps[:, 0]) & (True if among is None else among)
@@ -134,7 +140,9 @@ def gradient_noise(
     if is_crowded:
         quiet *= NOISE_IN_CROWD
     floor = max(LEAST_NOISE, still * BLURRED_STEP / NOISE_REACH[grid.dimensions])
-    return np.maximum(np.maximum(quiet / forward, math.sqrt(min(white, default=0))) * central, floor)
+    return np.maximum(
+        np.maximum(quiet / forward, max(math.sqrt(min(white, default=0)), spikes)) * central, floor
+    )
 
 
 def _white_variance(plain: HostArray, smooth: HostArray, gain: float) -> float:

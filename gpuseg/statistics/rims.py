@@ -6,7 +6,8 @@ from ..backends.protocol import Array
 from ..image.picture import Picture
 from ..image.pixels import Pixels
 from .excerpts import blurred, window_of
-from .views import View, despiked
+from .spikes import despiked
+from .views import View
 
 SLOPE, RIM = 2, 5
 """In cells: half the width of a blurred edge, and how far a thin rim's middle lies from the level ground."""

@@ -15,9 +15,10 @@ from ..image.summaries import BEYOND_CHANCE, middle
 from .cuts import MARGIN
 from .excerpts import excerpt_of
 from .light import NARROW, Ground
+from .spikes import despiked
 from .storage import still_step
 from .terraces import in_points, radius_of, terraces, with_tips
-from .views import LEAST_SHARE, View, despiked, measure_lattice
+from .views import LEAST_SHARE, View, measure_lattice
 
 REACHES = 1 / 6, 1 / 12
 """Of the side, and twice that in a volume. The second is tried where the first takes terraces for things."""
@@ -189,5 +190,6 @@ def stepped_view(picture: Picture, view: View, steps: Steps) -> View:
         lattice.at(np.where(risers, np.nan, lattice.levels)),
         steps.sign * light,
         still_step(picture, mixture, cell),
+        view.spikes,
     )
     return replace(level, terraces=steps.ground)

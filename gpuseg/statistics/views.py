@@ -7,13 +7,22 @@ import numpy as np
 
 from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, HostArray
 from ..caching import lazy
-from ..image.picture import Picture, measured_once, mix_afresh
+from ..image.picture import Picture, measured_once
 from ..image.pixels import Pixels
 from ..image.summaries import Sample, middle
-from .agreement import CHANCE_PIXELS, LEAST_NOISE, Edges, Profile, Verdict, gradient_noise, smooth_and_sample
+from .agreement import (
+    CHANCE_PIXELS,
+    LEAST_NOISE,
+    Edges,
+    Profile,
+    Verdict,
+    gradient_noise,
+    smooth_and_sample,
+)
 from .crowds import Crowd
 from .excerpts import Excerpt, excerpt_of
 from .light import Ground, Light, Patches, on_border
+from .spikes import despiked, spike_noise
 from .storage import still_step
 from .trends import trend
 
@@ -49,6 +58,8 @@ class View:
     """The values without it, as their edges are taken."""
     sample: Sample
     still: float
+    spikes: float
+    """The `spike_noise`, in cells."""
     edges: Edges
     profile: Profile
     terraces: Ground | None = None
@@ -66,18 +77,22 @@ class View:
         lattice: Light,
         trend: HostArray,
         still: float,
+        spikes: float,
     ) -> "View":
         grid = excerpt.pixels
         smooth, sample = smooth_and_sample(
             grid, lattice.at(trend).subtract(grid.backend, values, 1, excerpt.places)
         )
-        edges = Edges.of(grid, smooth, gradient_noise(grid, sample, still))
+        edges = Edges.of(grid, smooth, gradient_noise(grid, sample, still, spikes))
         (profile,) = edges.profiles((smooth, None))
-        return cls(mixture, cell, excerpt, values, lattice, trend, smooth, sample, still, edges, profile)
+        return cls(
+            mixture, cell, excerpt, values, lattice, trend, smooth, sample, still, spikes, edges, profile
+        )
 
     def noise_among(self, sampled: HostArray | None) -> HostArray:
         """In the gradient, at some of the sample's pixels."""
-        return gradient_noise(self.excerpt.pixels, self.sample, self.still, sampled, self.crowding > 0)
+        grid = self.excerpt.pixels
+        return gradient_noise(grid, self.sample, self.still, self.spikes, sampled, self.crowding > 0)
 
     @lazy
     def as_crowd(self) -> "View | None":
@@ -206,12 +221,8 @@ def view_of(picture: Picture, mixture: tuple[float, ...], cell: int, has_trend: 
     slopes = trend(lattice.levels) * has_trend
     slopes += middle(on_border(lattice.levels - slopes))
     still = max(still_step(picture, mixture, cell), lattice.at(slopes).steepest * cell * TREND_ERROR)
-    return View.of(mixture, cell, excerpt, values, lattice, slopes, still)
-
-
-@measured_once
-def despiked(picture: Picture, mixture: tuple[float, ...]) -> Array:
-    return picture.backend.despike(mix_afresh(picture, mixture)[0], picture.labels)
+    spikes = spike_noise(picture, mixture) / math.sqrt(math.prod(excerpt.factors))
+    return View.of(mixture, cell, excerpt, values, lattice, slopes, still, spikes)
 
 
 @measured_once

@@ -33,17 +33,17 @@ def photograph(hint):
 PLANE, VOLUME = (64, 64), (20, 20, 20)
 # The call, and the most launches, uploads and downloads.
 BUDGETS = {
-    "2D": (lambda: hinted(PLANE, None), 59, 12, 10),
-    "2D, box": (lambda: hinted(PLANE, "box"), 80, 12, 13),
-    "2D, seeds": (lambda: hinted(PLANE, "seeds"), 69, 14, 12),
-    "2D, init": (lambda: hinted(PLANE, "init"), 165, 18, 22),
-    "3D": (lambda: hinted(VOLUME, None), 86, 21, 13),
-    "3D, box": (lambda: hinted(VOLUME, "box"), 84, 12, 11),
-    "3D, seeds": (lambda: hinted(VOLUME, "seeds"), 96, 23, 15),
-    "uneven light": (lambda: {"image": datasets.shaded_object((128, 128))[0]}, 56, 15, 9),
+    "2D": (lambda: hinted(PLANE, None), 60, 13, 11),
+    "2D, box": (lambda: hinted(PLANE, "box"), 81, 13, 14),
+    "2D, seeds": (lambda: hinted(PLANE, "seeds"), 70, 15, 13),
+    "2D, init": (lambda: hinted(PLANE, "init"), 166, 19, 23),
+    "3D": (lambda: hinted(VOLUME, None), 87, 22, 14),
+    "3D, box": (lambda: hinted(VOLUME, "box"), 85, 13, 12),
+    "3D, seeds": (lambda: hinted(VOLUME, "seeds"), 97, 24, 16),
+    "uneven light": (lambda: {"image": datasets.shaded_object((128, 128))[0]}, 57, 16, 10),
     "invisible object": (lambda: {"image": datasets.invisible_object((160, 160))[0]}, 170, 13, 14),
-    "photograph, box": (lambda: photograph("box"), 145, 24, 14),
-    "photograph, seeds": (lambda: photograph("seeds"), 232, 43, 25),
+    "photograph, box": (lambda: photograph("box"), 146, 25, 15),
+    "photograph, seeds": (lambda: photograph("seeds"), 234, 44, 27),
 }
 
 

@@ -1,0 +1,41 @@
+"""Noise that only rises from its ground, as after subtracting a background or in few photons, is no dust."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+import gpuseg
+from tests.support import ball, dice
+
+SHAPE = 260, 300
+DISCS = ball(SHAPE, (60, 70), 9) | ball(SHAPE, (150, 220), 11) | ball(SHAPE, (210, 90), 8)
+SIGNAL = ndimage.gaussian_filter(1.0 * DISCS, 0.8)
+
+
+def assert_only_discs(mask):
+    assert dice(mask, DISCS) > 0.9
+    assert ndimage.label(mask)[1] < 10
+
+
+@pytest.mark.parametrize("height", [8, 20])
+@pytest.mark.parametrize("subtracted", [0, 0.5, 1, 1.5, 2])
+def test_a_ground_that_was_clipped_to_zero(height, subtracted):
+    noise = np.random.default_rng(0).standard_normal(SHAPE)
+    assert_only_discs(gpuseg.segment((height * SIGNAL + noise - subtracted).clip(0)).mask)
+
+
+@pytest.mark.parametrize("dark", [0.03, 0.1, 0.3])
+@pytest.mark.parametrize("is_multiplied", [False, True])
+def test_a_few_photons(dark, is_multiplied):
+    rng = np.random.default_rng(0)
+    photons = rng.poisson(dark + 8 * SIGNAL)
+    image = rng.gamma(photons, 30) + rng.normal(100, 5, SHAPE) if is_multiplied else photons
+    assert_only_discs(gpuseg.segment(image).mask)
+
+
+def test_small_spots_on_a_clipped_ground_are_all_found():
+    points = np.zeros(SHAPE)
+    points[10::20, 10::20] = 120
+    image = ndimage.gaussian_filter(points, 1.2) + np.random.default_rng(0).standard_normal(SHAPE)
+    labels, count = ndimage.label(gpuseg.segment((image - 1).clip(0)).mask)
+    assert count == len(np.unique(labels[points > 0])) == np.count_nonzero(points)
