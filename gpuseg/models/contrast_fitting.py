@@ -12,7 +12,7 @@ from ..image.picture import Picture, measured_once
 from ..image.summaries import BEYOND_CHANCE, BIN_CENTRES, BIN_EDGES, MEDIAN_NORMAL_SIZE, middle
 from ..statistics.agreement import DIMMEST, Edges, Profile
 from ..statistics.contrast import CONVINCING, FEWEST_CELLS, HANDICAP, SETTLED, best_view
-from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut
+from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_noise
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
 from ..statistics.measures import WHITE_GRAIN, grain
@@ -204,7 +204,7 @@ def _evened_edges(view: View, usual: "_Draft", cut: Cut, shines: bool) -> Edges:
     ripple = -middle(rest[rest <= 0]) / MEDIAN_NORMAL_SIZE if (rest <= 0).any() else 0.0
     knee = max((SHINING_KNEE if shines else ABSORBING_KNEE) * cut.height, ABOVE_RIPPLE * ripple)
     evenness = Evenness(usual.thresholds, share * knee, MARGIN * min(cut.height, knee), CREST / share)
-    noise = view.noise_among(on_ground)
+    noise = ground_noise(view, usual.criterion.sign, cut, on_ground)
     return Edges.of(grid, blurred(grid, usual.smooth), noise, evenness)
 
 

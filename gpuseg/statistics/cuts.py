@@ -9,11 +9,11 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..image.picture import Picture
 from ..image.pixels import Pixels
-from ..image.summaries import MEDIAN_NORMAL_SIZE
+from ..image.summaries import MEDIAN_NORMAL_SIZE, middle
 from .agreement import PERFECT
 from .contrast import CONVINCING, FEWEST_CELLS
 from .rims import are_rimmed
-from .views import CLEAR, View
+from .views import CLEAR, LEAST_SHARE, View
 
 ABOVE_RIPPLE = 4.0
 """In deviations of the ground: what lies lower may be the ground itself."""
@@ -23,6 +23,8 @@ BODY = 1.4, 2.8
 """The heights of a body, in thresholds that lie halfway up its edge."""
 BROAD = 1.2
 """In widths of the edge. The slope of one blurred step holds up to 1.16 between those heights."""
+ALL_OVER = 0.06
+"""A share of all faces. Specks of noise have more, even if only a tenth of it shows. Objects have fewer."""
 LINED = 1.2
 """Rims have an inner and an outer side, so their outline is at least so many times their body's."""
 
@@ -80,6 +82,21 @@ def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> C
         agreement[best] if body is None else 1.0,
         body is not None,
     )
+
+
+def ground_noise(view: View, sign: int, cut: Cut, among: HostArray) -> HostArray:
+    """In the gradient: at those of the sample's pixels, or in the ground's upper half if that is louder.
+
+    Noise that was clipped shows only there. So do dim objects, but not all over the image.
+    """
+    noise, (plain, smooth) = view.noise_among(among), sign * view.sample.neighbourhoods.swapaxes(0, 1)
+    is_dim = smooth[0] < cut.base + LEAST_SHARE * cut.height
+    if view.verdict(sign).agreement < CONVINCING or not is_dim.any():
+        return noise
+    rises = plain > middle(plain[0, is_dim])
+    if (rises[1:] != rises[0])[:, is_dim].mean() < ALL_OVER:
+        return noise
+    return np.maximum(noise, view.noise_among(is_dim & rises[0]))
 
 
 def thickest_object(image: Pixels) -> float:

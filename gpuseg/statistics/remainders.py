@@ -5,10 +5,10 @@ from typing import NamedTuple
 from ..backends.protocol import HostArray
 from .agreement import DIMMEST
 from .contrast import CONVINCING
-from .cuts import Cut, thickest_object
+from .cuts import Cut, ground_noise, thickest_object
 from .tails import tail_of
 from .trends import ROUNDS
-from .views import LEAST_SHARE, View
+from .views import CLEAR, LEAST_SHARE, View
 
 KIN = 0.75
 """Of the strong things' area and thickness. Others of their kind reach both, and a texture is thinner."""
@@ -47,13 +47,14 @@ def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | No
     heights = sign * view.profile.thresholds - cut.base
     strong = rest = _Things.at(view, sign, cut.base, int(abs(heights - cut.height).argmin()))
     is_dim = sign * view.sample.neighbourhoods[0, 1] < cut.base + LEAST_SHARE * cut.height
-    noise = view.noise_among(is_dim)
+    noise = ground_noise(view, sign, cut, is_dim)
     for _ in range(ROUNDS):  # Debris is of several strengths.
         is_lower = (heights > DIMMEST * noise.mean()) & (heights < min(rest.height / 2, floor))
         if not (view.profile.boundary[is_lower] > (1 + KIN) * strong.outline).any():
             return None
         view = _without_above(view, sign, cut.base + rest.height, noise)
-        if view.verdict(sign).agreement < CONVINCING or view.significance(sign) < 2:
+        agreement, clarity = view.verdict(sign)
+        if agreement < CONVINCING or clarity < CLEAR or view.significance(sign) < 2:
             return None
         rest = _Things.at(view, sign, cut.base, view.best_cut(sign))
         if rest.area > KIN * strong.area:

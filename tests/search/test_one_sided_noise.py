@@ -39,3 +39,18 @@ def test_small_spots_on_a_clipped_ground_are_all_found():
     image = ndimage.gaussian_filter(points, 1.2) + np.random.default_rng(0).standard_normal(SHAPE)
     labels, count = ndimage.label(gpuseg.segment((image - 1).clip(0)).mask)
     assert count == len(np.unique(labels[points > 0])) == np.count_nonzero(points)
+
+
+@pytest.mark.parametrize("subtracted", [0, 0.7, 1.3])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_ground_that_was_smoothed_before_it_was_clipped(subtracted, seed):
+    noise = ndimage.gaussian_filter(np.random.default_rng(seed).standard_normal(SHAPE), 1)
+    assert_only_discs(gpuseg.segment((50 * SIGNAL + noise / noise.std() - subtracted).clip(0)).mask)
+
+
+@pytest.mark.parametrize("brightness", [1, 100])
+def test_dim_objects_on_a_ground_without_noise_are_no_noise(brightness):
+    rows, columns = np.indices(SHAPE)
+    dim = (np.hypot(rows % 30 - 15, columns % 30 - 15) < 4) & ~ndimage.binary_dilation(DISCS, iterations=12)
+    image = (brightness * SIGNAL + ndimage.gaussian_filter(0.3 * dim, 0.8) - 0.02).clip(0)
+    assert dice(gpuseg.segment(image).mask, dim | DISCS) > 0.9
