@@ -168,7 +168,8 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     # Where the noise is less, what lies under the floor has edges to be judged by.
     if is_plain and grain(picture) > WHITE_GRAIN and (rest := fainter_beside(view, sign, cut, floor)):
         found = _fit_side(picture, rest, sign, is_named)
-        if found.criterion.floor < floor:
+        # What takes up half of the image was no tail, but rings, bands or light.
+        if found.criterion.floor < floor and found.criterion.ground.share > MOST_SHARES[1]:
             return found
 
     criterion, noise = replace(drafts[winner].criterion, floor=floor), white_noise(view, edges.noise)

@@ -31,7 +31,7 @@ FEWEST_CELLS = 16
 """Along the mean side, for a scale to be tried."""
 LONG_TAILS = 1.8
 """The mean squared step over the squared mean step: pi / 2 in Gaussian noise, and 2 in exponential."""
-IN_LONG_TAILS = 5
+IN_LONG_TAILS = 4
 """The significance that edges need there."""
 MOSTLY_NOISE = 0.7
 """Of `grain`."""
@@ -52,7 +52,7 @@ def _best_of_views(picture: Picture, sign: int | None) -> View | None:
         # A lesser mixture has to win at the leader's scale, since all look simpler from afar.
         coarsest = picture.mean_side / FEWEST_CELLS if best is None else best.cell
         needed = _needed_significance(picture, mixture)
-        for cell in _cells_up_to(coarsest) if needed < math.inf else ():
+        for cell in _cells_up_to(coarsest):
             view = view_of(picture, mixture, cell)
             if _has_merged(best, view, sign):
                 break
@@ -183,12 +183,9 @@ def _needed_significance(picture: Picture, mixture: tuple[float, ...]) -> float:
     if not has_long_tails and view_of(picture, mixture, 1).significance(None) > 2:
         return 1  # Whatever the blocks say.
     blocks = blocks_of_mixture(picture, mixture)
-    if has_long_tails and blocks.dependence > 1:
-        # Uneven light ties pixels together too, and would let the noise's own edges pass.
-        if blocks.without_trend().dependence <= 1:
-            return math.inf
-        return 1 if blocks.verdict.agreement > CONVINCING else IN_LONG_TAILS
-    if blocks.dependence > 1 or neighbours_agree(picture, mixture):
-        return IN_LONG_TAILS if has_long_tails else 1
-    # The pixels seem independent, but a few small objects escape those tests.
-    return math.inf if has_long_tails else 2
+    if not has_long_tails:
+        # Pixels may seem independent though they hold a few small objects.
+        return 1 if blocks.dependence > 1 or neighbours_agree(picture, mixture) else 2
+    # Uneven light ties pixels together too, and would let the noise's own edges pass.
+    has_region = blocks.dependence > 1 and blocks.without_trend().dependence > 1
+    return 1 if has_region and blocks.verdict.agreement > CONVINCING else IN_LONG_TAILS

@@ -54,3 +54,13 @@ def test_dim_objects_on_a_ground_without_noise_are_no_noise(brightness):
     dim = (np.hypot(rows % 30 - 15, columns % 30 - 15) < 4) & ~ndimage.binary_dilation(DISCS, iterations=12)
     image = (brightness * SIGNAL + ndimage.gaussian_filter(0.3 * dim, 0.8) - 0.02).clip(0)
     assert dice(gpuseg.segment(image).mask, dim | DISCS) > 0.9
+
+
+@pytest.mark.parametrize("law", ["exponential", "laplace"])
+def test_a_few_small_objects_in_long_tails_are_found_and_none_are_invented(law):
+    rows, columns = np.indices(SHAPE)
+    spots = np.hypot(rows % 130 - 65, columns % 100 - 50) < 4
+    for seed in range(4):
+        noise = getattr(np.random.default_rng(seed), law)(size=SHAPE)
+        assert dice(gpuseg.segment(noise / noise.std() + 2 * spots).mask, spots) > 0.6
+        assert not gpuseg.segment(noise).mask.any()
