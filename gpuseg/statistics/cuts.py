@@ -91,7 +91,8 @@ def ground_noise(view: View, sign: int, cut: Cut, among: HostArray) -> HostArray
     """
     noise, (plain, smooth) = view.noise_among(among), sign * view.sample.neighbourhoods.swapaxes(0, 1)
     is_dim = smooth[0] < cut.base + LEAST_SHARE * cut.height
-    if view.verdict(sign).agreement < CONVINCING or not is_dim.any():
+    # Beside many objects, or a cut that misses some, the upper half is their rims.
+    if 1 - cut.ground_share > LEAST_SHARE or view.verdict(sign).agreement < CONVINCING or not is_dim.any():
         return noise
     rises = plain > middle(plain[0, is_dim])
     if (rises[1:] != rises[0])[:, is_dim].mean() < ALL_OVER:

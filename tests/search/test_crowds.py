@@ -113,3 +113,9 @@ def test_discs_are_round_and_gaussian_noise_is_not(backend):
     discs, noise = seen(packed((128, 128), 5), 0.01), coarse_noise((128, 128), 2, 0)
     assert [crowd_of(each).round_side() for each in (discs, -discs, noise)] == [1, -1, None]
     assert crowd_of(noise).significance(0) < 1 < crowd_of(discs).significance(0)
+
+
+def test_the_rims_of_a_dense_crowd_are_no_noise():
+    truth = (np.square(np.indices((42, 56, 56)) % 14 - 7)).sum(0) < 36
+    noise = 0.1 * np.random.default_rng(0).standard_normal(truth.shape)
+    assert dice(gpuseg.segment(ndimage.gaussian_filter(1.0 * truth, 1) + noise).mask, truth) > 0.94
