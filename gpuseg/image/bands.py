@@ -10,12 +10,16 @@ import numpy as np
 from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, HostArray
 from .canvas import Canvas, transects
 from .levelling import Levelling
-from .probes import LEAST_CONTRAST, STRAYS, Probes, show_objects
+from .probes import LEAST_CONTRAST, Probes, show_objects
 from .profiles import LAGS, bends, has_outliers, is_white, own_part, profile_of, without_ramp
 from .summaries import FAR_OUT, middle, quantiles
 
 PARTS = 4
 """Of the lines' length. Each must show the same offsets."""
+ALIKE = 0.05
+"""The share by which two halves of the lines may differ in roughness by chance."""
+MOST_GAIN = 0.3
+"""The share that strong bands may add to that, since they can scale the noise too."""
 
 
 def find_bands(probes: Probes, canvas: Canvas, axis: int) -> Levelling | None:
@@ -32,7 +36,7 @@ def find_bands(probes: Probes, canvas: Canvas, axis: int) -> Levelling | None:
             return None
         offsets = profiles if own is None else profiles - own
         # A regular array of objects sways whole lines too, but levelling that would furrow the ground.
-        is_calmer = _roughness(grey - offsets.sum(0)) < (1 - STRAYS / 2) * _roughness(grey)
+        is_calmer = _roughness(grey - offsets.sum(0)) < (1 - ALIKE) * _roughness(grey)
         return Levelling(axis, offsets - offsets.mean(1, keepdims=True)) if is_calmer else None
 
 
@@ -76,20 +80,25 @@ def _is_interference(lines: HostArray, profile: HostArray) -> bool:
     waves, slopes, level = without_ramp(profile), np.gradient(profile), lines - profile
     if len(profile) < 3 * LAGS[-1] or has_outliers(waves) or has_outliers(np.diff(profile)):
         return False
-    # A real edge wanders.
-    unrest, is_steep = quantiles(abs(level[LAGS[2] :] - level[: -LAGS[2]])), abs(slopes) > middle(abs(slopes))
-    steep, flat = (
-        np.nansum(unrest[each]) / np.isfinite(unrest[each]).sum() for each in (is_steep, ~is_steep)
-    )
-    if steep > (1 + STRAYS / 2) * flat:
-        return False
     noise = quantiles(abs(np.diff(level)).ravel()) / MEDIAN_NORMAL_DIFFERENCE
     amplitude = math.sqrt(2) * waves.std()
+    # A real edge wanders, and the rows of an array are rougher than the gaps between them.
+    unrest = sum(quantiles(abs(level[lag:] - level[:-lag])) for lag in LAGS[1:3])
+    if _excess(unrest, abs(slopes)) > ALIKE or abs(_excess(unrest, waves)) > min(
+        ALIKE * (1 + amplitude / noise), MOST_GAIN
+    ):
+        return False
     return bool(
         amplitude < noise
         or is_white(np.diff(waves))
         or show_objects([level.T[None] * LEAST_CONTRAST / amplitude])
     )
+
+
+def _excess(values: HostArray, by: HostArray) -> float:
+    """The logarithm of their mean where `by` is high, over that where it is low."""
+    high, low = (each[np.isfinite(each)] for each in np.array_split(values[np.argsort(-by)], 2))
+    return float(np.log(high.sum() * len(low) / (low.sum() * len(high))))
 
 
 def _roughness(lines: HostArray) -> float:

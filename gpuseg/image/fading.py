@@ -10,7 +10,7 @@ from .canvas import Canvas, transects
 from .layout import stack_axis
 from .levelling import Levelling
 from .probes import STRAYS, Probes
-from .profiles import has_outliers, profile_of
+from .profiles import has_outliers, profile_of, without_ramp
 from .slices import SliceSamples
 from .summaries import middle, quantiles
 
@@ -28,8 +28,9 @@ def find_fading(probes: Probes, canvas: Canvas) -> Levelling | None:
         lines = transects(canvas, axis)
         profiles = np.array(list(map(profile_of, lines)))
         grey, fall = lines.sum(0), profiles.sum(0)
-        # A layer's side is abrupt. If it is tilted, it sways the profile, but the ground beside it is level.
-        if has_outliers(np.diff(fall)) or not _unevenness(grey - fall) < (1 - STRAYS) * _unevenness(grey):
+        # Layers rise and fall, or are abrupt. A tilted one sways the profile, but leaves its ground level.
+        is_steady = 2 * without_ramp(fall).var() < fall.var() and not has_outliers(np.diff(fall))
+        if not (is_steady and _unevenness(grey - fall) < (1 - STRAYS) * _unevenness(grey)):
             return None
         gains = _evening_out(SliceSamples.of(canvas).noise)[None]
         grounds = profiles + quantiles((lines - profiles[:, None]).reshape(len(lines), -1).T)[:, None]

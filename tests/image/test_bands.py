@@ -89,8 +89,9 @@ def test_a_straight_object_outlasts_them(truth):
         (ROWS % 40 < 10) | DISCS,
         (ROWS + 1.5 * np.sin(COLUMNS / 5 + ROWS // 12)) % 12 < 4,
         np.hypot(ROWS % 24 - 12, COLUMNS % 24 - 12) < 7,
+        np.hypot(ROWS % 14 - 7, COLUMNS % 14 - 7) < 5.5,
     ],
-    ids=["grating", "bars and discs", "rough lines", "array"],
+    ids=["grating", "bars and discs", "rough lines", "array", "dense array"],
 )
 def test_a_regular_pattern_is_the_picture(truth):
     assert dice(gpuseg.segment(photographed(truth), foreground="bright").mask, truth) > 0.93
