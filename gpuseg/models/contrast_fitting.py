@@ -15,7 +15,6 @@ from ..statistics.contrast import CONVINCING, FEWEST_CELLS, HANDICAP, SETTLED, b
 from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_noise
 from ..statistics.excerpts import blurred
 from ..statistics.light import NARROW, WIDE, Ground
-from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import beyond_strongest, crowd_beside, fainter_beside
 from ..statistics.steps import find_steps, stepped_view
@@ -165,11 +164,10 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         coarser = view_of(picture, view.mixture, 2)
         if coarser.verdict().clarity > CLEAR:
             return _fit_side(picture, coarser, sign, is_named)
-    # Where the noise is less, what lies under the floor has edges to be judged by.
-    if is_plain and grain(picture) > WHITE_GRAIN and (rest := fainter_beside(view, sign, cut, floor)):
+    if is_plain and (rest := fainter_beside(picture, view, sign, cut, floor)):
         found = _fit_side(picture, rest, sign, is_named)
-        # What takes up half of the image was no tail, but rings, bands or light.
-        if found.criterion.floor < floor and found.criterion.ground.share > MOST_SHARES[1]:
+        # A haze has a long tail too, but no edges.
+        if found.criterion.floor < floor and found.agreement > PLAUSIBLE:
             return found
 
     criterion, noise = replace(drafts[winner].criterion, floor=floor), white_noise(view, edges.noise)

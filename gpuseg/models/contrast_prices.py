@@ -28,8 +28,7 @@ def white_noise(view: View, noise: HostArray) -> float:
     white = math.sqrt(np.square(noise).sum() / np.square(white_gains(view.excerpt.pixels)[1]).sum())
     # In a crowd the ground's slopes are the objects' tails, which the steps between pixels hardly notice.
     steps = Sample(view.sample.neighbourhoods[:, :1]).steps
-    most = max(MOST_CORRELATED * steps.mean, view.spikes)
-    return min(white, most) * math.sqrt(math.prod(view.excerpt.factors))
+    return min(white, MOST_CORRELATED * steps.mean) * math.sqrt(math.prod(view.excerpt.factors))
 
 
 def typical_contrast(profile: Profile, criterion: ContrastCriterion, quantile: float = 0.75) -> float:

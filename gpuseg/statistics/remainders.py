@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 from ..backends.protocol import HostArray
+from ..image.picture import Picture
 from .agreement import DIMMEST
-from .contrast import CONVINCING
+from .contrast import CONVINCING, FEWEST_CELLS
 from .cuts import Cut, ground_noise, thickest_object
+from .measures import WHITE_GRAIN, grain
 from .tails import tail_of
 from .trends import ROUNDS
-from .views import CLEAR, LEAST_SHARE, View
+from .views import CLEAR, LEAST_SHARE, View, view_of
 
 KIN = 0.75
 """Of the strong things' area and thickness. Others of their kind reach both, and a texture is thinner."""
@@ -64,10 +66,14 @@ def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | No
     return None
 
 
-def fainter_beside(view: View, sign: int, cut: Cut, floor: float) -> View | None:
+def fainter_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: float) -> View | None:
     """Without the little that lies over the floor, if others still stand out by their height."""
-    if 1 - cut.ground_share > LEAST_SHARE:
+    # Where the noise is less, what lies under the floor has edges to be judged by.
+    if 1 - cut.ground_share > LEAST_SHARE or grain(picture) <= WHITE_GRAIN:
         return None
+    if view.cell == 1 and picture.mean_side >= 2 * FEWEST_CELLS:
+        # That scale was chosen for the clear objects. On the next, thin ones are half as high.
+        view, floor = view_of(picture, view.mixture, 2), floor / 2
     rest = _without_above(view, sign, cut.base + floor, view.edges.noise)
     return rest if tail_of(rest, sign) > PLAIN_TAIL else None
 

@@ -1,5 +1,7 @@
 """Images with edges all over: packed grains, lattices and lamellae, and the noise that resembles them."""
 
+import itertools
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -116,6 +118,13 @@ def test_discs_are_round_and_gaussian_noise_is_not(backend):
 
 
 def test_the_rims_of_a_dense_crowd_are_no_noise():
-    truth = (np.square(np.indices((42, 56, 56)) % 14 - 7)).sum(0) < 36
-    noise = 0.1 * np.random.default_rng(0).standard_normal(truth.shape)
-    assert dice(gpuseg.segment(ndimage.gaussian_filter(1.0 * truth, 1) + noise).mask, truth) > 0.94
+    scores, places = [], np.indices((32, 60, 60))
+    for seed, (period, noise) in enumerate(itertools.product((12, 14, 16), (0.02, 0.1))):
+        rng, truth = (
+            np.random.default_rng(seed),
+            np.square(places % period - period / 2).sum(0) < period**2 / 6,
+        )
+        heights = rng.uniform(0.5, 1.5, (3, 5, 5))[tuple(places // period)]
+        image = ndimage.gaussian_filter(truth * heights, 1.1) + rng.normal(0, noise, truth.shape)
+        scores.append(dice(gpuseg.segment(image).mask, truth))
+    assert min(scores) > 0.9

@@ -78,3 +78,18 @@ def test_faint_spots_are_found_beside_a_few_clear_ones():
     for seed in range(3):
         image = with_noise(ndimage.gaussian_filter(truth * heights, 0.8), 1.1, seed)
         assert dice(gpuseg.segment(image).mask, truth) > 0.55  # The clear ones alone give 0.2.
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_so_are_those_that_show_only_on_a_coarser_scale(seed):
+    faint, clear = spots((300, 320), radius=4.5), ball((300, 320), (150, 160), 9)
+    image = with_noise(ndimage.gaussian_filter(np.maximum(1.1 * faint, 8 * clear), 0.8), 1, seed)
+    assert dice(gpuseg.segment(image).mask, faint | clear) > 0.65
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_lopsided_haze_beside_clear_objects_is_none(seed):
+    truth = ball((360, 360), (90, 100), 8) | ball((360, 360), (250, 270), 9)
+    haze = ndimage.gaussian_filter(np.random.default_rng(seed).standard_normal(truth.shape), 8)
+    image = with_noise(8 * ndimage.gaussian_filter(1.0 * truth, 0.8) + np.exp(haze / haze.std() / 2), 1, 9)
+    assert dice(gpuseg.segment(image).mask, truth) > 0.9
