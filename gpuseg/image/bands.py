@@ -83,7 +83,7 @@ def _is_interference(lines: HostArray, profile: HostArray) -> bool:
     noise = quantiles(abs(np.diff(level)).ravel()) / MEDIAN_NORMAL_DIFFERENCE
     amplitude = math.sqrt(2) * waves.std()
     # A real edge wanders, and the rows of an array are rougher than the gaps between them.
-    unrest = sum(quantiles(abs(level[lag:] - level[:-lag])) for lag in LAGS[1:3])
+    unrest = np.sum([quantiles(abs(level[lag:] - level[:-lag])) for lag in LAGS[1:3]], 0)
     if _excess(unrest, abs(slopes)) > ALIKE or abs(_excess(unrest, waves)) > min(
         ALIKE * (1 + amplitude / noise), MOST_GAIN
     ):
