@@ -22,16 +22,16 @@ from .folders import Folder
 from .markdown import table
 
 UNHINTED_PATH = {
-    "image": "blemishes crossings fills impulses intensities legends lines outlines overlays probes "
-    "seams summaries surrounds",
+    "image": "bands blemishes canvas captions crossings fading fills headers imprints impulses intensities "
+    "legends lines outlines overlays places probes profiles seams stretches summaries surrounds",
     "statistics": "agreement banding blocks contrast crowds cuts excerpts light measures mixtures mottle "
-    "outliers remainders rims steps storage trends views",
+    "outliers remainders rims spikes steps storage tails trends views",
     "models": "contrast_criterion contrast_fitting contrast_prices local_contrast starts",
     "search": "confidence faint",
 }
 NOT_CHOSEN = """
-    BIN_CENTRES BIN_EDGES BLURRED_STEP DUPLICATE_CORRELATION JPEG_BLOCK KEPT_OF_STEP MEDIAN_NORMAL_SIZE
-    FULL_SCALES LOW_NORMALS PERFECT POWERS QUIET_NORMAL SIDES SIGNS
+    BIN_CENTRES BIN_EDGES BLURRED_STEP C DUPLICATE_CORRELATION JPEG_BLOCK KEPT_OF_STEP MEDIAN_NORMAL_SIZE
+    FULL_SCALES LOW_NORMALS PERFECT POWERS QUIET_NORMAL SHARES SIDES SIGNS
 """
 """These follow from mathematics or a format."""
 FACTOR = 4

@@ -120,6 +120,28 @@ def terraced(rng: Rng) -> Case:
     return Case(image + rng.uniform(0.2, 0.4) * ndimage.gaussian_filter(1.0 * step, rng.uniform(0, 3)), truth)
 
 
+def banded(rng: Rng) -> Case:
+    """By line noise, hum or drift."""
+    image, truth = _dots(rng)
+    white, rows = rng.standard_normal(len(image)), np.arange(len(image))
+    offsets = [white, np.sin(rows / rng.uniform(1, 5)), white.cumsum() / 3][rng.integers(3)]
+    return Case(image + rng.uniform(0.02, 0.08) * offsets[:, None], truth)
+
+
+def faded(rng: Rng) -> Case:
+    """A confocal stack."""
+    truth = distance_to_points((24, 70, 70), 24, rng)[0] < 5
+    light = 200 * np.exp(-np.linspace(0, rng.uniform(1, 2.5), len(truth)))[:, None, None]
+    return Case(100 + rng.poisson(light * (1 + ndimage.gaussian_filter(1.0 * truth, 0.7))), truth)
+
+
+def clipped(rng: Rng) -> Case:
+    """To zero, once its background was subtracted."""
+    truth = distance_to_points((240, 300), 130, rng)[0] < 8
+    image = ndimage.gaussian_filter(shot(1.0 * truth, rng, 0.08), rng.choice([0, 1]))
+    return Case((image - np.quantile(image, rng.uniform(0.5, 0.9))).clip(0), truth)
+
+
 def dusty(rng: Rng) -> Case:
     _, truth = _dots(rng)
     dust = _radii(truth.shape) < 0.06
@@ -155,7 +177,7 @@ def laser_lit(rng: Rng) -> Case:
 
 KINDS: list[Callable[[Rng], Case]] = [
     *(stopped, cropped, compressed, with_data_bar, with_scale_bar, salted, with_gaps),
-    *(filtered, warm_column, stitched, tiled, layered, terraced),
+    *(filtered, warm_column, stitched, tiled, layered, terraced, banded, faded, clipped),
     *(dusty, one_clear, ruled, dyed, laser_lit),
 ]
 

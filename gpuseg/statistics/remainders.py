@@ -72,8 +72,8 @@ def fainter_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: flo
     if 1 - cut.ground_share > LEAST_SHARE or grain(picture) <= WHITE_GRAIN:
         return None
     if view.cell == 1 and picture.mean_side >= 2 * FEWEST_CELLS:
-        # That scale was chosen for the clear objects. On the next, thin ones are half as high.
-        view, floor = view_of(picture, view.mixture, 2), floor / 2
+        # That scale was chosen for the clear objects. On the next, thin ones are lower.
+        view, floor = view_of(picture, view.mixture, 2), KIN * floor
     rest = _without_above(view, sign, cut.base + floor, view.edges.noise)
     return rest if tail_of(rest, sign) > PLAIN_TAIL else None
 

@@ -93,3 +93,11 @@ def test_a_lopsided_haze_beside_clear_objects_is_none(seed):
     haze = ndimage.gaussian_filter(np.random.default_rng(seed).standard_normal(truth.shape), 8)
     image = with_noise(8 * ndimage.gaussian_filter(1.0 * truth, 0.8) + np.exp(haze / haze.std() / 2), 1, 9)
     assert dice(gpuseg.segment(image).mask, truth) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_broad_faint_cells_are_found_beside_a_bright_speck(seed):
+    shape = 300, 320
+    cells = ball(shape, (70, 80), 15) | ball(shape, (200, 240), 13) | ball(shape, (230, 90), 14)
+    image = ndimage.gaussian_filter(1.3 * cells + 10 * ball(shape, (90, 250), 3), 0.8)
+    assert dice(gpuseg.segment(with_noise(image, 1, seed)).mask, cells) > 0.85
