@@ -17,7 +17,7 @@ LOWEST, HIGHEST = 6, 64
 """A letter's height, in pixels."""
 FEWEST_LETTERS, MOST_LETTERS = 3, 48
 """In a line, and in all."""
-REACH = np.array([HIGHEST, 8 * HIGHEST])
+REACH = HIGHEST, 8 * HIGHEST
 """Of the window that is read around an edge."""
 SHARP = 0.6
 """Of the way from the ground to the ink: what an edge climbs within two pixels."""
@@ -53,7 +53,7 @@ def _windows(edges: HostArray, inner_edges: int, shape: HostArray) -> Iterator[H
         centre = edges[np.bincount(bands)[bands].argmax()]
         rows, columns = map(np.arange, np.maximum(centre - REACH, 0), np.minimum(centre + REACH, shape))
         yield np.add.outer(rows * shape[1], columns)
-        edges = edges[(abs(edges - centre) > REACH // 2).any(1)]
+        edges = edges[(abs(edges - centre) > np.divide(REACH, 2)).any(1)]
 
 
 def _edges_to_ink(probes: Probes) -> Iterator[tuple[int, HostArray]]:

@@ -44,7 +44,7 @@ def find_imprints(probes: Probes, canvas: Canvas, spans: Spans) -> Imprints | No
     """`spans` are the indices that are still the picture."""
     axis = stack_axis(probes.shape)
     height, width = np.delete(probes.shape, axis).tolist()
-    depths = spans[axis][(DEPTHS * len(spans[axis])).astype(int)]
+    depths = spans[axis].take((DEPTHS * len(spans[axis])).astype(int), mode="clip")
     found = _overlays([canvas.with_lines(depths[[each]], axis) for each in (1, 0, 2)], (height, width))
     if probes.least_spike and len(np.unique(depths)) == len(depths):
         marked = canvas.with_lines(depths, axis).filtered(partial(_mark_spikes, axis, probes.least_spike), 1)

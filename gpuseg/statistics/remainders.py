@@ -68,8 +68,9 @@ def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | No
 
 def fainter_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: float) -> View | None:
     """Without the little that lies over the floor, if others still stand out by their height."""
+    is_little = 1 - cut.ground_share < LEAST_SHARE ** (picture.dimensions / 2)  # As wide in 3D as in 2D.
     # Where the noise is less, what lies under the floor has edges to be judged by.
-    if 1 - cut.ground_share > LEAST_SHARE or grain(picture) <= WHITE_GRAIN:
+    if not is_little or grain(picture) <= WHITE_GRAIN:
         return None
     if view.cell == 1 and picture.mean_side >= 2 * FEWEST_CELLS:
         # That scale was chosen for the clear objects. On the next, thin ones are lower.
