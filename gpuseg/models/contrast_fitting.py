@@ -174,6 +174,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     median = criterion.edge_share * typical_contrast(profile, criterion, 0.5)
     criterion = replace(criterion, usual=cut.height if cut.holds_parts else median)
     prices, inertia = boundary_prices(view, profile, criterion, noise)
+    are_lines = cut.thickness < 2 and cut.agreement > SETTLED  # Their own edges would pass for their noise.
     return ContrastFit(
         criterion,
         prices,
@@ -181,7 +182,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         scores[winner],
         view.significance(sign if is_named else None),
         _clutter(view, criterion, noise) / typical_contrast(profile, criterion),
-        view.is_speckled(sign, cut.base + cut.height, cut.thickness),
+        not are_lines and view.is_speckled(sign, cut.base + cut.height, cut.thickness),
         is_evenly_lit=usual.criterion.lighting == "even",
     )
 

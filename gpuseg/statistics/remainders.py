@@ -67,16 +67,17 @@ def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | No
 
 
 def fainter_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: float) -> View | None:
-    """Without the little that lies over the floor, if others still stand out by their height."""
+    """Without the little that is clear, if more than that still stands out by its height."""
     is_little = 1 - cut.ground_share < LEAST_SHARE ** (picture.dimensions / 2)  # As wide in 3D as in 2D.
     # Where the noise is less, what lies under the floor has edges to be judged by.
-    if not is_little or grain(picture) <= WHITE_GRAIN:
+    if not is_little or view.verdict(sign).clarity < CLEAR or grain(picture) <= WHITE_GRAIN:
         return None
+    area = view.area(sign)
     if view.cell == 1 and picture.mean_side >= 2 * FEWEST_CELLS:
         # That scale was chosen for the clear objects. On the next, thin ones are lower.
         view, floor = view_of(picture, view.mixture, 2), KIN * floor
     rest = _without_above(view, sign, cut.base + floor, view.edges.noise)
-    return rest if tail_of(rest, sign) > PLAIN_TAIL else None
+    return rest if rest.area(sign) > area and tail_of(rest, sign) > PLAIN_TAIL else None
 
 
 def crowd_beside(view: View, sign: int, cut: Cut) -> View | None:

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import ndimage
+from skimage import draw
 
 import gpuseg
 from tests.support import ball, dice, with_noise
@@ -101,3 +102,18 @@ def test_broad_faint_cells_are_found_beside_a_bright_speck(seed):
     cells = ball(shape, (70, 80), 15) | ball(shape, (200, 240), 13) | ball(shape, (230, 90), 14)
     image = ndimage.gaussian_filter(1.3 * cells + 10 * ball(shape, (90, 250), 3), 0.8)
     assert dice(gpuseg.segment(with_noise(image, 1, seed)).mask, cells) > 0.85
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_hairlines_are_not_their_own_fainter_kin(seed):
+    truth = np.zeros((400, 420), bool)
+    truth[50::90], truth[:, 70::130] = True, True
+    assert dice(gpuseg.segment(with_noise(5.5 * truth, 1, seed)).mask, truth) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_slanted_hairlines_are_no_region_of_noise(seed):
+    truth, rng = np.zeros((300, 320), bool), np.random.default_rng(seed)
+    for start, stop in rng.integers(0, 300, (8, 2)):
+        truth[draw.line(0, start, 299, stop)] = True
+    assert dice(gpuseg.segment(with_noise(7.0 * truth, 1, seed)).mask, truth) > 0.6
