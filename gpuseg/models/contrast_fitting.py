@@ -193,7 +193,11 @@ def _have_unseen_boundary(
     """Which drafts hold more of the lattice than one that scores alike. The strips miss their outline."""
     pairs = zip(drafts, floors, strict=True)
     areas = np.array([np.count_nonzero(_rest(view, draft.criterion) > floor) for draft, floor in pairs])
-    least = areas[np.greater_equal(scores, min(TIE * max(scores), max(scores)))].min()
+    are_alike = np.greater_equal(scores, min(TIE * max(scores), max(scores)))
+    # Patchy light may hold less only because it has hollowed an object out, which the strips miss too.
+    least = areas[are_alike & [draft.criterion.lighting != "patchy" for draft in drafts]].min(
+        initial=areas.max()
+    )
     return areas > HANDICAP * least + BEYOND_CHANCE * math.sqrt(least + 1)
 
 

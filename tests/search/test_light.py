@@ -23,3 +23,10 @@ def test_a_ramp_is_light_although_it_passes_the_object_s_level_between_the_excer
     truth = ball((64, 64, 120), (32, 32, 42), 12)
     image = with_noise(ndimage.gaussian_filter(truth * 1.0, 0.7) + np.linspace(0, rise, 120), 0.02)
     assert dice(gpuseg.segment(image).mask, truth) > 0.97
+
+
+@pytest.mark.parametrize("side", [127, 135, 150])
+@pytest.mark.parametrize("noise", [0.5, 0.7])
+def test_a_broad_object_that_the_strips_cut_is_no_patch_of_light(side, noise):
+    image, truth = gpuseg.datasets.noisy_object((side,) * 3, noise=noise)
+    assert dice(gpuseg.segment(image).mask, truth) > 0.97
