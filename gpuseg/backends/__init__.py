@@ -5,8 +5,6 @@ import warnings
 from collections.abc import Callable
 from functools import cache
 
-import numpy as np
-
 from .faults import BrokenBackendError
 from .protocol import Backend
 
@@ -91,11 +89,6 @@ def select_backend(backend: str | Backend) -> Backend:
     if isinstance(found, RuntimeError):
         raise ValueError(f"{source} is {backend!r}, which cannot run here: {found}")
     return found
-
-
-def on_host(backend: Backend) -> Backend:
-    """For work on a sample: `backend` itself, unless each result would be a wait for a device."""
-    return backend if backend.xp is np else select_backend("numpy")
 
 
 def handle(backend: Backend) -> str | Backend:

@@ -67,12 +67,10 @@ def feature_stack(picture: Picture, features: Features) -> Array:
 
 def fit_quantiser(picture: Picture, features: Features, count: int) -> Quantiser:
     if features in FILTERS:
-        return quantiser_for(picture.backend, picture.sample(feature_stack(picture, features)).pixels, count)
+        return quantiser_for(picture.sample(feature_stack(picture, features)).pixels, count)
     # The ranges' ends stand for a rare object that the sample may have missed.
     colours = np.column_stack([picture.intensities.ends, picture.image_sample.pixels])
-    return quantiser_for(
-        picture.backend, np.array([features]) @ colours if isinstance(features, tuple) else colours, count
-    )
+    return quantiser_for(np.array([features]) @ colours if isinstance(features, tuple) else colours, count)
 
 
 @measured_once

@@ -5,11 +5,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..backends import on_host
 from ..backends.protocol import Array, Backend, HostArray
 from ..image.pixels import principal_axes
 
 CLUSTERING_ROUNDS = 5
+UNTHREADED_PRODUCTS = 1 << 17
+"""For a larger product OpenBLAS may wake its threads, which then spin on the cores that kernels need."""
 FAINT_VARIANCE = 0.01
 """Directions that vary less, such as the tint of a grey JPEG, are not magnified in full."""
 EDGE_NUDGE = 0.0137
@@ -68,9 +69,9 @@ class Codebook:
 Quantiser: TypeAlias = EqualBins | Codebook
 
 
-def quantiser_for(backend: Backend, sample: HostArray, count: int) -> Quantiser:
+def quantiser_for(sample: HostArray, count: int) -> Quantiser:
     """Bins for one feature, and a codebook for several, from a ``(features, n)`` sample."""
-    return _equal_bins(sample[0], count) if len(sample) == 1 else _codebook(on_host(backend), sample, count)
+    return _equal_bins(sample[0], count) if len(sample) == 1 else _codebook(sample, count)
 
 
 def _equal_bins(sample: HostArray, count: int) -> EqualBins:
@@ -87,7 +88,7 @@ def _whitening(covariance: HostArray) -> HostArray:
     return axes / np.sqrt(variances + FAINT_VARIANCE)[:, None] @ standardising
 
 
-def _codebook(host: Backend, sample: HostArray, count: int) -> Codebook:
+def _codebook(sample: HostArray, count: int) -> Codebook:
     """By k-means."""
     matrix = _whitening(np.cov(sample))
     points = (matrix @ sample).T
@@ -96,12 +97,13 @@ def _codebook(host: Backend, sample: HostArray, count: int) -> Codebook:
     # The first words are drawn without regard to order, and are all different.
     points = points[np.random.default_rng(0).permutation(len(points))]
     words = points[np.sort(np.unique(_keys(points), return_index=True)[1])[:count]]
-    features = np.ascontiguousarray(points.T)
-    stack = features.astype(np.float32)
+    with_ones = np.column_stack([points, np.ones(len(points))]).astype(np.float32)
+    pieces = np.array_split(with_ones, 1 + with_ones.size * len(words) // UNTHREADED_PRODUCTS)
     for _ in range(CLUSTERING_ROUNDS):
-        nearest = host.nearest_word(stack, words).astype(int)
+        scoring = np.vstack([-2 * words.T, np.square(words).sum(1)]).astype(np.float32)
+        nearest = np.concatenate([(piece @ scoring).argmin(1) for piece in pieces])
         sizes = np.bincount(nearest, minlength=len(words))
-        sums = np.stack([np.bincount(nearest, feature, len(words)) for feature in features], axis=1)
+        sums = np.stack([np.bincount(nearest, feature, len(words)) for feature in points.T], axis=1)
         words = np.where(sizes[:, None] > 0, sums / np.maximum(sizes, 1)[:, None], words)
     return Codebook(matrix, words)
 
