@@ -47,6 +47,8 @@ def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: boo
     is_stack = len(probes.shape) == 3
     if drawn := find_imprints(probes, canvas, spans) if is_stack else find_overlay(probes, clean):
         clean = clean.changed(drawn.uncovered)
+    if keeps_surround:  # To `partition`, layers are regions.
+        return canvas, clean
     # Last, since the others are known by their exact values.
     if is_stack and (fading := find_fading(inner, clean)):
         canvas, clean = _both_changed(canvas, clean, fading.applied)

@@ -75,3 +75,9 @@ def test_a_window_that_clips_every_slice_is_no_stretch():
     body = radii < 12 + DEPTHS
     image = with_noise(ndimage.gaussian_filter(-60 + 200.0 * body + 300 * (radii < 3), 0.7), 10)
     assert dice(gpuseg.segment(image.clip(0, 255).astype("u1"), foreground="bright").mask, body) > 0.95
+
+
+def test_graded_layers_are_regions_and_no_fading():
+    layers = np.indices((48, 40, 40))[0] // 8
+    image = with_noise(ndimage.gaussian_filter(1.0 * layers, 1.5), 0.3)
+    np.testing.assert_allclose(gpuseg.partition(image, 6).fractions, 1 / 6, atol=0.02)
