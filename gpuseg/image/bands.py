@@ -10,7 +10,7 @@ import numpy as np
 from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, HostArray
 from .canvas import Canvas, transects
 from .levelling import Levelling
-from .probes import LEAST_CONTRAST, Probes, show_objects
+from .probes import LEAST_CONTRAST, Probes, grey_of, show_objects
 from .profiles import LAGS, bends, has_outliers, is_white, own_part, profile_of, without_ramp
 from .summaries import FAR_OUT, middle, quantiles
 
@@ -49,7 +49,7 @@ def _hint_at_bands(lines: HostArray) -> bool:
     """Whether the two halves of a few lines bend alike."""
     if lines.shape[1] < PARTS**2:
         return False
-    steps = np.diff(lines.sum(0) if len(lines) > 1 else lines[0])
+    steps = np.diff(grey_of(lines))
     steps[~np.isfinite(steps)] = 0
     halves = np.add.reduceat(steps, [0, len(steps) // 2]).cumsum(1)
     for lag in _lags(lines):
@@ -77,16 +77,17 @@ def _are_banded(lines: HostArray, lag: int) -> bool:
 
 def _is_interference(lines: HostArray, profile: HostArray) -> bool:
     """Whether a profile that is not white is faint, or a drift, or under stronger objects: no grating's."""
-    waves, slopes, level = without_ramp(profile), np.gradient(profile), lines - profile
+    waves = without_ramp(profile)
     if len(profile) < 3 * LAGS[-1] or has_outliers(waves) or has_outliers(np.diff(profile)):
         return False
+    level = lines - profile
     noise = quantiles(abs(np.diff(level)).ravel()) / MEDIAN_NORMAL_DIFFERENCE
     amplitude = math.sqrt(2) * waves.std()
-    # A real edge wanders, and the rows of an array are rougher than the gaps between them.
     unrest = np.sum([quantiles(abs(level[lag:] - level[:-lag])) for lag in LAGS[1:3]], 0)
-    if _excess(unrest, abs(slopes)) > ALIKE or abs(_excess(unrest, waves)) > min(
-        ALIKE * (1 + amplitude / noise), MOST_GAIN
-    ):
+    # A real edge wanders, and the rows of an array are rougher than the gaps between them.
+    wanders = _excess(unrest, abs(np.gradient(profile))) > ALIKE
+    is_array = abs(_excess(unrest, waves)) > min(ALIKE * (1 + amplitude / noise), MOST_GAIN)
+    if wanders or is_array:
         return False
     return bool(
         amplitude < noise

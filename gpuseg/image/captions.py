@@ -10,7 +10,7 @@ import numpy as np
 
 from ..backends.protocol import HostArray
 from .legends import BAND, MOST_TRIED
-from .probes import STRAYS, Probes, line_origins, within
+from .probes import STRAYS, Probes, grey_of, line_origins, within
 from .summaries import middle
 
 LOWEST, HIGHEST = 6, 64
@@ -61,22 +61,14 @@ def _edges_to_ink(probes: Probes) -> Iterator[tuple[int, HostArray]]:
     values = probes.overview.sum(0)
     if not len(values := values[np.isfinite(values)]):
         return
-    ground, bundles = (
-        middle(values),
-        [lines.sum(0) if len(lines) > 1 else lines[0] for lines in probes.bundles],
-    )
+    ground, bundles = middle(values), list(map(grey_of, probes.bundles))
     for sign, extreme in (1, np.fmax), (-1, np.fmin):
         least = SHARP * sign * (extreme.reduce([extreme.reduce(each, None) for each in bundles]) - ground)
         if least > probes.least_spike * len(probes.overview):
-            yield (
-                sign,
-                np.vstack(
-                    [
-                        _edges(sign * (each - ground), least, probes.shape, axis)
-                        for axis, each in enumerate(bundles)
-                    ]
-                ),
-            )
+            edges = [
+                _edges(sign * (each - ground), least, probes.shape, axis) for axis, each in enumerate(bundles)
+            ]
+            yield sign, np.vstack(edges)
 
 
 def _edges(heights: HostArray, least: float, shape: tuple[int, ...], axis: int) -> HostArray:

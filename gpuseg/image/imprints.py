@@ -45,7 +45,7 @@ def find_imprints(probes: Probes, canvas: Canvas, spans: Spans) -> Imprints | No
     axis = stack_axis(probes.shape)
     height, width = np.delete(probes.shape, axis).tolist()
     depths = spans[axis].take((DEPTHS * len(spans[axis])).astype(int), mode="clip")
-    found = _overlays([canvas.with_lines(depths[[each]], axis) for each in (1, 0, 2)], (height, width))
+    found = _overlays(canvas, axis, depths, (height, width))
     if probes.least_spike and len(np.unique(depths)) == len(depths):
         marked = canvas.with_lines(depths, axis).filtered(partial(_mark_spikes, axis, probes.least_spike), 1)
         found = np.union1d(found, marked.with_lines(np.arange(1), axis).holding(np.ones(1)))
@@ -55,12 +55,16 @@ def find_imprints(probes: Probes, canvas: Canvas, spans: Spans) -> Imprints | No
     return Imprints(axis, places.indices, np.array(np.divmod(places.stand_ins(), width)))
 
 
-def _overlays(slices: Sequence[Canvas], shape: tuple[int, int]) -> HostArray:
+def _overlays(canvas: Canvas, axis: int, depths: HostArray, shape: tuple[int, int]) -> HostArray:
     """The places of those of any slice, if most have much the same. A label's digits change."""
-    found: list[HostArray] = []
-    for each in slices:
-        if len(found) < 2 or any(map(len, found)):
-            found.append(drawn_places(Probes.of(each.at(probe_positions(shape)), shape), each))
+
+    def drawn_at(depth: int) -> HostArray:
+        plane = canvas.with_lines(np.array([depth]), axis)
+        return drawn_places(Probes.of(plane.at(probe_positions(shape)), shape), plane)
+
+    found = list(map(drawn_at, depths[:-1]))
+    if any(map(len, found)):
+        found.append(drawn_at(depths[-1]))
     places, counts = np.unique(np.concatenate(found), return_counts=True)
     return places if 2 * (counts > 1).sum() > len(places) else places[:0]
 

@@ -27,7 +27,7 @@ class Inputs:
     seeds: Array | None
     roi: Array | None
     keeps_surround: bool = False
-    """Whether one that the camera saw belongs to the picture."""
+    """Whether one that the camera saw belongs to the picture, as do layers that might be seams or bands."""
 
     @property
     def may_have_alpha(self) -> bool:

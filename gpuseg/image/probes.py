@@ -155,6 +155,11 @@ def size_of(values: HostArray) -> HostArray:
     return np.asarray(abs(values).max(0) if len(values) > 1 else abs(values[0]))
 
 
+def grey_of(values: HostArray) -> HostArray:
+    """The sum over the channels."""
+    return np.asarray(values.sum(0) if len(values) > 1 else values[0])
+
+
 def spread_of(values: HostArray) -> float:
     finite = values[np.isfinite(values)]
     return float(finite.max()) - float(finite.min()) if len(finite) else 0.0

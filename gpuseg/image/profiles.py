@@ -53,15 +53,16 @@ def own_part(profiles: HostArray) -> HostArray | None:
     A mere ramp counts as noise, since one that is fitted to noise could outweigh the objects.
     """
     grey, count = profiles.sum(0), profiles.shape[1]
-    steps = _steps(grey)
+    if not (steps := _steps(grey)):
+        return np.zeros_like(profiles) if is_white(without_ramp(grey)) else None
     designs = [_design(count, steps), _design(count, terms=min(CURVE_TERMS, count // 4))]
     rests = [grey - _fitted(grey, each) for each in designs]
     # A step's place was free too.
     spent = np.array([2 * len(steps) + 2, designs[1].shape[1]])
-    best = int(np.argmin(np.log(np.var(rests, 1)) + spent * math.log(count) / count)) if steps else 0
+    best = int(np.argmin(np.log(np.var(rests, 1)) + spent * math.log(count) / count))
     if not is_white(rests[best]) or (best == 0 and len(steps) == MOST_STEPS):
         return None
-    return _fitted(profiles.T, designs[best]).T if steps else np.zeros_like(profiles)
+    return _fitted(profiles.T, designs[best]).T
 
 
 def _steps(profile: HostArray) -> list[int]:

@@ -195,9 +195,8 @@ def _have_unseen_boundary(
     areas = np.array([np.count_nonzero(_rest(view, draft.criterion) > floor) for draft, floor in pairs])
     are_alike = np.greater_equal(scores, min(TIE * max(scores), max(scores)))
     # Patchy light may hold less only because it has hollowed an object out, which the strips miss too.
-    least = areas[are_alike & [draft.criterion.lighting != "patchy" for draft in drafts]].min(
-        initial=areas.max()
-    )
+    are_rivals = are_alike & [draft.criterion.lighting != "patchy" for draft in drafts]
+    least = areas[are_rivals].min(initial=areas.max())
     return areas > HANDICAP * least + BEYOND_CHANCE * math.sqrt(least + 1)
 
 

@@ -41,6 +41,10 @@ class Cut(NamedTuple):
     holds_parts: bool
     """Whether the strongest edges are those of parts, such as a rim or a spot, and this is their body's."""
 
+    @property
+    def outlines_little(self) -> bool:
+        return 1 - self.ground_share <= LEAST_SHARE
+
 
 def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> Cut:
     """For objects on one side of a ground that has at least that share of the image."""
@@ -92,7 +96,7 @@ def ground_noise(view: View, sign: int, cut: Cut, among: HostArray) -> HostArray
     noise, (plain, smooth) = view.noise_among(among), sign * view.sample.neighbourhoods.swapaxes(0, 1)
     is_dim = smooth[0] < cut.base + LEAST_SHARE * cut.height
     # Beside many objects, or a cut that misses some, the upper half is their rims.
-    if 1 - cut.ground_share > LEAST_SHARE or view.verdict(sign).agreement < CONVINCING or not is_dim.any():
+    if not cut.outlines_little or view.verdict(sign).agreement < CONVINCING or not is_dim.any():
         return noise
     rises = plain > middle(plain[0, is_dim])
     if (rises[1:] != rises[0])[:, is_dim].mean() < ALL_OVER:

@@ -44,7 +44,7 @@ class _Things(NamedTuple):
 
 def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | None:
     """Without the little that a cut outlines, if plain objects then show that lie under the floor."""
-    if 1 - cut.ground_share > LEAST_SHARE:
+    if not cut.outlines_little:
         return None
     heights = sign * view.profile.thresholds - cut.base
     strong = rest = _Things.at(view, sign, cut.base, int(abs(heights - cut.height).argmin()))
@@ -82,7 +82,7 @@ def fainter_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: flo
 
 def crowd_beside(view: View, sign: int, cut: Cut) -> View | None:
     """Without the little that a cut outlines, if the rest is a crowd, in which no edge stands out."""
-    if 1 - cut.ground_share > LEAST_SHARE:
+    if not cut.outlines_little:
         return None
     rest = _without_above(view, sign, cut.base + cut.height, view.edges.noise)
     return rest.as_crowd
