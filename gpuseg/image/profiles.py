@@ -48,21 +48,26 @@ def without_ramp(profile: HostArray) -> HostArray:
 
 
 def own_part(profiles: HostArray) -> HostArray | None:
-    """Of each channel's: the stairs or the curve that leave white noise. None if neither does.
+    """Of each channel's: the stairs or the curve that leave no layer. None if neither does.
 
     A mere ramp counts as noise, since one that is fitted to noise could outweigh the objects.
     """
     grey, count = profiles.sum(0), profiles.shape[1]
     if not (steps := _steps(grey)):
-        return np.zeros_like(profiles) if is_white(without_ramp(grey)) else None
+        return np.zeros_like(profiles) if _holds_no_layer(without_ramp(grey)) else None
     designs = [_design(count, steps), _design(count, terms=min(CURVE_TERMS, count // 4))]
     rests = [grey - _fitted(grey, each) for each in designs]
     # A step's place was free too.
     spent = np.array([2 * len(steps) + 2, designs[1].shape[1]])
     best = int(np.argmin(np.log(np.var(rests, 1)) + spent * math.log(count) / count))
-    if not is_white(rests[best]) or (best == 0 and len(steps) == MOST_STEPS):
+    if not _holds_no_layer(rests[best]) or (best == 0 and len(steps) == MOST_STEPS):
         return None
     return _fitted(profiles.T, designs[best]).T
+
+
+def _holds_no_layer(rest: HostArray) -> bool:
+    """Whether it is white, or swings faster still, as interleaved slices do."""
+    return is_white(rest) or bool(rest[1:] @ rest[:-1] < 0)
 
 
 def _steps(profile: HostArray) -> list[int]:

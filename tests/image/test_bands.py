@@ -58,6 +58,14 @@ def test_a_lamp_that_flickers_from_slice_to_slice():
     assert dice(gpuseg.segment((2 + photographed(truth)) * gains).mask, truth) > 0.95
 
 
+@pytest.mark.parametrize("gain", [0.6, 0.85])
+def test_interleaved_slices_of_two_gains(gain):
+    truth = ball((30, 70, 80), (14, 30, 40), 6)
+    image = 4 + photographed(truth)
+    image[::2] *= gain
+    assert dice(gpuseg.segment(image).mask, truth) > 0.9
+
+
 def test_by_every_route(backend):
     image = banded(DISCS)
     assert dice(gpuseg.segment(image, backend=backend).mask, DISCS) > 0.97
