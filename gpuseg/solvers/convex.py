@@ -13,14 +13,16 @@ STRONG_PULL = 1.0
 """The force that pays for a line two cells wide. What is wider, the coarser grid has seen."""
 ROUNDS = 30
 SCHEDULES = {
-    # (follows edges, refines): steps, tolerance and likely rounds. Once the regions are found their
-    # statistics barely move, so steps do more good than rounds.
-    (False, False): (10, 0.05, 4),
-    (False, True): (20, 0.1, 3),
-    (True, False): (60, 0.02, 5),
-    (True, True): (30, 0.1, 3),
+    # (kind of task, refines): steps, tolerance and likely rounds. A round that refits is dear, and the
+    # statistics of regions that have been found barely move, so steps then do more good than rounds.
+    ("fixed", False): (10, 0.05, 4),
+    ("fixed", True): (20, 0.1, 4),
+    ("refits", False): (20, 0.15, 3),
+    ("refits", True): (40, 0.3, 2),
+    ("follows edges", False): (60, 0.02, 5),
+    ("follows edges", True): (30, 0.1, 4),
 }
-FIXED_TOLERANCE = 0.5
+CLOSE_SCHEDULE = 20, 0.5, 1
 """Under a force that does not change, one round settles a boundary that moves by less than a cell."""
 SIGN_ROUNDS = 100
 MOST_EXTRA_STEPS = 16
@@ -60,12 +62,12 @@ class Convex:
             return [Stage(1, SIGN_ROUNDS, 1, self.tolerance or 0, refines=False)]
         # A dearer boundary is smoothed over a longer reach, which takes more steps.
         effort, stages = min(max(task.smoothness, 1), MOST_EXTRA_STEPS), []
+        kind = "follows edges" if task.follows_edges else "refits" if task.refits else "fixed"
         for cell in task.cells:
             refines = task.starts_near or cell < task.cells[0]
-            steps, tolerance, likely = SCHEDULES[task.follows_edges, refines]
-            likely += refines and cell == 1
+            steps, tolerance, likely = SCHEDULES[kind, refines]
             if is_close := task.starts_near and not task.refits:
-                tolerance, likely = FIXED_TOLERANCE, 1
+                steps, tolerance, likely = CLOSE_SCHEDULE
             tolerance = tolerance if self.tolerance is None else self.tolerance
             steps = self.steps or math.ceil(steps * effort)
             stages.append(Stage(cell, ROUNDS, steps, tolerance, refines, likely, is_close))

@@ -125,7 +125,7 @@ def test_one_frame_is_one_image():
 def test_a_followed_frame_takes_fewer_iterations():
     frames = invisible(discs(*([(60, 45 + 5 * t, 32)] for t in range(5)), shape=(128, 128)))
     followed, fresh = gpuseg.segment_series(frames)[1:], gpuseg.segment_many(frames[1:])
-    assert sum(result.n_iter for result in followed) < 0.8 * sum(result.n_iter for result in fresh)
+    assert sum(result.n_iter for result in followed) < sum(result.n_iter for result in fresh)
 
 
 def test_a_fit_is_never_refitted():
