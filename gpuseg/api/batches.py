@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from typing import Any, overload
 
 import numpy as np
 
-from ..backends import select_backend
+from ..backends import handle, select_backend
 from ..backends.protocol import Backend
 from ..caching import lazy
 from ..engine.settings import Settings, check_settings, split_options
@@ -17,13 +19,16 @@ from ..image.inputs import Inputs, check_inputs
 from ..image.layout import find_channel_axis, spatial_shape
 from ..image.loading import load
 from ..image.problem import Problem
-from ..models import Model, UserModel
-from ..models.custom import Custom
+from ..models import Fit, Model, UserModel
+from ..processes import helper_count, map_with_helpers
 from ..results.result import Result
 from ..threads import thread_count
 from .segmentation import segment, solve
 
-WORTH_A_THREAD = 1 << 17
+Job = tuple[int, Inputs]
+"""An image, after its place in the batch."""
+
+WORTH_A_THREAD = 1 << 19
 """In pixels. A smaller image, and any on a GPU, spends its time in Python, which threads cannot share."""
 
 
@@ -141,30 +146,45 @@ def _depth(value: Any) -> float:
 
 
 def _solve_each(inputs: list[Inputs], settings: Settings) -> Iterator[Result]:
-    def solve_one(index: int) -> Result:
-        with _blaming(index):
-            return solve(inputs[index], settings)
-
-    def load_one(index: int) -> Problem:
-        with _blaming(index):
-            return load(inputs[index], settings.backend, settings.intensities)
-
-    # The caller's own code may not expect threads.
-    is_ours = settings.callback is None and not isinstance(settings.model, Custom)
-    is_large = np.mean([math.prod(each.shape) for each in inputs]) >= WORTH_A_THREAD
-    if is_ours and settings.backend.xp is not np:
-        from .stacks import solve_stack, stack_size
-
-        if (size := stack_size(inputs, settings)) > 1:
-            for first in range(0, len(inputs), size):
-                part = range(first, min(first + size, len(inputs)))
-                yield from solve_stack(inputs[first : first + size], map(load_one, part), settings)
-            return
-    if is_ours and is_large and settings.backend.xp is np:
+    solve_one, jobs = partial(_solve_one, settings), list(enumerate(inputs))
+    if settings.runs_callers_code:  # It may not expect threads, and would leave no trace from a process.
+        yield from map(solve_one, jobs)
+    elif settings.backend.xp is not np:
+        yield from _solve_on_device(jobs, settings)
+    elif np.mean([math.prod(each.shape) for each in inputs]) >= WORTH_A_THREAD:
         with ThreadPoolExecutor(thread_count()) as pool:
-            yield from pool.map(solve_one, range(len(inputs)))
+            yield from pool.map(solve_one, jobs)
     else:
-        yield from map(solve_one, range(len(inputs)))
+        # Any other kind of array would make each helper import its library.
+        is_plain = all(isinstance(each.original, np.ndarray) for each in inputs)
+        can_travel = is_plain and isinstance(handle(settings.backend), str)
+        for result in map_with_helpers(solve_one, jobs, helper_count(len(jobs)) if can_travel else 0):
+            # A helper sends back a copy of the fit.
+            yield replace(result, model=settings.model) if isinstance(settings.model, Fit) else result
+
+
+def _solve_on_device(jobs: list[Job], settings: Settings) -> Iterator[Result]:
+    from .stacks import solve_stack, stack_size
+
+    inputs = [each for _, each in jobs]
+    if (size := stack_size(inputs, settings)) <= 1:
+        yield from map(partial(_solve_one, settings), jobs)
+        return
+    for first in range(0, len(jobs), size):
+        part = slice(first, first + size)
+        yield from solve_stack(inputs[part], map(partial(_load_one, settings), jobs[part]), settings)
+
+
+def _solve_one(settings: Settings, job: Job) -> Result:
+    index, inputs = job
+    with _blaming(index):
+        return solve(inputs, settings)
+
+
+def _load_one(settings: Settings, job: Job) -> Problem:
+    index, inputs = job
+    with _blaming(index):
+        return load(inputs, settings.backend, settings.intensities)
 
 
 @contextmanager

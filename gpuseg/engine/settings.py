@@ -2,14 +2,16 @@
 
 import inspect
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from ..backends import select_backend
+from ..backends import handle, select_backend
 from ..backends.protocol import Backend
 from ..checks import check_choice, check_integer, check_number
 from ..image.inputs import check_inputs
 from ..image.intensities import Intensities
 from ..models import Fit, Model, resolve_model
+from ..models.custom import Custom
 from ..solvers import Solver, resolve_solver
 from .progress import Observer
 
@@ -29,6 +31,17 @@ class Settings:
     def intensities(self) -> Intensities | None:
         """The scale that a fitted model brings with it."""
         return self.model.intensities if isinstance(self.model, Fit) else None
+
+    @property
+    def runs_callers_code(self) -> bool:
+        parts = (part for part in (self.model, self.solver) if part is not None)
+        is_ours = all(type(part).__module__.startswith("gpuseg.") for part in parts)
+        return not is_ours or isinstance(self.model, Custom) or self.callback is not None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process finds the backend anew, by its name."""
+        arguments = {**vars(self), "model": self.model or "auto", "backend": handle(self.backend)}
+        return partial(check_settings, **arguments), ()
 
 
 def check_settings(

@@ -54,7 +54,7 @@ def test_options_apply_to_each_image(backend, options):
 
 
 def test_large_images_in_threads_give_what_single_calls_give():
-    images = [gpuseg.datasets.noisy_object((400, 400), seed=seed)[0] for seed in range(3)]
+    images = [gpuseg.datasets.noisy_object((730, 730), seed=seed)[0] for seed in range(3)]
     assert np.array_equal(gpuseg.segment_many(images).mask, [gpuseg.segment(image).mask for image in images])
 
 
