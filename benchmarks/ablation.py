@@ -26,7 +26,7 @@ UNHINTED_PATH = {
     "legends lines outlines overlays places probes profiles seams stretches summaries surrounds",
     "statistics": "agreement banding blocks contrast crowds cuts excerpts light measures mixtures mottle "
     "outliers remainders rims spikes steps storage tails trends views",
-    "models": "contrast_criterion contrast_fitting contrast_prices local_contrast starts",
+    "models": "contrast_criterion contrast_drafts contrast_fitting contrast_prices local_contrast starts",
     "search": "confidence faint",
 }
 NOT_CHOSEN = """

@@ -128,6 +128,15 @@ def banded(rng: Rng) -> Case:
     return Case(image + rng.uniform(0.02, 0.08) * offsets[:, None], truth)
 
 
+def dimmed(rng: Rng) -> Case:
+    """Under a beam or a decay that leaves a tenth of the light, and of the photons."""
+    distance, _ = distance_to_points(tuple(rng.integers(180, 280, 2).tolist()), rng.uniform(28, 40), rng)
+    truth = distance < rng.uniform(3, 8)
+    fall = [_radii(truth.shape) ** 2, np.indices(truth.shape)[1]][rng.integers(2)]
+    signal = 1 + rng.choice([-1, 1]) * rng.uniform(0.3, 0.6) * ndimage.gaussian_filter(1.0 * truth, 0.7)
+    return Case(100 + rng.poisson(rng.uniform(400, 4000) * 0.1 ** (fall / fall.max()) * signal), truth)
+
+
 def faded(rng: Rng) -> Case:
     """A confocal stack."""
     truth = distance_to_points((24, 70, 70), 24, rng)[0] < 5
@@ -177,7 +186,7 @@ def laser_lit(rng: Rng) -> Case:
 
 KINDS: list[Callable[[Rng], Case]] = [
     *(stopped, cropped, compressed, with_data_bar, with_scale_bar, salted, with_gaps),
-    *(filtered, warm_column, stitched, tiled, layered, terraced, banded, faded, clipped),
+    *(filtered, warm_column, stitched, tiled, layered, terraced, banded, dimmed, faded, clipped),
     *(dusty, one_clear, ruled, dyed, laser_lit),
 ]
 

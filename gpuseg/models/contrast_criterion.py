@@ -17,6 +17,8 @@ from ..statistics.views import View, measure_lattice, view_of
 from .energy import Criterion, Evidence
 
 CORE_SHARE = 0.6
+LEAST_GAIN = 0.1
+"""It is extrapolated to where no object shows."""
 PEAK_CELL = 2
 """A height is taken over two passes of a box of three such cells: about the width of a blurred edge."""
 
@@ -64,6 +66,8 @@ class ContrastCriterion(Criterion):
     """The median object's threshold. None is higher away from the ground, so bright spots dig no moats."""
     inverted: bool = False
     """Whether the caller wants the ground."""
+    gain_slope: float = 0.0
+    """Of the `gain` against the light."""
     light: Light | None = field(default=None, metadata={"stored": False})
     """If it is known already, or is that of a whole image of which the picture is a block."""
 
@@ -84,6 +88,11 @@ class ContrastCriterion(Criterion):
             self, edge_share=factor * self.edge_share, floor=factor * self.floor, usual=factor * self.usual
         )
 
+    @property
+    def lowest_floor(self) -> float:
+        """Under the dimmest of its light."""
+        return self.floor * float(self.gain(self.light).levels.min() if self.light else 1)
+
     def view(self, picture: Picture) -> View:
         """In its mixture, and at its scale."""
         return view_of(picture, self.mixture, self.cell)
@@ -97,6 +106,10 @@ class ContrastCriterion(Criterion):
         is_even = self.ground.is_even(levels - level)
         smooth = np.full(levels.shape, level) if is_even else self.ground.smooth(levels, trend(levels))
         return lattice.at(smooth if self.lighting == "smooth" else self.ground.patchy(levels, smooth))
+
+    def gain(self, light: Light) -> Light:
+        """What the light multiplies the objects' heights by. It is 1 under the median light."""
+        return light.at(np.maximum(1 + self.gain_slope * light.from_median.levels, LEAST_GAIN))
 
     def on_host(self, backend: Backend) -> Self:
         return replace(self, light=None)
@@ -126,6 +139,9 @@ def _applied(picture: Picture, criterion: ContrastCriterion) -> tuple[Array, Arr
     places = [np.arange(size) for size in picture.shape]
     flat = light.subtract(backend, despiked(picture, criterion.mixture), criterion.sign, places)
     forget(picture, despiked)  # It is rarely needed again, and the solver can take its memory.
+    gain = criterion.gain(light).spread(backend, flat, places) if criterion.gain_slope else None
+    if gain is not None:
+        flat /= gain
 
     peaks = Peaks.of(cells_of(picture, cell), pooled(picture, flat, factors), criterion.usual)
     grid, sums, limits = peaks.grid, peaks.sums, (criterion.edge_share, criterion.floor, criterion.usual)
@@ -133,6 +149,8 @@ def _applied(picture: Picture, criterion: ContrastCriterion) -> tuple[Array, Arr
     spans = np.multiply(factors, peaks.factors).tolist()
     del peaks  # The force can take the blurred image's memory.
     force = backend.peak_threshold(sums, flat, picture.shape, spans, *limits)
+    if gain is not None:
+        force *= gain  # The price is against the noise, which was divided too.
     if criterion.inverted:
         force, cells = -force, ~cells & grid.counted
     return force, cells if cell == 1 else backend.expand(cells, picture.labels, factors)

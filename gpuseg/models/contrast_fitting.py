@@ -1,30 +1,26 @@
 """Fitting `LocalContrast`: each side, each kind of light and every floor is a candidate for the one score."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
-from ..backends.protocol import Array, Evenness, HostArray
+from ..backends.protocol import Evenness, HostArray
 from ..image.picture import Picture, measured_once
 from ..image.summaries import BEYOND_CHANCE, BIN_CENTRES, BIN_EDGES, MEDIAN_NORMAL_SIZE, middle
-from ..statistics.agreement import DIMMEST, Edges, Profile
+from ..statistics.agreement import DIMMEST, Edges
 from ..statistics.contrast import CONVINCING, FEWEST_CELLS, HANDICAP, SETTLED, best_view
 from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_noise
 from ..statistics.excerpts import blurred
-from ..statistics.light import NARROW, WIDE, Ground
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import beyond_strongest, crowd_beside, fainter_beside
 from ..statistics.steps import find_steps, stepped_view
 from ..statistics.views import CLEAR, MOST_SHARES, PLAUSIBLE, View, view_of
-from .contrast_criterion import ContrastCriterion, Peaks, even_light
+from .contrast_criterion import ContrastCriterion
+from .contrast_drafts import TIE, Draft, Judged, heights, lightings, with_gain
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
 from .energy import Price
 
-EDGE_SHARES = {2: 0.43, 3: 0.49}
-"""Of an object's height, at its edge. In 3D more of an object is rim, which lowers its measured height."""
 LEAST_GROUND = 0.25
 """Of the image. A threshold that leaves less has cut off a third phase, on the ground's other side."""
 SHINING_KNEE, ABSORBING_KNEE = 0.1, 2.0
@@ -34,15 +30,13 @@ Things that shine differ by decades. Things that absorb are at most black, and f
 """
 CREST = 1.4
 """Of an object's height. Toward it, edges count less, since they are the object's texture."""
-REACH_IN_THICKNESSES = 3
-"""Patchy light is wider than the objects. A disc's radius is 2.5 thicknesses."""
 UNEVEN_HANDICAP, HAZE_HANDICAP = 1.01, 1.03
 """Light that is free to vary can also follow the objects, so it must do better.
 
 Patches are common under what absorbs, as stains. Under what shines they are mostly clumps of objects.
 """
-TIE = 0.99
-"""The floor lies amid those that score this share of the best."""
+WITH_GAIN = 0.7
+"""Of the best score without it. A gain scores less, since it raises the dim side's noise with its objects."""
 OTHER_SIDE = 0.7
 """The side that the caller names has objects of its own if they score this share of the other's."""
 
@@ -113,7 +107,7 @@ def _by_brightness_instead(picture: Picture, view: View) -> ContrastFit | None:
 def _on_terraces(picture: Picture, plain: ContrastCriterion) -> ContrastFit | None:
     """If what a criterion outlines is one terrace of the ground, and the things on them convince."""
     view = plain.view(picture)
-    if (steps := find_steps(view, _rest(view, plain), plain.floor, plain.sign)) is None:
+    if (steps := find_steps(view, heights(view, plain), plain.floor, plain.sign)) is None:
         return None
     view = stepped_view(picture, view, steps)
     if view.verdict(steps.sign).clarity < CLEAR:
@@ -131,25 +125,8 @@ def _fit_leading_side(picture: Picture, view: View) -> ContrastFit:
 
 def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> ContrastFit:
     cut = first_cut(picture, view, sign, 0.5 if is_named else LEAST_GROUND)
-    drafts = [_Draft.of(view, criterion) for criterion in _lightings(view, sign, cut)]
-    usual = next(draft for draft in reversed(drafts) if draft.criterion.lighting != "patchy")
-    shines = sign > 0 and view.mixture in (picture.intensities.brightness, joint_mixture(picture))
-    edges = _evened_edges(view, usual, cut, shines)
-
-    profiles = edges.profiles(*((draft.smooth, draft.thresholds) for draft in drafts))
-    floors = [_best_floor(profile, cut.height if cut.holds_parts else math.inf) for profile in profiles]
-    scores = [profile.at(floor).agreement for profile, floor in zip(profiles, floors, strict=True)]
-    handicaps = {
-        "even": 1,
-        "stepped": 1,
-        "smooth": UNEVEN_HANDICAP,
-        "patchy": HAZE_HANDICAP if shines else UNEVEN_HANDICAP,
-    }
-    merits = np.divide(scores, [handicaps[draft.criterion.lighting] for draft in drafts])
-    if view.excerpt.has_cuts:
-        merits[_have_unseen_boundary(view, drafts, floors, scores)] = -np.inf
-    winner = merits.argmax()
-    profile, floor = profiles[winner], floors[winner]
+    winner, noise, is_evenly_lit = _best_light(picture, view, sign, cut)
+    floor = winner.criterion.lowest_floor
     if rest := beyond_strongest(view, sign, cut, floor):
         return _fit_side(picture, rest, sign, is_named)
     # A coarser view would bring back the trend, the steps or the debris that this one has left out.
@@ -157,7 +134,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     if (
         is_plain
         and view.cell == 1
-        and floor < DIMMEST * edges.noise.mean()
+        and winner.criterion.floor < DIMMEST * noise.mean()
         and picture.mean_side >= 2 * FEWEST_CELLS
     ):
         # The scale was chosen for the clearest objects, and the dimmest need a coarser one.
@@ -167,32 +144,58 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     if is_plain and (rest := fainter_beside(picture, view, sign, cut, floor)):
         found = _fit_side(picture, rest, sign, is_named)
         # A haze has a long tail too, but no edges.
-        if found.criterion.floor < floor and found.agreement > PLAUSIBLE:
+        if found.criterion.lowest_floor < floor and found.agreement > PLAUSIBLE:
             return found
 
-    criterion, noise = replace(drafts[winner].criterion, floor=floor), white_noise(view, edges.noise)
+    (criterion, profile, score), white = winner, white_noise(view, noise)
     median = criterion.edge_share * typical_contrast(profile, criterion, 0.5)
     criterion = replace(criterion, usual=cut.height if cut.holds_parts else median)
-    prices, inertia = boundary_prices(view, profile, criterion, noise)
+    prices, inertia = boundary_prices(view, profile, criterion, white)
     are_lines = cut.thickness < 2 and cut.agreement > SETTLED  # Their own edges would pass for their noise.
     return ContrastFit(
         criterion,
         prices,
         inertia,
-        scores[winner],
+        score,
         view.significance(sign if is_named else None),
-        _clutter(view, criterion, noise) / typical_contrast(profile, criterion),
+        _clutter(view, criterion, white) / typical_contrast(profile, criterion),
         not are_lines and view.is_speckled(sign, cut.base + cut.height, cut.thickness),
-        is_evenly_lit=usual.criterion.lighting == "even",
+        is_evenly_lit,
     )
 
 
-def _have_unseen_boundary(
-    view: View, drafts: list["_Draft"], floors: list[float], scores: list[float]
-) -> HostArray:
+def _best_light(picture: Picture, view: View, sign: int, cut: Cut) -> tuple[Judged, HostArray, bool]:
+    """With the noise in the ground's gradient, and whether the light is even but for patches."""
+    drafts = [Draft.of(view, criterion) for criterion in lightings(view, sign, cut)]
+    usual = next(draft for draft in reversed(drafts) if draft.criterion.lighting != "patchy")
+    shines = sign > 0 and view.mixture in (picture.intensities.brightness, joint_mixture(picture))
+    edges, evenness = _evened_edges(view, usual, cut, shines)
+
+    profiles = edges.profiles(*((draft.smooth, draft.thresholds) for draft in drafts))
+    judged = [Judged.of(draft.criterion, each, cut) for draft, each in zip(drafts, profiles, strict=True)]
+    handicaps = {
+        "even": 1,
+        "stepped": 1,
+        "smooth": UNEVEN_HANDICAP,
+        "patchy": HAZE_HANDICAP if shines else UNEVEN_HANDICAP,
+    }
+    merits = np.array([each.score / handicaps[each.criterion.lighting] for each in judged])
+    if view.excerpt.has_cuts:
+        merits[_have_unseen_boundary(view, judged)] = -np.inf
+    index = int(merits.argmax())
+    winner = judged[index]
+    # Even light comes first and smooth light next. The first may have won by keeping to the bright side.
+    if index := index or int(usual.criterion.lighting == "smooth"):
+        gained = with_gain(view, drafts[index], judged[index].criterion.floor, edges, evenness, cut)
+        if gained and gained.score > WITH_GAIN * winner.score:
+            winner = gained._replace(score=max(gained.score, judged[index].score))
+    return winner, edges.noise, usual.criterion.lighting == "even"
+
+
+def _have_unseen_boundary(view: View, drafts: list[Judged]) -> HostArray:
     """Which drafts hold more of the lattice than one that scores alike. The strips miss their outline."""
-    pairs = zip(drafts, floors, strict=True)
-    areas = np.array([np.count_nonzero(_rest(view, draft.criterion) > floor) for draft, floor in pairs])
+    scores = [draft.score for draft in drafts]
+    areas = np.array([np.count_nonzero(heights(view, each) > each.floor) for each, _, _ in drafts])
     are_alike = np.greater_equal(scores, min(TIE * max(scores), max(scores)))
     # Patchy light may hold less only because it has hollowed an object out, which the strips miss too.
     are_rivals = are_alike & [draft.criterion.lighting != "patchy" for draft in drafts]
@@ -200,82 +203,18 @@ def _have_unseen_boundary(
     return areas > HANDICAP * least + BEYOND_CHANCE * math.sqrt(least + 1)
 
 
-def _evened_edges(view: View, usual: "_Draft", cut: Cut, shines: bool) -> Edges:
+def _evened_edges(view: View, usual: Draft, cut: Cut, shines: bool) -> tuple[Edges, Evenness]:
     """What judges every draft: the edges on the objects' side, above the noise of the ground alone."""
-    grid, rest, share = view.excerpt.pixels, _rest(view, usual.criterion), usual.criterion.edge_share
+    grid, rest, share = view.excerpt.pixels, heights(view, usual.criterion), usual.criterion.edge_share
     on_ground = usual.criterion.sign * view.sample.neighbourhoods[0, 1] < cut.base
     ripple = -middle(rest[rest <= 0]) / MEDIAN_NORMAL_SIZE if (rest <= 0).any() else 0.0
     knee = max((SHINING_KNEE if shines else ABSORBING_KNEE) * cut.height, ABOVE_RIPPLE * ripple)
     evenness = Evenness(usual.thresholds, share * knee, MARGIN * min(cut.height, knee), CREST / share)
     noise = ground_noise(view, usual.criterion.sign, cut, on_ground)
-    return Edges.of(grid, blurred(grid, usual.smooth), noise, evenness)
+    return Edges.of(grid, blurred(grid, usual.smooth), noise, evenness), evenness
 
 
 def _clutter(view: View, criterion: ContrastCriterion, noise: float) -> float:
-    rest = _rest(view, criterion)
-    ground = rest[rest < criterion.floor]
+    ground = heights(view, replace(criterion, gain_slope=0))[heights(view, criterion) < criterion.floor]
     patch = math.prod(view.excerpt.factors) * 2**view.excerpt.image.dimensions
     return math.sqrt(max(np.square(ground).sum() / max(len(ground), 1) - noise**2 / patch, 0))
-
-
-def _rest(view: View, criterion: ContrastCriterion) -> HostArray:
-    """The lattice's heights above the light."""
-    assert criterion.light is not None
-    return criterion.sign * view.lattice.levels - criterion.light.levels
-
-
-class _Draft(NamedTuple):
-    """A criterion that lacks only its floor, and what it makes of the excerpt."""
-
-    criterion: ContrastCriterion
-    smooth: Array
-    thresholds: Array
-
-    @classmethod
-    def of(cls, view: View, criterion: ContrastCriterion) -> "_Draft":
-        grid, light = view.excerpt.pixels, criterion.light
-        assert light is not None
-        peaks = Peaks.of(grid, light.subtract(grid.backend, view.values, criterion.sign, view.excerpt.places))
-        return cls(criterion, peaks.smooth, peaks.thresholds(criterion.edge_share))
-
-
-def _lightings(view: View, sign: int, cut: Cut) -> Iterator[ContrastCriterion]:
-    """Even light, and the others that could make a difference."""
-    levels, ground = sign * view.lattice.levels, Ground(cut.ground_share, MARGIN * cut.height, NARROW)
-    level = ground.even(levels)
-    even = ContrastCriterion(
-        view.mixture,
-        sign,
-        view.cell,
-        "even",
-        level,
-        ground,
-        EDGE_SHARES[view.excerpt.image.dimensions],
-        floor=0,
-    )
-    if view.terraces:
-        yield replace(
-            even, lighting="stepped", ground=view.terraces, light=view.lattice.at(sign * view.trend)
-        )
-        return
-    yield replace(even, light=even_light(level, levels.ndim))
-    smooth = np.full(levels.shape, level)
-    if not ground.is_even(levels - level):
-        smooth = ground.smooth(levels, sign * view.trend)
-    if np.abs(smooth - level).max() > MARGIN * ground.margin:  # Noise alone can fail the quick test.
-        yield replace(even, lighting="smooth", light=view.lattice.at(smooth))
-    reach = max(REACH_IN_THICKNESSES * cut.thickness / view.excerpt.image.mean_side, NARROW)
-    # A poor first cut may have outlined a stain, and not the objects.
-    for each in {reach, NARROW} if cut.agreement < CONVINCING else {reach}:
-        if each < WIDE and cut.agreement < SETTLED:
-            patchy = replace(ground, reach=each)
-            yield replace(
-                even, lighting="patchy", ground=patchy, light=view.lattice.at(patchy.patchy(levels, smooth))
-            )
-
-
-def _best_floor(profile: Profile, most: float) -> float:
-    allowed = (profile.thresholds > 0) & (profile.thresholds <= profile.thresholds[profile.bin_of(most)])
-    scores = np.where(allowed, profile.agreement, -np.inf)
-    best = profile.thresholds[scores >= min(TIE * scores.max(), scores.max())]
-    return float(best[0] + best[-1]) / 2

@@ -56,7 +56,7 @@ def boundary_prices(
     def against_dust(cell: int) -> float:
         """A lone cell of noise must not be able to pay for its boundary."""
         reach = BEYOND_CHANCE * noise / math.sqrt(math.prod(image.factors(cell)))
-        return cell * (reach - floor) / Faces(faces).grip
+        return cell * (reach - criterion.lowest_floor) / Faces(faces).grip
 
     prices = tuple(Price(cell, float(max(price, against_dust(cell)))) for cell in halving(view.cell))
     area = max(profile.values.counts @ (floor < BIN_CENTRES), 1)

@@ -45,6 +45,14 @@ class Light(NamedTuple):
         ]
         return backend.flatten(values, sign, self.levels, indices)
 
+    def spread(self, backend: Backend, like: Array, places: Sequence[HostArray]) -> Array:
+        """These levels, where the finite values `like` lie."""
+        return self.at(-self.levels).subtract(backend, like, 0, places)
+
+    @property
+    def from_median(self) -> "Light":
+        return self.at(self.levels - np.median(self.levels))
+
     @property
     def steepest(self) -> float:
         """The greatest slope along an axis, for each pixel."""
@@ -147,11 +155,11 @@ class Ground:
         return bool((abs(sums[0]) <= EVEN * self.margin * (sums[1] + SCARCE * sums[1].max())).all())
 
     def smooth(self, levels: HostArray, slopes: HostArray) -> HostArray:
-        """Given the `trend`: a quadratic through the ground, and then what a wide window adds to it."""
+        """Given the `trend`: a quadratic through the ground, bent as a beam is, and a wide window's rest."""
         light = slopes + self.even(levels - slopes)
         for _ in range(ROUNDS):
-            rest = (levels - light).astype(np.float32)
-            light = light + quadratic_through(np.nan_to_num(rest), self._near(rest))
+            light = light + self._quadratic(levels - light)
+        light = self._bent(levels, slopes, light)
         for _ in range(ROUNDS):
             light = light + local_mean(levels - light, self._near(levels - light), WIDE)
         return light
@@ -176,10 +184,29 @@ class Ground:
         light += local_mean(levels - light, self._near(levels - light), NARROW)
         return np.asarray(maximum_filter(with_tips(light, levels, self.reach, self.margin), 3))
 
+    def _bent(self, levels: HostArray, slopes: HostArray, light: HostArray) -> HostArray:
+        """A beam or a decay is no quadratic, but a function of one."""
+        for _ in range(ROUNDS if _bear_out(slopes, light) else 0):
+            bent = light + self._quadratic(levels - light, along=light)
+            misfits = [np.fmin(abs(levels - each), self.margin).sum() for each in (light, bent)]
+            if misfits[1] >= misfits[0] or not _bear_out(slopes, bent):
+                break
+            light = bent
+        return light
+
+    def _quadratic(self, rest: HostArray, along: HostArray | None = None) -> HostArray:
+        rest = rest.astype(np.float32)
+        return quadratic_through(np.nan_to_num(rest), self._near(rest), along)
+
     def _near(self, rest: HostArray) -> HostArray:
         """A third phase may lie on the ground's other side."""
         below = rest < self.margin
         return below & (rest >= -BIWEIGHT * middle(np.abs(rest[below]))) if below.any() else below
+
+
+def _bear_out(slopes: HostArray, light: HostArray) -> bool:
+    """Otherwise the light may have climbed a broad object, or run wild where there is no ground."""
+    return bool(2 * np.ptp(light - slopes) < np.ptp(slopes))
 
 
 def local_mean(values: HostArray, counts: HostArray, reach: float) -> HostArray:

@@ -27,9 +27,13 @@ class _Terms(NamedTuple):
         return (self.choice @ weights) @ self.values
 
 
-def quadratic_through(levels: HostArray, trust: HostArray) -> HostArray:
-    """By weighted least squares."""
+def quadratic_through(levels: HostArray, trust: HostArray, along: HostArray | None = None) -> HostArray:
+    """By weighted least squares. It is one of the place, plus one of the values `along`, which must vary."""
     terms = _level_terms(levels.shape)
+    if along is not None:
+        scaled = (2 * (along - along.mean()) / np.ptp(along)).ravel()
+        values = np.vstack([terms.values, scaled, scaled**2], dtype=np.float32)
+        terms = _Terms(values, np.eye(len(values), dtype=np.float32))
     weights = _least_squares([terms], [levels.ravel().astype(np.float32)], [trust.ravel()])
     return terms.combined(weights).reshape(levels.shape)
 
