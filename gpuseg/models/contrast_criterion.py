@@ -12,7 +12,7 @@ from ..image.pixels import Pixels
 from ..statistics.excerpts import blurred, cells_of, pooled
 from ..statistics.light import Ground, Light, Lighting
 from ..statistics.spikes import despiked
-from ..statistics.trends import trend
+from ..statistics.trends import QUADRATIC, trend
 from ..statistics.views import View, measure_lattice, view_of
 from .energy import Criterion, Evidence
 
@@ -66,6 +66,8 @@ class ContrastCriterion(Criterion):
     """The median object's threshold. None is higher away from the ground, so bright spots dig no moats."""
     inverted: bool = False
     """Whether the caller wants the ground."""
+    degree: int = QUADRATIC
+    """Of the light's trend."""
     gain_slope: float = 0.0
     """Of the `gain` against the light."""
     light: Light | None = field(default=None, metadata={"stored": False})
@@ -95,7 +97,7 @@ class ContrastCriterion(Criterion):
 
     def view(self, picture: Picture) -> View:
         """In its mixture, and at its scale."""
-        return view_of(picture, self.mixture, self.cell)
+        return view_of(picture, self.mixture, self.cell, self.degree)
 
     def light_on(self, lattice: Light) -> Light:
         """From an image's lattice, as it was measured."""
@@ -103,8 +105,9 @@ class ContrastCriterion(Criterion):
         if self.has_steps:
             return lattice.at(self.ground.stepped(levels))
         level = self.ground.even(levels)
-        is_even = self.ground.is_even(levels - level)
-        smooth = np.full(levels.shape, level) if is_even else self.ground.smooth(levels, trend(levels))
+        smooth = np.full(levels.shape, level)
+        if not self.ground.is_even(levels - level):
+            smooth = self.ground.smooth(levels, trend(levels, self.degree))
         return lattice.at(smooth if self.lighting == "smooth" else self.ground.patchy(levels, smooth))
 
     def gain(self, light: Light) -> Light:

@@ -60,6 +60,7 @@ def lightings(view: View, sign: int, cut: Cut) -> Iterator[ContrastCriterion]:
         ground,
         EDGE_SHARES[view.excerpt.image.dimensions],
         floor=0,
+        degree=view.degree,
     )
     if view.terraces:
         yield replace(

@@ -15,7 +15,8 @@ from ..statistics.excerpts import blurred
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import beyond_strongest, crowd_beside, fainter_beside
 from ..statistics.steps import find_steps, stepped_view
-from ..statistics.views import CLEAR, MOST_SHARES, PLAUSIBLE, View, view_of
+from ..statistics.trends import QUADRATIC, WAVY
+from ..statistics.views import CLEAR, MOST_SHARES, PLAUSIBLE, View, measure_trend, view_of
 from .contrast_criterion import ContrastCriterion
 from .contrast_drafts import TIE, Draft, Judged, heights, lightings, with_gain
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
@@ -30,7 +31,7 @@ Things that shine differ by decades. Things that absorb are at most black, and f
 """
 CREST = 1.4
 """Of an object's height. Toward it, edges count less, since they are the object's texture."""
-UNEVEN_HANDICAP, HAZE_HANDICAP = 1.01, 1.03
+UNEVEN_HANDICAP, HAZE_HANDICAP, WAVY_HANDICAP = 1.01, 1.03, 1.05
 """Light that is free to vary can also follow the objects, so it must do better.
 
 Patches are common under what absorbs, as stains. Under what shines they are mostly clumps of objects.
@@ -60,13 +61,10 @@ class ContrastFit:
 def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
     """For objects that are brighter (1) or darker (-1), or else for those that stand out from the border."""
     if sign is None:
-        view = best_view(picture)
-        if view is None:
-            return None
-        found = _by_brightness_instead(picture, view) or _fit_leading_side(picture, view)
-        if found.agreement < SETTLED and view.as_crowd:
-            found = max(found, _fit_leading_side(picture, view.as_crowd), key=lambda each: each.agreement)
-        return _on_terraces(picture, found.criterion) or found
+        found = _fit_best_view(picture, QUADRATIC)
+        wavy = _fit_best_view(picture, WAVY) if _may_be_wavy(picture, found) else None
+        least = WAVY_HANDICAP * found.agreement if found else PLAUSIBLE
+        return wavy if wavy and wavy.agreement > least else found
     plain = fit_contrast(picture, None)
     if plain is None or plain.criterion.sign == sign:
         return plain
@@ -75,9 +73,29 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
     return _fit_other_side(picture, plain, sign) or ground
 
 
+def _fit_best_view(picture: Picture, degree: int) -> ContrastFit | None:
+    if (view := best_view(picture, None, degree)) is None:
+        return None
+    found = _by_brightness_instead(picture, view) or _fit_leading_side(picture, view)
+    if found.agreement < SETTLED and view.as_crowd:
+        found = max(found, _fit_leading_side(picture, view.as_crowd), key=lambda each: each.agreement)
+    return _on_terraces(picture, found.criterion) or found
+
+
+def _may_be_wavy(picture: Picture, found: ContrastFit | None) -> bool:
+    """Whether a quadratic may have left enough of the light to hide an object, or to pass for one."""
+    if found and found.agreement > SETTLED:
+        return False
+    view = found.criterion.view(picture) if found else view_of(picture, picture.intensities.brightness, 1)
+    step = found.criterion.floor if found else DIMMEST * view.edges.noise.mean()
+    if np.ptp(view.trend) <= step:
+        return False
+    return bool(np.ptp(measure_trend(picture, view.mixture, view.cell, WAVY) - view.trend) > MARGIN * step)
+
+
 def _fit_other_side(picture: Picture, plain: ContrastFit, sign: int) -> ContrastFit | None:
     """If it has objects of its own."""
-    view, leader = best_view(picture, sign), best_view(picture)
+    view, leader = (best_view(picture, side, plain.criterion.degree) for side in (sign, None))
     if view is None or leader is None:
         view = view_of(picture, plain.criterion.mixture, 1)
         crowd = crowd_beside(view, -sign, first_cut(picture, view, -sign, LEAST_GROUND))
@@ -97,7 +115,7 @@ def _by_brightness_instead(picture: Picture, view: View) -> ContrastFit | None:
     brightness = picture.intensities.brightness
     if view.mixture in (brightness, joint_mixture(picture)):
         return None
-    usual = view_of(picture, brightness, view.cell)
+    usual = view_of(picture, brightness, view.cell, view.degree)
     if usual.verdict().clarity < CLEAR:
         return None
     found = _fit_leading_side(picture, usual)
@@ -130,7 +148,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     if rest := beyond_strongest(view, sign, cut, floor):
         return _fit_side(picture, rest, sign, is_named)
     # A coarser view would bring back the trend, the steps or the debris that this one has left out.
-    is_plain = view is view_of(picture, view.mixture, view.cell)
+    is_plain = view is view_of(picture, view.mixture, view.cell, view.degree)
     if (
         is_plain
         and view.cell == 1
@@ -138,7 +156,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         and picture.mean_side >= 2 * FEWEST_CELLS
     ):
         # The scale was chosen for the clearest objects, and the dimmest need a coarser one.
-        coarser = view_of(picture, view.mixture, 2)
+        coarser = view_of(picture, view.mixture, 2, view.degree)
         if coarser.verdict().clarity > CLEAR:
             return _fit_side(picture, coarser, sign, is_named)
     if is_plain and (rest := fainter_beside(picture, view, sign, cut, floor)):

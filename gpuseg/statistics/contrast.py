@@ -13,6 +13,7 @@ from .mixtures import is_mostly_grey, joint_mixture, mixtures
 from .mottle import WIDEST, Law, Mottle, law_around, measure_mottle, mottle_at
 from .outliers import farthest_end
 from .tails import stands_out
+from .trends import QUADRATIC
 from .views import CLEAR, LEAST_SHARE, View, view_of
 
 CONVINCING = 0.7
@@ -37,23 +38,27 @@ MOSTLY_NOISE = 0.7
 """Of `grain`."""
 
 
-@measured_once
-def best_view(picture: Picture, sign: int | None = None) -> View | None:
+def best_view(picture: Picture, sign: int | None = None, degree: int = QUADRATIC) -> View | None:
     """None if no brightness marks out an object. With a `sign`, only what lies on that side of the ground."""
-    if (view := _best_of_views(picture, sign)) is None:
+    return _best_view(picture, sign, degree)
+
+
+@measured_once
+def _best_view(picture: Picture, sign: int | None, degree: int) -> View | None:
+    if (view := _best_of_views(picture, sign, degree)) is None:
         return None
     plain = without_banding(picture) if view.cell > 1 and view.verdict(sign).clarity < CLEAR else None
-    return None if plain and best_view(plain, sign) is None else view
+    return None if plain and best_view(plain, sign, degree) is None else view
 
 
-def _best_of_views(picture: Picture, sign: int | None) -> View | None:
+def _best_of_views(picture: Picture, sign: int | None, degree: int) -> View | None:
     best, best_merit = None, -np.inf
     for mixture in _mixtures(picture):
         # A lesser mixture has to win at the leader's scale, since all look simpler from afar.
         coarsest = picture.mean_side / FEWEST_CELLS if best is None else best.cell
         needed = _needed_significance(picture, mixture)
         for cell in _cells_up_to(coarsest):
-            view = view_of(picture, mixture, cell)
+            view = view_of(picture, mixture, cell, degree)
             if _has_merged(best, view, sign):
                 break
             crowd = view.as_crowd if best is None else None
@@ -72,7 +77,7 @@ def _best_of_views(picture: Picture, sign: int | None) -> View | None:
                 break
         if best is not None and best.verdict(sign).agreement > CONVINCING:
             break
-    return best or _view_without_trend(picture, sign)
+    return best or (_view_without_trend(picture, sign) if degree == QUADRATIC else None)
 
 
 def _is_beyond_noise(picture: Picture, view: View, sign: int | None, needed: float) -> bool:

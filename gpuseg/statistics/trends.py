@@ -1,4 +1,4 @@
-"""Quadratics on a lattice, fitted to its levels or to its slopes."""
+"""Polynomials on a lattice, fitted to its levels or to its slopes."""
 
 import itertools
 from collections.abc import Sequence
@@ -10,13 +10,15 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..image.summaries import middle
 
+QUADRATIC, WAVY = 2, 6
+"""The degrees of a trend. The second follows a spot of light, or a wave, across a broad object."""
 ROUNDS = 3
 BIWEIGHT = 6
 """In median misfits: the usual width of Tukey's biweight. What lies farther off is not the ground."""
 
 
 class _Terms(NamedTuple):
-    """Those of a quadratic that do not vanish at some points."""
+    """Those of a polynomial that do not vanish at some points."""
 
     values: HostArray
     """A row for each, and a column for each point."""
@@ -38,10 +40,10 @@ def quadratic_through(levels: HostArray, trust: HostArray, along: HostArray | No
     return terms.combined(weights).reshape(levels.shape)
 
 
-def trend(levels: HostArray) -> HostArray:
-    """A quadratic with the slopes of most of the lattice. Either side may be the ground."""
-    slopes, steps = _known_steps(levels)
-    terms = _level_terms(levels.shape)
+def trend(levels: HostArray, degree: int = QUADRATIC) -> HostArray:
+    """A polynomial with the slopes of most of the lattice. Either side may be the ground."""
+    slopes, steps = _known_steps(levels, degree)
+    terms = _level_terms(levels.shape, degree)
     weights = np.zeros(len(terms.values), np.float32)
     for _ in range(ROUNDS if sum(map(len, steps)) > 10 * len(weights) else 0):
         # Tukey's biweight leaves out the steps across edges. Those of light along one axis must stay.
@@ -55,10 +57,10 @@ def trend(levels: HostArray) -> HostArray:
     return fitted * (_tightest(levels - fitted) < 2 * _tightest(levels))
 
 
-def _known_steps(levels: HostArray) -> tuple[list[_Terms], list[HostArray]]:
+def _known_steps(levels: HostArray, degree: int) -> tuple[list[_Terms], list[HostArray]]:
     """Along each axis that has any: the terms' steps between neighbours, and the levels'."""
     slopes, steps = [], []
-    for axis, terms in enumerate(_slope_terms(levels.shape)):
+    for axis, terms in enumerate(_slope_terms(levels.shape, degree)):
         along = np.diff(levels, axis=axis).ravel().astype(np.float32)
         if not (known := ~np.isnan(along)).all():
             terms, along = terms._replace(values=terms.values.compress(known, axis=1)), along[known]
@@ -82,24 +84,25 @@ def _least_squares(
     normal, right = np.zeros((count, count)), np.zeros(count)
     for (values, choice), wanted, weight in zip(terms, targets, trust, strict=True):
         weighted = values * weight
-        # A matrix product of so few rows is several times slower, and may wake BLAS's threads.
-        normal += choice.T @ np.vecdot(weighted[:, None], values) @ choice
+        # A matrix product of a quadratic's few rows is several times slower, and may wake BLAS's threads.
+        products = weighted @ values.T if len(values) > 12 else np.vecdot(weighted[:, None], values)
+        normal += choice.T @ products @ choice
         right += np.vecdot(weighted, wanted) @ choice
     return np.linalg.solve(normal + np.diag(1e-4 * normal.diagonal() + 1e-6), right).astype(np.float32)
 
 
 @lru_cache(8)
-def _level_terms(shape: tuple[int, ...]) -> _Terms:
+def _level_terms(shape: tuple[int, ...], degree: int = QUADRATIC) -> _Terms:
     axes = np.meshgrid(*(np.linspace(-1, 1, size) * (size > 1) for size in shape), indexing="ij")
-    pairs = itertools.combinations_with_replacement([np.ones(shape), *axes], 2)
-    values = np.array([(first * second).ravel() for first, second in pairs], np.float32)
+    factors = itertools.combinations_with_replacement([np.ones(shape), *axes], degree)
+    values = np.array([np.prod(each, 0).ravel() for each in factors], np.float32)
     return _Terms(values, np.eye(len(values), dtype=np.float32))
 
 
 @lru_cache(8)
-def _slope_terms(shape: tuple[int, ...]) -> list[_Terms]:
+def _slope_terms(shape: tuple[int, ...], degree: int) -> list[_Terms]:
     """For each axis."""
-    values, choice = _level_terms(shape)
+    values, choice = _level_terms(shape, degree)
     along = (np.diff(values.reshape(-1, *shape), axis=1 + axis) for axis in range(len(shape)))
     slopes = (each.reshape(len(values), -1) for each in along)
     return [_Terms(each[each.any(1)], choice[each.any(1)]) for each in slopes]

@@ -24,7 +24,7 @@ from .excerpts import Excerpt, excerpt_of
 from .light import Ground, Light, Patches, on_border
 from .spikes import despiked, spike_noise
 from .storage import still_step
-from .trends import trend
+from .trends import QUADRATIC, WAVY, trend
 
 CLEAR = 4.0
 """Edges of this clarity are clear enough. A coarser scale could only blur them."""
@@ -36,8 +36,8 @@ MOST_SHARES = 0.6, 0.67
 """Of the image and of its border, that round objects take. A net's meshes are round too, but take more."""
 BY_CHANCE = {2: 8.0, 3: 25.0}
 """What noise stays under, for agreement times clarity times the root of the boundary's length."""
-TREND_ERROR = 3.0
-"""Real light is no quadratic. A step that the trend climbs in so many cells may be what is left of it."""
+TREND_ERROR = {QUADRATIC: 3.0, WAVY: 1.0}
+"""Real light is no polynomial. A step that the trend climbs in so many cells may be what is left of it."""
 OVERLAPPING = 2.0
 """In Bhattacharyya distance. A threshold would leave holes in an object whose mean is nearer."""
 
@@ -63,7 +63,9 @@ class View:
     edges: Edges
     profile: Profile
     terraces: Ground | None = None
-    """If the trend is `Ground.stepped`, and no quadratic."""
+    """If the trend is `Ground.stepped`, and no polynomial."""
+    degree: int = QUADRATIC
+    """Of the trend, otherwise."""
     crowding: float = 0.0
     """Its `Crowd.significance`, if the objects leave no quiet ground to read the noise off."""
 
@@ -214,15 +216,26 @@ class View:
         return Crowd.of(self.excerpt.pixels, self.smooth, self.faces_at(cut))
 
 
+def view_of(
+    picture: Picture, mixture: tuple[float, ...], cell: int, degree: int = QUADRATIC, has_trend: bool = True
+) -> View:
+    return _view_of(picture, mixture, cell, degree, has_trend)  # So that a default finds the same view.
+
+
 @measured_once
-def view_of(picture: Picture, mixture: tuple[float, ...], cell: int, has_trend: bool = True) -> View:
+def _view_of(picture: Picture, mixture: tuple[float, ...], cell: int, degree: int, has_trend: bool) -> View:
     excerpt, values = excerpt_of(picture, despiked(picture, mixture), cell)
     lattice = measure_lattice(picture, mixture, cell)
-    slopes = trend(lattice.levels) * has_trend
+    slopes = measure_trend(picture, mixture, cell, degree) * has_trend
     slopes += middle(on_border(lattice.levels - slopes))
-    still = max(still_step(picture, mixture, cell), lattice.at(slopes).steepest * cell * TREND_ERROR)
+    still = max(still_step(picture, mixture, cell), lattice.at(slopes).steepest * cell * TREND_ERROR[degree])
     spikes = spike_noise(picture, mixture) / math.sqrt(math.prod(excerpt.factors))
-    return View.of(mixture, cell, excerpt, values, lattice, slopes, still, spikes)
+    return replace(View.of(mixture, cell, excerpt, values, lattice, slopes, still, spikes), degree=degree)
+
+
+@measured_once
+def measure_trend(picture: Picture, mixture: tuple[float, ...], cell: int, degree: int) -> HostArray:
+    return trend(measure_lattice(picture, mixture, cell).levels, degree)
 
 
 @measured_once
