@@ -124,14 +124,14 @@ def _gain_slope(view: View, draft: Draft, floor: float, edges: Edges) -> float:
     """From a line through the objects' heights against the light, or 0 if it explains little.
 
     All that stands out from the noise counts, since the floor has lost the dim side. It weighs as its
-    squared height, so that stains count for little.
+    squared height, so that stains count for little. It needs an edge, which what is left of the light lacks.
     """
     grid, light, height = view.excerpt.pixels, draft.criterion.light, draft.thresholds
     assert light is not None
     backend, lowest = grid.backend, min(floor, float(DIMMEST * edges.noise.mean()))
     level = light.from_median.spread(backend, height, view.excerpt.places)
     terms = backend.xp.stack([height, height * level, height * height])
-    inside = draft.smooth > backend.xp.maximum(height, lowest)
+    inside = (draft.smooth > backend.xp.maximum(height, lowest)) & edges.gradient.any(axis=0)
     sums = backend.to_host(backend.moments(terms, inside, grid.labels))[0, 1:, 1:]
     if not sums[0, 0]:
         return 0.0

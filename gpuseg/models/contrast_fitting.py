@@ -15,8 +15,8 @@ from ..statistics.excerpts import blurred
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import beyond_strongest, crowd_beside, fainter_beside
 from ..statistics.steps import find_steps, stepped_view
-from ..statistics.trends import QUADRATIC, WAVY
-from ..statistics.views import CLEAR, MOST_SHARES, PLAUSIBLE, View, measure_trend, view_of
+from ..statistics.trends import QUADRATIC, WAVY, trend
+from ..statistics.views import CLEAR, MOST_SHARES, PLAUSIBLE, View, view_of
 from .contrast_criterion import ContrastCriterion
 from .contrast_drafts import TIE, Draft, Judged, heights, lightings, with_gain
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
@@ -36,6 +36,8 @@ UNEVEN_HANDICAP, HAZE_HANDICAP, WAVY_HANDICAP = 1.01, 1.03, 1.05
 
 Patches are common under what absorbs, as stains. Under what shines they are mostly clumps of objects.
 """
+LEFT_OVER = 0.2
+"""Of the floor: a deviation of the light about its trend whose peaks reach half of it."""
 WITH_GAIN = 0.7
 """Of the best score without it. A gain scores less, since it raises the dim side's noise with its objects."""
 OTHER_SIDE = 0.7
@@ -62,9 +64,7 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
     """For objects that are brighter (1) or darker (-1), or else for those that stand out from the border."""
     if sign is None:
         found = _fit_best_view(picture, QUADRATIC)
-        wavy = _fit_best_view(picture, WAVY) if _may_be_wavy(picture, found) else None
-        least = WAVY_HANDICAP * found.agreement if found else PLAUSIBLE
-        return wavy if wavy and wavy.agreement > least else found
+        return _under_wavy_light(picture, found) or found
     plain = fit_contrast(picture, None)
     if plain is None or plain.criterion.sign == sign:
         return plain
@@ -82,15 +82,29 @@ def _fit_best_view(picture: Picture, degree: int) -> ContrastFit | None:
     return _on_terraces(picture, found.criterion) or found
 
 
+def _under_wavy_light(picture: Picture, plain: ContrastFit | None) -> ContrastFit | None:
+    """If that does better than a quadratic."""
+    if not _may_be_wavy(picture, plain) or (wavy := _fit_best_view(picture, WAVY)) is None:
+        return None
+    if plain is None:
+        return wavy if wavy.agreement > PLAUSIBLE else None
+    handicap = HANDICAP if wavy.criterion.cell > plain.criterion.cell else WAVY_HANDICAP
+    return wavy if wavy.agreement > handicap * plain.agreement else None
+
+
 def _may_be_wavy(picture: Picture, found: ContrastFit | None) -> bool:
-    """Whether a quadratic may have left enough of the light to hide an object, or to pass for one."""
-    if found and found.agreement > SETTLED:
+    """Whether a quadratic may have left enough light to matter. The cheapest tests come first."""
+    if found and WAVY_HANDICAP * found.agreement > SETTLED:
         return False
     view = found.criterion.view(picture) if found else view_of(picture, picture.intensities.brightness, 1)
     step = found.criterion.floor if found else DIMMEST * view.edges.noise.mean()
-    if np.ptp(view.trend) <= step:
+    if not found and np.ptp(view.trend) <= step:
         return False
-    return bool(np.ptp(measure_trend(picture, view.mixture, view.cell, WAVY) - view.trend) > MARGIN * step)
+    sparse = (slice(None, None, 2),) * view.trend.ndim
+    if np.std(trend(view.lattice.levels[sparse], WAVY) - view.trend[sparse]) <= LEFT_OVER * step:
+        return False
+    wavy = view_of(picture, view.mixture, view.cell, WAVY)
+    return not found or wavy.verdict().agreement > WAVY_HANDICAP * view.verdict().agreement
 
 
 def _fit_other_side(picture: Picture, plain: ContrastFit, sign: int) -> ContrastFit | None:
@@ -233,6 +247,8 @@ def _evened_edges(view: View, usual: Draft, cut: Cut, shines: bool) -> tuple[Edg
 
 
 def _clutter(view: View, criterion: ContrastCriterion, noise: float) -> float:
-    ground = heights(view, replace(criterion, gain_slope=0))[heights(view, criterion) < criterion.floor]
+    assert criterion.light is not None
+    rest, gain = heights(view, criterion), criterion.gain(criterion.light).levels
     patch = math.prod(view.excerpt.factors) * 2**view.excerpt.image.dimensions
-    return math.sqrt(max(np.square(ground).sum() / max(len(ground), 1) - noise**2 / patch, 0))
+    excess = (np.square(rest) - np.square(noise / gain) / patch)[rest < criterion.floor]
+    return math.sqrt(max(excess.sum() / max(len(excess), 1), 0))

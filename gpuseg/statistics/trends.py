@@ -1,6 +1,7 @@
 """Polynomials on a lattice, fitted to its levels or to its slopes."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -22,11 +23,11 @@ class _Terms(NamedTuple):
 
     values: HostArray
     """A row for each, and a column for each point."""
-    choice: HostArray
-    """The rows of the identity that pick them from all."""
+    rows: HostArray
+    """Their places among all terms."""
 
     def combined(self, weights: HostArray) -> HostArray:
-        return (self.choice @ weights) @ self.values
+        return np.einsum("i,ij", weights[self.rows], self.values)
 
 
 def quadratic_through(levels: HostArray, trust: HostArray, along: HostArray | None = None) -> HostArray:
@@ -35,8 +36,8 @@ def quadratic_through(levels: HostArray, trust: HostArray, along: HostArray | No
     if along is not None:
         scaled = (2 * (along - along.mean()) / np.ptp(along)).ravel()
         values = np.vstack([terms.values, scaled, scaled**2], dtype=np.float32)
-        terms = _Terms(values, np.eye(len(values), dtype=np.float32))
-    weights = _least_squares([terms], [levels.ravel().astype(np.float32)], [trust.ravel()])
+        terms = _Terms(values, np.arange(len(values)))
+    weights = _least_squares(len(terms.rows), [terms], [levels.ravel().astype(np.float32)], [trust.ravel()])
     return terms.combined(weights).reshape(levels.shape)
 
 
@@ -51,7 +52,7 @@ def trend(levels: HostArray, degree: int = QUADRATIC) -> HostArray:
         usual, pooled = max(middle(each[::7]) for each in misfits), middle(np.concatenate(misfits)[::7])
         width = max(BIWEIGHT * pooled, 2 * usual) + 1e-9
         trust = [np.square(1 - np.square(np.minimum(each / width, 1))) for each in misfits]
-        weights = _least_squares(slopes, steps, trust)
+        weights = _least_squares(len(weights), slopes, steps, trust)
     fitted = terms.combined(weights).reshape(levels.shape).astype(float)
     # In a crowd most steps cross an edge, and give slopes by chance. Only those scatter the ground.
     return fitted * (_tightest(levels - fitted) < 2 * _tightest(levels))
@@ -77,32 +78,31 @@ def _tightest(levels: HostArray) -> float:
 
 
 def _least_squares(
-    terms: Sequence[_Terms], targets: Sequence[HostArray], trust: Sequence[HostArray]
+    count: int, terms: Sequence[_Terms], targets: Sequence[HostArray], trust: Sequence[HostArray]
 ) -> HostArray:
     """Over several sets of points. Damped, so that what the trusted ones leave open stays near zero."""
-    count = terms[0].choice.shape[1]
     normal, right = np.zeros((count, count)), np.zeros(count)
-    for (values, choice), wanted, weight in zip(terms, targets, trust, strict=True):
+    for (values, rows), wanted, weight in zip(terms, targets, trust, strict=True):
         weighted = values * weight
-        # A matrix product of a quadratic's few rows is several times slower, and may wake BLAS's threads.
-        products = weighted @ values.T if len(values) > 12 else np.vecdot(weighted[:, None], values)
-        normal += choice.T @ products @ choice
-        right += np.vecdot(weighted, wanted) @ choice
+        # A matrix product would wake BLAS's threads, which then spin on the cores that the kernels need.
+        normal[np.ix_(rows, rows)] += np.vecdot(weighted[:, None], values)
+        right[rows] += np.vecdot(weighted, wanted)
     return np.linalg.solve(normal + np.diag(1e-4 * normal.diagonal() + 1e-6), right).astype(np.float32)
 
 
 @lru_cache(8)
 def _level_terms(shape: tuple[int, ...], degree: int = QUADRATIC) -> _Terms:
-    axes = np.meshgrid(*(np.linspace(-1, 1, size) * (size > 1) for size in shape), indexing="ij")
-    factors = itertools.combinations_with_replacement([np.ones(shape), *axes], degree)
-    values = np.array([np.prod(each, 0).ravel() for each in factors], np.float32)
-    return _Terms(values, np.eye(len(values), dtype=np.float32))
+    axes = np.ix_(*(np.linspace(-1, 1, size) * (size > 1) for size in shape))
+    factors = itertools.combinations_with_replacement([np.ones(1), *axes], degree)
+    terms = [np.broadcast_to(math.prod(each), shape) for each in factors]
+    values = np.array(terms, np.float32).reshape(len(terms), -1)
+    return _Terms(values, np.arange(len(values)))
 
 
 @lru_cache(8)
 def _slope_terms(shape: tuple[int, ...], degree: int) -> list[_Terms]:
     """For each axis."""
-    values, choice = _level_terms(shape, degree)
+    values, rows = _level_terms(shape, degree)
     along = (np.diff(values.reshape(-1, *shape), axis=1 + axis) for axis in range(len(shape)))
     slopes = (each.reshape(len(values), -1) for each in along)
-    return [_Terms(each[each.any(1)], choice[each.any(1)]) for each in slopes]
+    return [_Terms(each[each.any(1)], rows[each.any(1)]) for each in slopes]

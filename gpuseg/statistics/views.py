@@ -226,16 +226,11 @@ def view_of(
 def _view_of(picture: Picture, mixture: tuple[float, ...], cell: int, degree: int, has_trend: bool) -> View:
     excerpt, values = excerpt_of(picture, despiked(picture, mixture), cell)
     lattice = measure_lattice(picture, mixture, cell)
-    slopes = measure_trend(picture, mixture, cell, degree) * has_trend
+    slopes = trend(lattice.levels, degree) * has_trend
     slopes += middle(on_border(lattice.levels - slopes))
     still = max(still_step(picture, mixture, cell), lattice.at(slopes).steepest * cell * TREND_ERROR[degree])
     spikes = spike_noise(picture, mixture) / math.sqrt(math.prod(excerpt.factors))
     return replace(View.of(mixture, cell, excerpt, values, lattice, slopes, still, spikes), degree=degree)
-
-
-@measured_once
-def measure_trend(picture: Picture, mixture: tuple[float, ...], cell: int, degree: int) -> HostArray:
-    return trend(measure_lattice(picture, mixture, cell).levels, degree)
 
 
 @measured_once
