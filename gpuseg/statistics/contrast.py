@@ -72,8 +72,9 @@ def _best_of_views(picture: Picture, sign: int | None, degree: int) -> View | No
                 if _shows_only_speckle(picture, view, sign) or _is_slight_beside(picture, best, view, sign):
                     continue
                 best, best_merit = view, merit
-            # In speckle, clear edges that agree poorly are the object's own noise.
-            if clarity > CLEAR and (agreement > CONVINCING or grain(picture) < WHITE_GRAIN):
+            # Clear edges that agree poorly may be a speckled object's own noise, or too wide for the strips.
+            may_improve = grain(picture) >= WHITE_GRAIN or view.excerpt.has_cuts
+            if clarity > CLEAR and (agreement > CONVINCING or not may_improve):
                 break
         if best is not None and best.verdict(sign).agreement > CONVINCING:
             break

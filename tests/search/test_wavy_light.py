@@ -52,3 +52,12 @@ def test_blocks_agree_with_memory():
 def test_a_stored_fit_follows_another_light(tmp_path):
     gpuseg.fit(lit("wave", 1)).save(tmp_path / "fit.json")
     assert dice(gpuseg.segment(lit("spot", 1), gpuseg.Fit.load(tmp_path / "fit.json")).mask, DISC) > 0.98
+
+
+@pytest.mark.parametrize(("light", "contrast"), [(0.15**DOWN, 0.5), (0.5 + LIGHTS["wave"], -0.5)])
+def test_a_magnified_image_is_judged_at_the_scale_of_its_edges(light, contrast):
+    rows, columns = np.indices(SHAPE)
+    discs = 1.0 * (np.hypot(rows % 45 - 22, columns % 44 - 22) < 8)
+    image = light * (1 + contrast * ndimage.gaussian_filter(discs, 1.3))
+    large, truth = (ndimage.zoom(each, 4, order=1, mode="nearest") for each in (image, discs))
+    assert dice(gpuseg.segment(with_noise(large, 0.01)).mask, truth > 0.5) > 0.95
