@@ -81,7 +81,7 @@ class _Trial:
         return bool(on_it.sum() >= FEWEST_ENTRIES)
 
     def fits(self) -> bool:
-        return self._parts_the_levels() and self._fits_the_edge()
+        return self._parts_the_levels() and self._fits_the_edge() and self._levels_off()
 
     def is_sound(self) -> bool:
         if self.share > (1 / 2 if self._is_exact else 1 - LEAST_AREA):
@@ -127,6 +127,13 @@ class _Trial:
         outer, inner = (lines.sizes[abs(self._depth - side * tolerance) < 1] for side in (-1, 1))
         strays = (outer >= NEAR).sum() / max(len(outer), 1) + (inner < NEAR).sum() / max(len(inner), 1)
         return bool(strays < 1 - MOSTLY)
+
+    def _levels_off(self) -> bool:
+        """Whether the rise is twice that of as long a stretch after it. A vignette keeps rising."""
+        width, sizes = max(self._rise, self.lines.tolerance), self.lines.sizes
+        rings = (sizes[(abs(self._depth - step * width) < 1) & ~np.isnan(sizes)] for step in (-1, 2, 5))
+        foot, top, beyond = (middle(ring) if len(ring) else 0.0 for ring in rings)
+        return top - foot > 2 * (beyond - top)
 
     @lazy
     def _is_drawn(self) -> bool:

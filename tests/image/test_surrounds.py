@@ -143,3 +143,13 @@ def test_a_ball_that_fills_a_scan_is_the_object():
 def test_a_volume_of_one_slice_is_a_picture():
     image = SURROUNDS["field stop"](PICTURES["dark dots"])[0]
     assert dice(gpuseg.segment(image[None], channel_axis=None).mask[0], DOTS & DISC) > 0.92
+
+
+@pytest.mark.parametrize("shape", [(380, 440), (50, 68, 75)])
+@pytest.mark.parametrize("least", [0.1, 0.2, 0.45])
+def test_the_corners_of_a_vignette_are_no_surround(shape, least):
+    places = np.indices(shape)
+    radii = np.hypot(*(places[axis] / shape[axis] - 0.5 for axis in (-2, -1))) * 2**0.5
+    truth = np.square(places % 22 - 8).sum(0) < 30
+    image = with_noise(least ** (radii**2) * (1 - 0.6 * truth), 0.005)
+    assert dice(gpuseg.segment(image).mask[radii > 0.8], truth[radii > 0.8]) > 0.9
