@@ -31,7 +31,7 @@ UNHINTED_PATH = {
 }
 NOT_CHOSEN = """
     BIN_CENTRES BIN_EDGES BLURRED_STEP C DUPLICATE_CORRELATION JPEG_BLOCK KEPT_OF_STEP MEDIAN_NORMAL_SIZE
-    FULL_SCALES LOW_NORMALS PERFECT POWERS QUIET_NORMAL SHARES SIDES SIGNS
+    FULL_SCALES LOW_NORMALS PERFECT POWERS QUADRATIC QUIET_NORMAL SHARES SIDES SIGNS
 """
 """These follow from mathematics or a format."""
 FACTOR = 4
@@ -96,7 +96,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             losses = (usual - merits_with(cases, name, value, scaled(value, factor)))[
                 int("confidence" in module)
             ]
-        except (ValueError, IndexError, ArithmeticError):
+        except (ValueError, LookupError, ArithmeticError):
             return "out of range"
         return f"{losses.mean():.3f}, {losses.max():.2f}"
 
