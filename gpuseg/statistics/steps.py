@@ -181,7 +181,7 @@ def stepped_view(picture: Picture, view: View, steps: Steps) -> View:
     excerpt, _ = excerpt_of(picture, heights.clip(0, None), cell)
     values, grid = excerpt.of(pixels), excerpt.pixels
     risers = light - steps.sign * lattice.levels > 2 * steps.ground.margin
-    near_risers = lattice.at(-1.0 * risers).subtract(backend, values, 0, excerpt.places) > 0
+    near_risers = lattice.at(1.0 * risers).spread(backend, values, excerpt.places) > 0
     level = View.of(
         mixture,
         cell,

@@ -32,7 +32,7 @@ class _Terms(NamedTuple):
 
 def quadratic_through(levels: HostArray, trust: HostArray, along: HostArray | None = None) -> HostArray:
     """By weighted least squares. It is one of the place, plus one of the values `along`, which must vary."""
-    terms = _level_terms(levels.shape)
+    terms = _level_terms(levels.shape, QUADRATIC)
     if along is not None:
         scaled = (2 * (along - along.mean()) / np.ptp(along)).ravel()
         values = np.vstack([terms.values, scaled, scaled**2], dtype=np.float32)
@@ -91,7 +91,7 @@ def _least_squares(
 
 
 @lru_cache(8)
-def _level_terms(shape: tuple[int, ...], degree: int = QUADRATIC) -> _Terms:
+def _level_terms(shape: tuple[int, ...], degree: int) -> _Terms:
     axes = np.ix_(*(np.linspace(-1, 1, size) * (size > 1) for size in shape))
     factors = itertools.combinations_with_replacement([np.ones(1), *axes], degree)
     terms = [np.broadcast_to(math.prod(each), shape) for each in factors]
