@@ -24,14 +24,14 @@ from .markdown import table
 UNHINTED_PATH = {
     "image": "bands blemishes canvas captions crossings fading fills headers imprints impulses intensities "
     "legends lines outlines overlays places probes profiles seams stretches summaries surrounds",
-    "statistics": "agreement banding blocks contrast crowds cuts excerpts light measures mixtures mottle "
-    "outliers remainders rims spikes steps storage tails trends views",
+    "statistics": "agreement banding blocks choice contrast crowds cuts edgeless excerpts light measures "
+    "mixtures mottle outliers remainders rims spikes steps storage tails trends views",
     "models": "contrast_criterion contrast_drafts contrast_fitting contrast_prices local_contrast starts",
     "search": "confidence faint",
 }
 NOT_CHOSEN = """
     BIN_CENTRES BIN_EDGES BLURRED_STEP C DUPLICATE_CORRELATION JPEG_BLOCK KEPT_OF_STEP MEDIAN_NORMAL_SIZE
-    FULL_SCALES LOW_NORMALS PERFECT POWERS QUADRATIC QUIET_NORMAL SHARES SIDES SIGNS
+    FULL_SCALES LOW_NORMALS PERFECT POWERS QUIET_NORMAL SHARES SIDES SIGNS
 """
 """These follow from mathematics or a format."""
 FACTOR = 4

@@ -10,9 +10,8 @@ from ..backends.protocol import Array, Backend, HostArray
 from ..image.picture import Picture, forget, measured_once
 from ..image.pixels import Pixels
 from ..statistics.excerpts import blurred, cells_of, pooled
-from ..statistics.light import Ground, Light, Lighting
+from ..statistics.light import Ground, Light, Lighting, Trend, trend_of
 from ..statistics.spikes import despiked
-from ..statistics.trends import QUADRATIC, trend
 from ..statistics.views import View, measure_lattice, view_of
 from .energy import Criterion, Evidence
 
@@ -66,8 +65,7 @@ class ContrastCriterion(Criterion):
     """The median object's threshold. None is higher away from the ground, so bright spots dig no moats."""
     inverted: bool = False
     """Whether the caller wants the ground."""
-    degree: int = QUADRATIC
-    """Of the light's trend."""
+    trend_kind: Trend = "quadratic"
     gain_slope: float = 0.0
     """Of the `gain` against the light."""
     light: Light | None = field(default=None, metadata={"stored": False})
@@ -97,7 +95,7 @@ class ContrastCriterion(Criterion):
 
     def view(self, picture: Picture) -> View:
         """In its mixture, and at its scale."""
-        return view_of(picture, self.mixture, self.cell, self.degree)
+        return view_of(picture, self.mixture, self.cell, self.trend_kind)
 
     def light_on(self, lattice: Light) -> Light:
         """From an image's lattice, as it was measured."""
@@ -107,7 +105,7 @@ class ContrastCriterion(Criterion):
         level = self.ground.even(levels)
         smooth = np.full(levels.shape, level)
         if not self.ground.is_even(levels - level):
-            smooth = self.ground.smooth(levels, trend(levels, self.degree))
+            smooth = self.ground.smooth(levels, trend_of(levels, self.trend_kind))
         return lattice.at(smooth if self.lighting == "smooth" else self.ground.patchy(levels, smooth))
 
     def gain(self, light: Light) -> Light:

@@ -60,7 +60,7 @@ def lightings(view: View, sign: int, cut: Cut) -> Iterator[ContrastCriterion]:
         ground,
         EDGE_SHARES[view.excerpt.image.dimensions],
         floor=0,
-        degree=view.degree,
+        trend_kind=view.trend_kind,
     )
     if view.terraces:
         yield replace(

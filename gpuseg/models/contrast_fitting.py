@@ -9,13 +9,13 @@ from ..backends.protocol import Evenness, HostArray
 from ..image.picture import Picture, measured_once
 from ..image.summaries import BEYOND_CHANCE, BIN_CENTRES, BIN_EDGES, MEDIAN_NORMAL_SIZE, middle
 from ..statistics.agreement import DIMMEST, Edges
-from ..statistics.contrast import CONVINCING, FEWEST_CELLS, HANDICAP, SETTLED, best_view
+from ..statistics.choice import best_view
+from ..statistics.contrast import CONVINCING, FEWEST_CELLS, HANDICAP, SETTLED
 from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_noise
 from ..statistics.excerpts import blurred
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import beyond_strongest, crowd_beside, fainter_beside
 from ..statistics.steps import find_steps, stepped_view
-from ..statistics.trends import QUADRATIC, WAVY, trend
 from ..statistics.views import CLEAR, MOST_SHARES, PLAUSIBLE, View, view_of
 from .contrast_criterion import ContrastCriterion
 from .contrast_drafts import TIE, Draft, Judged, heights, lightings, with_gain
@@ -31,13 +31,11 @@ Things that shine differ by decades. Things that absorb are at most black, and f
 """
 CREST = 1.4
 """Of an object's height. Toward it, edges count less, since they are the object's texture."""
-UNEVEN_HANDICAP, HAZE_HANDICAP, WAVY_HANDICAP = 1.01, 1.03, 1.05
+UNEVEN_HANDICAP, HAZE_HANDICAP = 1.01, 1.03
 """Light that is free to vary can also follow the objects, so it must do better.
 
 Patches are common under what absorbs, as stains. Under what shines they are mostly clumps of objects.
 """
-LEFT_OVER = 0.2
-"""Of the floor: a deviation of the light about its trend whose peaks reach half of it."""
 WITH_GAIN = 0.7
 """Of the best score without it. A gain scores less, since it raises the dim side's noise with its objects."""
 OTHER_SIDE = 0.7
@@ -63,8 +61,7 @@ class ContrastFit:
 def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
     """For objects that are brighter (1) or darker (-1), or else for those that stand out from the border."""
     if sign is None:
-        found = _fit_best_view(picture, QUADRATIC)
-        return _under_wavy_light(picture, found) or found
+        return _fit_best_view(picture)
     plain = fit_contrast(picture, None)
     if plain is None or plain.criterion.sign == sign:
         return plain
@@ -73,8 +70,8 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
     return _fit_other_side(picture, plain, sign) or ground
 
 
-def _fit_best_view(picture: Picture, degree: int) -> ContrastFit | None:
-    if (view := best_view(picture, None, degree)) is None:
+def _fit_best_view(picture: Picture) -> ContrastFit | None:
+    if (view := best_view(picture)) is None:
         return None
     found = _by_brightness_instead(picture, view) or _fit_leading_side(picture, view)
     if found.agreement < SETTLED and view.as_crowd:
@@ -82,34 +79,9 @@ def _fit_best_view(picture: Picture, degree: int) -> ContrastFit | None:
     return _on_terraces(picture, found.criterion) or found
 
 
-def _under_wavy_light(picture: Picture, plain: ContrastFit | None) -> ContrastFit | None:
-    """If that does better than a quadratic."""
-    if not _may_be_wavy(picture, plain) or (wavy := _fit_best_view(picture, WAVY)) is None:
-        return None
-    if plain is None:
-        return wavy if wavy.agreement > PLAUSIBLE else None
-    handicap = HANDICAP if wavy.criterion.cell > plain.criterion.cell else WAVY_HANDICAP
-    return wavy if wavy.agreement > handicap * plain.agreement else None
-
-
-def _may_be_wavy(picture: Picture, found: ContrastFit | None) -> bool:
-    """Whether a quadratic may have left enough light to matter. The cheapest tests come first."""
-    if found and WAVY_HANDICAP * found.agreement > SETTLED:
-        return False
-    view = found.criterion.view(picture) if found else view_of(picture, picture.intensities.brightness, 1)
-    step = found.criterion.floor if found else DIMMEST * view.edges.noise.mean()
-    if not found and np.ptp(view.trend) <= step:
-        return False
-    sparse = (slice(None, None, 2),) * view.trend.ndim
-    if np.std(trend(view.lattice.levels[sparse], WAVY) - view.trend[sparse]) <= LEFT_OVER * step:
-        return False
-    wavy = view_of(picture, view.mixture, view.cell, WAVY)
-    return not found or wavy.verdict().agreement > WAVY_HANDICAP * view.verdict().agreement
-
-
 def _fit_other_side(picture: Picture, plain: ContrastFit, sign: int) -> ContrastFit | None:
     """If it has objects of its own."""
-    view, leader = (best_view(picture, side, plain.criterion.degree) for side in (sign, None))
+    view, leader = best_view(picture, sign), best_view(picture)
     if view is None or leader is None:
         view = view_of(picture, plain.criterion.mixture, 1)
         crowd = crowd_beside(view, -sign, first_cut(picture, view, -sign, LEAST_GROUND))
@@ -129,7 +101,7 @@ def _by_brightness_instead(picture: Picture, view: View) -> ContrastFit | None:
     brightness = picture.intensities.brightness
     if view.mixture in (brightness, joint_mixture(picture)):
         return None
-    usual = view_of(picture, brightness, view.cell, view.degree)
+    usual = view_of(picture, brightness, view.cell, view.trend_kind)
     if usual.verdict().clarity < CLEAR:
         return None
     found = _fit_leading_side(picture, usual)
@@ -162,7 +134,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     if rest := beyond_strongest(view, sign, cut, floor):
         return _fit_side(picture, rest, sign, is_named)
     # A coarser view would bring back the trend, the steps or the debris that this one has left out.
-    is_plain = view is view_of(picture, view.mixture, view.cell, view.degree)
+    is_plain = view is view_of(picture, view.mixture, view.cell, view.trend_kind)
     if (
         is_plain
         and view.cell == 1
@@ -170,7 +142,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         and picture.mean_side >= 2 * FEWEST_CELLS
     ):
         # The scale was chosen for the clearest objects, and the dimmest need a coarser one.
-        coarser = view_of(picture, view.mixture, 2, view.degree)
+        coarser = view_of(picture, view.mixture, 2, view.trend_kind)
         if coarser.verdict().clarity > CLEAR:
             return _fit_side(picture, coarser, sign, is_named)
     if is_plain and (rest := fainter_beside(picture, view, sign, cut, floor)):

@@ -7,7 +7,7 @@ from ..image.picture import Picture
 from ..image.problem import Problem
 from ..statistics.banding import without_banding
 from ..statistics.blocks import brightness_varies, measure_blocks
-from ..statistics.contrast import best_view
+from ..statistics.choice import best_view
 from ..statistics.measures import grain
 from ..statistics.mottle import measure_mottle
 from ..statistics.outliers import farthest_end

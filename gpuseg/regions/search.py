@@ -10,7 +10,7 @@ from ..backends.protocol import Array, HostArray
 from ..backends.sampling import scattered
 from ..image.picture import Picture
 from ..search.confidence import from_odds
-from ..statistics.contrast import best_view
+from ..statistics.choice import best_view
 from ..statistics.features import quantised
 from .by_density import Blocks, blocks_of
 from .by_level import find_levels, levels_of, whitening

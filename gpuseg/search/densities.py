@@ -8,7 +8,8 @@ from ..image.picture import Picture, measured_once
 from ..image.summaries import middle
 from ..models.starts import shows_pattern
 from ..statistics.blocks import BLOCK_SIDE, Blocks, brightness_varies, measure_blocks
-from ..statistics.contrast import CONVINCING, best_view
+from ..statistics.choice import best_view
+from ..statistics.contrast import CONVINCING
 from ..statistics.light import NARROW, local_mean
 from ..statistics.measures import measure_steps, noise
 from ..statistics.views import view_of

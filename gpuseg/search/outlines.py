@@ -6,7 +6,7 @@ from ..image.picture import Picture
 from ..image.problem import Problem
 from ..models import AmbiguousRegions, Guided, LocalContrast, Model
 from ..statistics.agreement import Verdict
-from ..statistics.contrast import best_view
+from ..statistics.choice import best_view
 from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.views import CLEAR
 from .attempts import trial

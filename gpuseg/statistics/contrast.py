@@ -8,12 +8,12 @@ import numpy as np
 from ..image.picture import Picture, measured_once, mixed
 from .banding import without_banding
 from .blocks import BLOCK_SIDE, blocks_of_mixture, measure_blocks
+from .light import Trend
 from .measures import WHITE_GRAIN, grain, measure_steps, neighbours_agree
 from .mixtures import is_mostly_grey, joint_mixture, mixtures
 from .mottle import WIDEST, Law, Mottle, law_around, measure_mottle, mottle_at
 from .outliers import farthest_end
 from .tails import stands_out
-from .trends import QUADRATIC
 from .views import CLEAR, LEAST_SHARE, View, view_of
 
 CONVINCING = 0.7
@@ -30,6 +30,8 @@ MERGED = 4
 """Smoothing a noisy outline shortens it by less than this factor."""
 FEWEST_CELLS = 16
 """Along the mean side, for a scale to be tried."""
+FEWEST_FOR_EDGES = 64
+"""Likewise, for the lattice to tell edges from light."""
 LONG_TAILS = 1.8
 """The mean squared step over the squared mean step: pi / 2 in Gaussian noise, and 2 in exponential."""
 IN_LONG_TAILS = 4
@@ -38,27 +40,23 @@ MOSTLY_NOISE = 0.7
 """Of `grain`."""
 
 
-def best_view(picture: Picture, sign: int | None = None, degree: int = QUADRATIC) -> View | None:
-    """None if no brightness marks out an object. With a `sign`, only what lies on that side of the ground."""
-    return _best_view(picture, sign, degree)
-
-
 @measured_once
-def _best_view(picture: Picture, sign: int | None, degree: int) -> View | None:
-    if (view := _best_of_views(picture, sign, degree)) is None:
+def best_under(picture: Picture, kind: Trend, sign: int | None) -> View | None:
+    """Of the views with that kind of trend, if brightness marks out an object in any."""
+    if (view := _best_of_views(picture, kind, sign)) is None:
         return None
     plain = without_banding(picture) if view.cell > 1 and view.verdict(sign).clarity < CLEAR else None
-    return None if plain and best_view(plain, sign, degree) is None else view
+    return None if plain and best_under(plain, kind, sign) is None else view
 
 
-def _best_of_views(picture: Picture, sign: int | None, degree: int) -> View | None:
+def _best_of_views(picture: Picture, kind: Trend, sign: int | None) -> View | None:
     best, best_merit = None, -np.inf
     for mixture in _mixtures(picture):
         # A lesser mixture has to win at the leader's scale, since all look simpler from afar.
-        coarsest = picture.mean_side / FEWEST_CELLS if best is None else best.cell
+        cells = [cell for cell in cells_for(picture, kind) if best is None or cell <= best.cell]
         needed = _needed_significance(picture, mixture)
-        for cell in _cells_up_to(coarsest):
-            view = view_of(picture, mixture, cell, degree)
+        for cell in cells:
+            view = view_of(picture, mixture, cell, kind)
             if _has_merged(best, view, sign):
                 break
             crowd = view.as_crowd if best is None else None
@@ -78,12 +76,14 @@ def _best_of_views(picture: Picture, sign: int | None, degree: int) -> View | No
                 break
         if best is not None and best.verdict(sign).agreement > CONVINCING:
             break
-    return best or (_view_without_trend(picture, sign) if degree == QUADRATIC else None)
+    return best or (_view_without_trend(picture, sign) if kind == "quadratic" else None)
 
 
 def _is_beyond_noise(picture: Picture, view: View, sign: int | None, needed: float) -> bool:
-    """By its edges, or else by its heights."""
-    return view.significance(sign) > needed or (needed < IN_LONG_TAILS and stands_out(picture, view, sign))
+    """By its edges, or else by its heights. An edgeless trend leaves a tail of its own in those."""
+    if view.significance(sign) > needed:
+        return True
+    return needed < IN_LONG_TAILS and view.trend_kind == "quadratic" and stands_out(picture, view, sign)
 
 
 def _has_merged(finer: View | None, view: View, sign: int | None) -> bool:
@@ -102,8 +102,9 @@ def _is_slight_beside(picture: Picture, leader: View | None, view: View, sign: i
     return is_faint or view.area(sign) < (1 if is_mostly_grey(picture) else LEAST_SHARE) * leader.area(sign)
 
 
-def _cells_up_to(coarsest: float) -> list[int]:
+def cells_for(picture: Picture, kind: Trend) -> list[int]:
     """Their sides double, and pixels are always among them."""
+    coarsest = picture.mean_side / (FEWEST_FOR_EDGES if kind == "edgeless" else FEWEST_CELLS)
     return [1 << scale for scale in range(max(int(coarsest).bit_length(), 1))]
 
 
@@ -112,8 +113,8 @@ def _view_without_trend(picture: Picture, sign: int | None) -> View | None:
     mixture = picture.intensities.brightness
     if _needed_significance(picture, mixture) > 1:
         return None
-    for cell in _cells_up_to(picture.mean_side / FEWEST_CELLS):
-        view = view_of(picture, mixture, cell, has_trend=False)
+    for cell in cells_for(picture, "level"):
+        view = view_of(picture, mixture, cell, "level")
         is_edge = view.verdict(sign).agreement > CONVINCING and view.significance(sign) > 1
         if is_edge and not _outlines_specks(view, sign, measure_mottle(picture).side):
             return view

@@ -12,10 +12,12 @@ import numpy as np
 from ..backends.protocol import Array, Backend, HostArray, Label
 from ..image.pixels import Pixels
 from ..image.summaries import middle
+from .edgeless import edgeless
 from .terraces import in_points, radius_of, terraces, with_tips
-from .trends import BIWEIGHT, ROUNDS, quadratic_through
+from .trends import BIWEIGHT, ROUNDS, quadratic_through, quadratic_trend
 
 Lighting: TypeAlias = Literal["even", "smooth", "patchy", "stepped"]
+Trend: TypeAlias = Literal["level", "quadratic", "edgeless"]
 
 LATTICE_POINTS, FINE_POINTS = 6144, 1 << 18
 """The second is for light that has sharp steps."""
@@ -54,13 +56,15 @@ class Light(NamedTuple):
         return self.at(self.levels - np.median(self.levels))
 
     @property
+    def strides(self) -> dict[int, float]:
+        """In pixels, along each axis that has several points."""
+        return {axis: np.ptp(at) / (len(at) - 1) for axis, at in enumerate(self.centres) if len(at) > 1}
+
+    @property
     def steepest(self) -> float:
         """The greatest slope along an axis, for each pixel."""
-        axes = ((axis, centres) for axis, centres in enumerate(self.centres) if len(centres) > 1)
-        strides = ((axis, (centres[-1] - centres[0]) / (len(centres) - 1)) for axis, centres in axes)
-        return max(
-            (abs(np.diff(self.levels, axis=axis)).max() / stride for axis, stride in strides), default=0.0
-        )
+        slopes = (abs(np.diff(self.levels, axis=axis)).max() / by for axis, by in self.strides.items())
+        return max(slopes, default=0.0)
 
     def at(self, levels: HostArray) -> "Light":
         return Light(levels, self.centres)
@@ -110,6 +114,13 @@ class Patches(NamedTuple):
         return Light(np.zeros_like(levels) if np.isnan(levels).all() else levels, self.centres)
 
 
+def trend_of(levels: HostArray, kind: Trend) -> HostArray:
+    """From their slopes, up to a constant."""
+    if kind == "level":
+        return np.zeros(levels.shape)
+    return edgeless(levels) if kind == "edgeless" else quadratic_trend(levels)
+
+
 def on_border(levels: HostArray) -> HostArray:
     """The first and the last point that counts on each line."""
     missing = np.isnan(levels)
@@ -155,7 +166,7 @@ class Ground:
         return bool((abs(sums[0]) <= EVEN * self.margin * (sums[1] + SCARCE * sums[1].max())).all())
 
     def smooth(self, levels: HostArray, slopes: HostArray) -> HostArray:
-        """Given the `trend`: a quadratic through the ground, bent as a beam is, and a wide window's rest."""
+        """Given the trend: a quadratic through the ground, bent as a beam is, and a wide window's rest."""
         light = slopes + self.even(levels - slopes)
         for _ in range(ROUNDS):
             light = light + self._quadratic(levels - light)

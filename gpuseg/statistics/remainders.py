@@ -75,7 +75,7 @@ def fainter_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: flo
     area = view.area(sign)
     if view.cell == 1 and picture.mean_side >= 2 * FEWEST_CELLS:
         # That scale was chosen for the clear objects. On the next, thin ones are lower.
-        view, floor = view_of(picture, view.mixture, 2, view.degree), KIN * floor
+        view, floor = view_of(picture, view.mixture, 2, view.trend_kind), KIN * floor
     rest = _without_above(view, sign, cut.base + floor, view.edges.noise)
     return rest if rest.area(sign) > area and tail_of(rest, sign) > PLAIN_TAIL else None
 

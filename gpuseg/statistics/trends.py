@@ -1,4 +1,4 @@
-"""Polynomials on a lattice, fitted to its levels or to its slopes."""
+"""Quadratics on a lattice, fitted to its levels or to its slopes."""
 
 import itertools
 import math
@@ -11,15 +11,13 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..image.summaries import middle
 
-QUADRATIC, WAVY = 2, 6
-"""The degrees of a trend. The second follows a spot of light, or a wave, across a broad object."""
 ROUNDS = 3
 BIWEIGHT = 6
 """In median misfits: the usual width of Tukey's biweight. What lies farther off is not the ground."""
 
 
 class _Terms(NamedTuple):
-    """Those of a polynomial that do not vanish at some points."""
+    """Those of a quadratic that do not vanish at some points."""
 
     values: HostArray
     """A row for each, and a column for each point."""
@@ -32,7 +30,7 @@ class _Terms(NamedTuple):
 
 def quadratic_through(levels: HostArray, trust: HostArray, along: HostArray | None = None) -> HostArray:
     """By weighted least squares. It is one of the place, plus one of the values `along`, which must vary."""
-    terms = _level_terms(levels.shape, QUADRATIC)
+    terms = _level_terms(levels.shape)
     if along is not None:
         scaled = (2 * (along - along.mean()) / np.ptp(along)).ravel()
         values = np.vstack([terms.values, scaled, scaled**2], dtype=np.float32)
@@ -41,10 +39,10 @@ def quadratic_through(levels: HostArray, trust: HostArray, along: HostArray | No
     return terms.combined(weights).reshape(levels.shape)
 
 
-def trend(levels: HostArray, degree: int = QUADRATIC) -> HostArray:
-    """A polynomial with the slopes of most of the lattice. Either side may be the ground."""
-    slopes, steps = _known_steps(levels, degree)
-    terms = _level_terms(levels.shape, degree)
+def quadratic_trend(levels: HostArray) -> HostArray:
+    """One with the slopes of most of the lattice. Either side may be the ground."""
+    slopes, steps = _known_steps(levels)
+    terms = _level_terms(levels.shape)
     weights = np.zeros(len(terms.values), np.float32)
     for _ in range(ROUNDS if sum(map(len, steps)) > 10 * len(weights) else 0):
         # Tukey's biweight leaves out the steps across edges. Those of light along one axis must stay.
@@ -58,10 +56,10 @@ def trend(levels: HostArray, degree: int = QUADRATIC) -> HostArray:
     return fitted * (_tightest(levels - fitted) < 2 * _tightest(levels))
 
 
-def _known_steps(levels: HostArray, degree: int) -> tuple[list[_Terms], list[HostArray]]:
+def _known_steps(levels: HostArray) -> tuple[list[_Terms], list[HostArray]]:
     """Along each axis that has any: the terms' steps between neighbours, and the levels'."""
     slopes, steps = [], []
-    for axis, terms in enumerate(_slope_terms(levels.shape, degree)):
+    for axis, terms in enumerate(_slope_terms(levels.shape)):
         along = np.diff(levels, axis=axis).ravel().astype(np.float32)
         if not (known := ~np.isnan(along)).all():
             terms, along = terms._replace(values=terms.values.compress(known, axis=1)), along[known]
@@ -91,18 +89,18 @@ def _least_squares(
 
 
 @lru_cache(8)
-def _level_terms(shape: tuple[int, ...], degree: int) -> _Terms:
+def _level_terms(shape: tuple[int, ...]) -> _Terms:
     axes = np.ix_(*(np.linspace(-1, 1, size) * (size > 1) for size in shape))
-    factors = itertools.combinations_with_replacement([np.ones(1), *axes], degree)
+    factors = itertools.combinations_with_replacement([np.ones(1), *axes], 2)
     terms = [np.broadcast_to(math.prod(each), shape) for each in factors]
     values = np.array(terms, np.float32).reshape(len(terms), -1)
     return _Terms(values, np.arange(len(values)))
 
 
 @lru_cache(8)
-def _slope_terms(shape: tuple[int, ...], degree: int) -> list[_Terms]:
+def _slope_terms(shape: tuple[int, ...]) -> list[_Terms]:
     """For each axis."""
-    values, rows = _level_terms(shape, degree)
+    values, rows = _level_terms(shape)
     along = (np.diff(values.reshape(-1, *shape), axis=1 + axis) for axis in range(len(shape)))
     slopes = (each.reshape(len(values), -1) for each in along)
     return [_Terms(each[each.any(1)], rows[each.any(1)]) for each in slopes]

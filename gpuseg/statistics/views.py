@@ -21,10 +21,9 @@ from .agreement import (
 )
 from .crowds import Crowd
 from .excerpts import Excerpt, excerpt_of
-from .light import Ground, Light, Patches, on_border
+from .light import Ground, Light, Patches, Trend, on_border, trend_of
 from .spikes import despiked, spike_noise
 from .storage import still_step
-from .trends import QUADRATIC, WAVY, trend
 
 CLEAR = 4.0
 """Edges of this clarity are clear enough. A coarser scale could only blur them."""
@@ -36,8 +35,8 @@ MOST_SHARES = 0.6, 0.67
 """Of the image and of its border, that round objects take. A net's meshes are round too, but take more."""
 BY_CHANCE = {2: 8.0, 3: 25.0}
 """What noise stays under, for agreement times clarity times the root of the boundary's length."""
-TREND_ERROR = {QUADRATIC: 3.0, WAVY: 1.0}
-"""Real light is no polynomial. A step that the trend climbs in so many cells may be what is left of it."""
+TREND_ERROR = {"level": 0.0, "quadratic": 3.0, "edgeless": 1.0}
+"""A step that the trend climbs in so many cells may be what is left of the light."""
 OVERLAPPING = 2.0
 """In Bhattacharyya distance. A threshold would leave holes in an object whose mean is nearer."""
 
@@ -63,9 +62,8 @@ class View:
     edges: Edges
     profile: Profile
     terraces: Ground | None = None
-    """If the trend is `Ground.stepped`, and no polynomial."""
-    degree: int = QUADRATIC
-    """Of the trend, otherwise."""
+    """If the trend is `Ground.stepped`, and of no kind."""
+    trend_kind: Trend = "quadratic"
     crowding: float = 0.0
     """Its `Crowd.significance`, if the objects leave no quiet ground to read the noise off."""
 
@@ -216,21 +214,26 @@ class View:
         return Crowd.of(self.excerpt.pixels, self.smooth, self.faces_at(cut))
 
 
-def view_of(
-    picture: Picture, mixture: tuple[float, ...], cell: int, degree: int = QUADRATIC, has_trend: bool = True
-) -> View:
-    return _view_of(picture, mixture, cell, degree, has_trend)  # So that a default finds the same view.
+def view_of(picture: Picture, mixture: tuple[float, ...], cell: int, kind: Trend = "quadratic") -> View:
+    return _view_of(picture, mixture, cell, kind)  # So that a default finds the same view.
 
 
 @measured_once
-def _view_of(picture: Picture, mixture: tuple[float, ...], cell: int, degree: int, has_trend: bool) -> View:
-    excerpt, values = excerpt_of(picture, despiked(picture, mixture), cell)
+def measure_trend(picture: Picture, mixture: tuple[float, ...], cell: int, kind: Trend) -> Light:
+    """It passes through the level of the border."""
     lattice = measure_lattice(picture, mixture, cell)
-    slopes = trend(lattice.levels, degree) * has_trend
-    slopes += middle(on_border(lattice.levels - slopes))
-    still = max(still_step(picture, mixture, cell), lattice.at(slopes).steepest * cell * TREND_ERROR[degree])
+    slopes = trend_of(lattice.levels, kind)
+    return lattice.at(slopes + middle(on_border(lattice.levels - slopes)))
+
+
+@measured_once
+def _view_of(picture: Picture, mixture: tuple[float, ...], cell: int, kind: Trend) -> View:
+    excerpt, values = excerpt_of(picture, despiked(picture, mixture), cell)
+    lattice, trend = measure_lattice(picture, mixture, cell), measure_trend(picture, mixture, cell, kind)
+    still = max(still_step(picture, mixture, cell), trend.steepest * cell * TREND_ERROR[kind])
     spikes = spike_noise(picture, mixture) / math.sqrt(math.prod(excerpt.factors))
-    return replace(View.of(mixture, cell, excerpt, values, lattice, slopes, still, spikes), degree=degree)
+    view = View.of(mixture, cell, excerpt, values, lattice, trend.levels, still, spikes)
+    return replace(view, trend_kind=kind)
 
 
 @measured_once

@@ -1,11 +1,11 @@
-"""Broad objects under light that no quadratic follows."""
+"""Light that no quadratic follows: spots, waves and glows, with objects or with none."""
 
 import numpy as np
 import pytest
 from scipy import ndimage
 
 import gpuseg
-from gpuseg.statistics.trends import WAVY, trend
+from gpuseg.statistics.edgeless import edgeless
 from tests.support import ball, dice, with_noise
 
 SHAPE = 180, 220
@@ -21,9 +21,60 @@ def lit(light, sign, seed=0):
     return with_noise(5 * LIGHTS[light] + sign * ndimage.gaussian_filter(1.0 * DISC, 1), 0.05, seed)
 
 
-def test_a_trend_follows_a_polynomial_across_a_step():
-    light = 8 * (ACROSS - 0.5) ** 4 + 4 * (DOWN - 0.4) ** 3 * ACROSS
-    assert np.ptp(trend((light + DISC)[::3, ::3], WAVY) - light[::3, ::3]) < 0.05 * np.ptp(light)
+def glow(down, across, width):
+    return np.exp(-(np.hypot(DOWN - down, ACROSS - across) ** 2) / (2 * width**2))
+
+
+@pytest.mark.parametrize("has_gaps", [False, True])
+def test_the_edgeless_part_follows_light_across_a_step(has_gaps):
+    light = (2 * LIGHTS["wave"] + glow(0.3, 0.3, 0.12))[::3, ::3]
+    levels = with_noise(light + DISC[::3, ::3], 0.01)
+    levels[:8, -12:] = np.nan if has_gaps else levels[:8, -12:]
+    assert np.nanstd(edgeless(levels) - light + 0 * levels) < 0.02 * np.ptp(light)
+
+
+@pytest.mark.parametrize("shape", [(1, 40), (2, 2), (1, 1), (30, 1, 20)])
+def test_a_ramp_has_no_edge_on_a_lattice_of_any_shape(shape):
+    ramp = 0.1 * np.indices(shape).sum(0)
+    np.testing.assert_allclose(edgeless(ramp), ramp - ramp.mean(), atol=1e-4)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("centre", [(0.15, 0.85), (0.4, 0.65)])
+def test_a_compact_glow_is_no_object_beside_one_that_has_an_edge(centre, sign):
+    image = with_noise(2 * glow(*centre, 0.08) + sign * ndimage.gaussian_filter(1.0 * DISC, 1), 0.05)
+    assert dice(gpuseg.segment(image).mask, DISC) > 0.98
+
+
+def test_light_may_wave_several_times():
+    light = np.sin(14 * ACROSS) * np.cos(11 * DOWN + 3 * ACROSS)
+    assert (
+        dice(gpuseg.segment(with_noise(light + ndimage.gaussian_filter(1.0 * DISC, 1), 0.03)).mask, DISC)
+        > 0.98
+    )
+
+
+@pytest.mark.parametrize("noise", [0.005, 0.05])
+@pytest.mark.parametrize("light", [glow(0.4, 0.6, 0.15), np.sin(7 * ACROSS + 4 * DOWN)], ids=["spot", "wave"])
+def test_light_alone_is_no_object(light, noise):
+    assert not gpuseg.segment(with_noise(light, noise)).mask.any()
+
+
+@pytest.mark.parametrize("has_sharp_one", [False, True])
+def test_an_object_out_of_focus_is_no_light(has_sharp_one):
+    soft, sharp = ball(SHAPE, (60, 60), 22), ball(SHAPE, (120, 160), 22) & has_sharp_one
+    image = ndimage.gaussian_filter(1.0 * soft, 5) + ndimage.gaussian_filter(1.0 * sharp, 1)
+    assert dice(gpuseg.segment(with_noise(image, 0.03)).mask, soft | sharp) > 0.8
+
+
+def test_a_haze_that_peaks_amid_the_depth_is_no_layer():
+    shape = 44, 64, 64
+    truth = ball(shape, (20, 20, 22), 7) | ball(shape, (30, 44, 40), 7)
+    haze = 0.8 * np.exp(-(((np.indices(shape)[0] - 22) / 9) ** 2))
+    assert (
+        dice(gpuseg.segment(with_noise(ndimage.gaussian_filter(1.0 * truth, 1) + haze, 0.03)).mask, truth)
+        > 0.9
+    )
 
 
 @pytest.mark.parametrize("sign", [1, -1])
