@@ -156,6 +156,8 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     criterion = replace(criterion, usual=cut.height if cut.holds_parts else median)
     prices, inertia = boundary_prices(view, profile, criterion, white)
     are_lines = cut.thickness < 2 and cut.agreement > SETTLED  # Their own edges would pass for their noise.
+    finest = view_of(picture, view.mixture, 1, view.trend_kind)
+    noisy = finest if finest.has_wide_edges(sign) else view  # On coarse cells, those would too.
     return ContrastFit(
         criterion,
         prices,
@@ -163,7 +165,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         score,
         view.significance(sign if is_named else None),
         _clutter(view, criterion, white) / typical_contrast(profile, criterion),
-        not are_lines and view.is_speckled(sign, cut.base + cut.height, cut.thickness),
+        not are_lines and noisy.is_speckled(sign, cut.base + cut.height, cut.thickness),
         is_evenly_lit,
     )
 

@@ -10,15 +10,16 @@ from ..image.picture import Picture, measured_once
 from ..image.summaries import quantiles
 from .agreement import DIMMEST
 from .contrast import SETTLED, best_under, cells_for
-from .light import Light, Trend
+from .light import Light, Trend, on_border
 from .terraces import in_points
-from .views import CLEAR, PLAUSIBLE, View, measure_trend, view_of
+from .views import CLEAR, PLAUSIBLE, WIDEST_EDGE, View, measure_trend, view_of
 
-GLOW, LIGHT_ALONE = 1 / 9, 1 / 6
-"""The least width of light's slopes, as a share of the side: beside sharper things, and with nothing else.
-
-What is narrower is an object out of focus.
-"""
+GLOW = 1 / 9
+"""The least width of light's slopes, as a share of the side. What is narrower is an object out of focus."""
+STEEPEST = 0.03
+"""Of the lattice. With less, what edges have left in the light would count."""
+ENCLOSED = 0.25
+"""Of its range, along the border. What varies less there may be one blurred object."""
 
 
 def best_view(picture: Picture, sign: int | None = None) -> View | None:
@@ -34,32 +35,40 @@ def _telling_trend(picture: Picture) -> Trend:
     view = plain or view_of(picture, picture.intensities.brightness, 1)
     height = abs(view.profile.thresholds[view.best_cut()]) if plain else DIMMEST * view.edges.noise.mean()
     finer = view_of(picture, view.mixture, min(view.cell, cells_for(picture, "edgeless")[-1]))
-    if (left := _light_left(picture, finer, height / 2)) is None:
-        return "quadratic"
-    width = _width(left) / picture.mean_side
-    if width < GLOW:
-        return "quadratic"
-    flat = view_of(picture, finer.mixture, finer.cell, "edgeless")
+    is_edgeless = _leaves_light(picture, finer, height / 4) and _is_better_without(picture, finer)
+    return "edgeless" if is_edgeless else "quadratic"
+
+
+def _leaves_light(picture: Picture, view: View, least: float) -> bool:
+    """Whether its trend misses something broad that has no edge, and whose range is over the least."""
+    if _range_of_blocks(view.lattice.levels - view.trend) <= least:  # A quick test.
+        return False
+    light = measure_trend(picture, view.mixture, view.cell, "edgeless")
+    left = light.at(light.levels - view.trend)
+    narrowest = max(GLOW * picture.mean_side, WIDEST_EDGE * _is_enclosed(light.levels))
+    return bool(np.ptp(left.levels) > least and _width(left, view) > narrowest)
+
+
+def _is_better_without(picture: Picture, view: View) -> bool:
+    """Whether objects show better without that light, or else it is plainly all that there is."""
+    flat = view_of(picture, view.mixture, view.cell, "edgeless")
     if flat.verdict().clarity > CLEAR and not _beats_quadratic(picture, flat):  # It spares the search.
-        return "quadratic"
+        return False
     if found := best_under(picture, "edgeless", None):
-        return "edgeless" if _beats_quadratic(picture, found) else "quadratic"
-    would_show_edge = np.ptp(left.levels) > CLEAR * DIMMEST * flat.edges.noise.mean()
-    return "edgeless" if width > LIGHT_ALONE and would_show_edge else "quadratic"
+        return _beats_quadratic(picture, found)
+    would_show_edge = np.ptp(flat.trend - view.trend) > CLEAR * DIMMEST * flat.edges.noise.mean()
+    return bool(would_show_edge and not _is_enclosed(flat.trend))
+
+
+def _is_enclosed(light: HostArray) -> bool:
+    return bool(np.ptp(on_border(light)) < ENCLOSED * np.ptp(light))
 
 
 def _beats_quadratic(picture: Picture, view: View) -> bool:
     """Where edges hardly show, the trend has taken some of the objects too."""
     (agreement, clarity), rival = view.verdict(), view_of(picture, view.mixture, view.cell).verdict()
-    return agreement > max(rival.agreement, PLAUSIBLE) and clarity > CLEAR / 2
-
-
-def _light_left(picture: Picture, view: View, least: float) -> Light | None:
-    """What has no edge and is no quadratic, if its range is over the least."""
-    if _range_of_blocks(view.lattice.levels - view.trend) <= least:  # A quick test.
-        return None
-    left = measure_trend(picture, view.mixture, view.cell, "edgeless").levels - view.trend
-    return view.lattice.at(left) if np.ptp(left) > least else None
+    least_clarity = CLEAR if _is_enclosed(view.trend) else CLEAR / 2  # A lone spot leaves a faint cap.
+    return agreement > max(rival.agreement, PLAUSIBLE) and clarity > least_clarity
 
 
 def _range_of_blocks(levels: HostArray) -> float:
@@ -70,9 +79,10 @@ def _range_of_blocks(levels: HostArray) -> float:
     return float(np.fmax.reduce(medians) - np.fmin.reduce(medians))
 
 
-def _width(light: Light) -> float:
-    """In pixels: its range over its slope. The steepest hundredth may be what edges have left."""
-    squares = np.zeros(light.levels.shape)
-    for axis, stride in light.strides.items():
-        squares += np.square(np.gradient(light.levels, stride, axis=axis))
-    return float(np.ptp(light.levels) / math.sqrt(np.quantile(squares, 0.99) + 1e-30))
+def _width(light: Light, view: View) -> float:
+    """In pixels: its range over its steepest slopes. Those are read off the unsmoothed lattice."""
+    own, measured = light.gradient, light.at(view.lattice.levels - view.trend).gradient
+    sizes = np.linalg.norm(own, axis=0)
+    are_steep = sizes >= np.quantile(sizes, 1 - STEEPEST)
+    slope = quantiles((own * measured).sum(0)[are_steep] / sizes[are_steep])
+    return float(np.ptp(light.levels) / np.fmax(slope, 1e-30))

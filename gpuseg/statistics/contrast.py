@@ -66,12 +66,15 @@ def _best_of_views(picture: Picture, kind: Trend, sign: int | None) -> View | No
             if crowd and crowd.verdict(sign).agreement > CONVINCING:
                 clarity = crowd.verdict(sign).clarity  # Its edges only seemed faint beside one another.
             merit = agreement * min(clarity, CLEAR * HANDICAP)
-            if merit > HANDICAP * best_merit and _is_beyond_noise(picture, view, sign, needed):
+            is_too_fine = best and best.mixture == mixture and best.has_wide_edges(sign)
+            if merit > (1 if is_too_fine else HANDICAP) * best_merit and _is_beyond_noise(
+                picture, view, sign, needed
+            ):
                 if _shows_only_speckle(picture, view, sign) or _is_slight_beside(picture, best, view, sign):
                     continue
                 best, best_merit = view, merit
-            # Clear edges that agree poorly may be a speckled object's own noise, or too wide for the strips.
-            may_improve = grain(picture) >= WHITE_GRAIN or view.excerpt.has_cuts
+            # Clear edges that agree poorly may be an object's own speckle, too wide, or cut up by strips.
+            may_improve = grain(picture) >= WHITE_GRAIN or view.has_wide_edges(sign) or view.excerpt.has_cuts
             if clarity > CLEAR and (agreement > CONVINCING or not may_improve):
                 break
         if best is not None and best.verdict(sign).agreement > CONVINCING:

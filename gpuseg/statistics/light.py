@@ -61,6 +61,11 @@ class Light(NamedTuple):
         return {axis: np.ptp(at) / (len(at) - 1) for axis, at in enumerate(self.centres) if len(at) > 1}
 
     @property
+    def gradient(self) -> HostArray:
+        """A stack, for each pixel along those axes."""
+        return np.array([np.gradient(self.levels, by, axis=axis) for axis, by in self.strides.items()])
+
+    @property
     def steepest(self) -> float:
         """The greatest slope along an axis, for each pixel."""
         slopes = (abs(np.diff(self.levels, axis=axis)).max() / by for axis, by in self.strides.items())

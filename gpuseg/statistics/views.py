@@ -9,7 +9,7 @@ from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, HostArray
 from ..caching import lazy
 from ..image.picture import Picture, measured_once
 from ..image.pixels import Pixels
-from ..image.summaries import Sample, middle
+from ..image.summaries import BIN_CENTRES, Sample, middle
 from .agreement import (
     CHANCE_PIXELS,
     LEAST_NOISE,
@@ -27,6 +27,8 @@ from .storage import still_step
 
 CLEAR = 4.0
 """Edges of this clarity are clear enough. A coarser scale could only blur them."""
+WIDEST_EDGE = 9
+"""In cells. From the foot of a wider one the top is out of sight, and the object comes out too large."""
 PLAUSIBLE = 0.5
 """An agreement that real nuclei, with their texture, reach, and light or banding does not."""
 LEAST_SHARE = 0.1
@@ -132,6 +134,16 @@ class View:
         """Of the smaller side, in cells."""
         counts = self.profile.values.counts
         return float(min(counts[:cut].sum(), counts[cut:].sum()) / max(self.profile.boundary[cut], 1))
+
+    def has_wide_edges(self, sign: int | None) -> bool:
+        """Whether the best cut's are clear, yet no level is steep for the step between its sides."""
+        cut, profile = self.best_cut(sign), self.profile
+        if profile.clarity[cut] <= CLEAR:
+            return False
+        below = profile.values.counts.cumsum()
+        low, high = BIN_CENTRES[below.searchsorted([below[cut - 1] / 2, (below[cut - 1] + below[-1]) / 2])]
+        steepest = (profile.inflow / np.maximum(profile.boundary, CHANCE_PIXELS)).max()
+        return bool(high - low > WIDEST_EDGE * steepest)
 
     def faces_at(self, cut: int) -> float:
         """Its boundary for each cell."""

@@ -55,7 +55,7 @@ def test_light_may_wave_several_times():
 
 
 @pytest.mark.parametrize("noise", [0.005, 0.05])
-@pytest.mark.parametrize("light", [glow(0.4, 0.6, 0.15), np.sin(7 * ACROSS + 4 * DOWN)], ids=["spot", "wave"])
+@pytest.mark.parametrize("light", [glow(0.2, 0.7, 0.15), np.sin(7 * ACROSS + 4 * DOWN)], ids=["spot", "wave"])
 def test_light_alone_is_no_object(light, noise):
     assert not gpuseg.segment(with_noise(light, noise)).mask.any()
 
@@ -64,7 +64,26 @@ def test_light_alone_is_no_object(light, noise):
 def test_an_object_out_of_focus_is_no_light(has_sharp_one):
     soft, sharp = ball(SHAPE, (60, 60), 22), ball(SHAPE, (120, 160), 22) & has_sharp_one
     image = ndimage.gaussian_filter(1.0 * soft, 5) + ndimage.gaussian_filter(1.0 * sharp, 1)
-    assert dice(gpuseg.segment(with_noise(image, 0.03)).mask, soft | sharp) > 0.8
+    assert dice(gpuseg.segment(with_noise(image, 0.03)).mask, soft | sharp) > 0.9
+
+
+@pytest.mark.parametrize(("shape", "width"), [((21, 21), 2.5), ((150, 150), 16), ((30, 30, 30), 4)])
+def test_nor_is_a_spot_that_is_cropped_closely(shape, width):
+    spot = np.exp(
+        -sum((at - size / 2) ** 2 for at, size in zip(np.indices(shape), shape, strict=True)) / 2 / width**2
+    )
+    mask = gpuseg.segment(with_noise(spot, 0.01)).mask
+    assert mask[spot > 0.6].all()
+    assert not mask[spot < 0.1].any()
+
+
+def test_nor_are_many_of_which_one_is_sharper():
+    discs = [ball(SHAPE, centre, 20) for centre in ((45, 50), (50, 150), (125, 60), (130, 120), (110, 180))]
+    image = sum(
+        ndimage.gaussian_filter(1.0 * disc, blur) for disc, blur in zip(discs, (2, 6, 6, 7, 7), strict=True)
+    )
+    mask = gpuseg.segment(with_noise(-image, 0.02)).mask
+    assert all(mask[disc].mean() > 0.8 for disc in discs)
 
 
 def test_a_haze_that_peaks_amid_the_depth_is_no_layer():
