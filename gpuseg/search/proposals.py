@@ -9,7 +9,7 @@ from ..models.contrast_fitting import ContrastFit
 from ..models.local_contrast import contrast_for, is_round_side
 from ..models.starts import shows_pattern
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
-from ..statistics.contrast import CONVINCING, mottle_of_specks, shows_broad_objects, shows_sparse_marks
+from ..statistics.contrast import CONVINCING, mottle_of_specks, shows_broad_objects, shows_single_marks
 from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.moments import mean_difference
 from ..statistics.mottle import measure_mottle
@@ -96,7 +96,7 @@ def _brightness_candidate(problem: Problem, settings: Settings) -> ContrastFit |
     picture = problem.picture
     # Stripes have strong edges and are one region, so a pattern is judged on its blocks, and comes first.
     may_be_pattern = problem.foreground == "auto" and not shows_broad_objects(picture)
-    is_pattern = may_be_pattern and shows_pattern(picture) and not shows_sparse_marks(picture)
+    is_pattern = may_be_pattern and shows_pattern(picture) and not shows_single_marks(picture)
     of_pattern = _pattern_agreement(picture) if is_pattern else 0
     if of_pattern > CONVINCING and len(picture.image) == 1:
         return None

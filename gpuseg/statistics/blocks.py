@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..backends.protocol import Array, HostArray
+from ..backends.protocol import Array, Faces, HostArray, Tally
 from ..caching import lazy
 from ..image.picture import Picture, measured_once
 from ..image.pixels import Pixels, principal_axes
@@ -175,6 +175,15 @@ class Blocks:
         threshold = self.grid.distribution(backend.mix(self.blurred, weights, np.zeros(1))[0]).parting
         excess = backend.mix(self.blurred, -weights, np.expand_dims(threshold, -1))[0]
         return backend.sign_step(excess, None, self.grid.labels)
+
+    @property
+    def outline(self) -> float:
+        """That split's boundary, for each pixel."""
+        faces = Faces([1 / factor for factor in self.factors])
+        tally = self.backend.to_host(
+            self.backend.tally(self.split, self.split, None, faces, self.grid.labels)
+        )
+        return float(Tally(*tally.T).energy / math.prod(self.grid.shape))
 
     @lazy
     def verdict(self) -> Verdict:

@@ -24,6 +24,8 @@ SPECK = 1 / 3
 """The thickness of a speck of mottle, as a share of its side."""
 LEAST_FILL = 0.25
 """Of a pattern's region, by its stripes or spots. Sparser marks are objects on a haze."""
+LEAST_FOLDS = 2.5
+"""The length of their edges, over the region's outline. With less, each is an object and its halo."""
 HANDICAP = 1.2
 """A coarser scale or a lesser mixture must be better by this factor."""
 MERGED = 4
@@ -163,17 +165,20 @@ def shows_broad_objects(picture: Picture) -> bool:
     return (agreement > CONVINCING or clarity > CLEAR) and thickness > BLOCK_SIDE[picture.dimensions]
 
 
-def shows_sparse_marks(picture: Picture) -> bool:
-    """Whether brightness plainly outlines too little to make up either region in which the blocks differ."""
+def shows_single_marks(picture: Picture) -> bool:
+    """Whether what brightness plainly outlines is too little to make up a region in which blocks differ."""
     if grain(picture) > MOSTLY_NOISE:
         return False
     view = view_of(picture, picture.intensities.brightness, 1)
-    if view.verdict().clarity < CLEAR:
+    agreement, clarity = view.verdict()
+    if clarity < CLEAR:
         return False
     blocks = measure_blocks(picture, "intensity")
     places = view.sampled_places // np.array(blocks.factors)[:, None]
     sides = (blocks.grid.values_at(blocks.split.astype("float32"), places) > 0).astype(int)
-    return bool((np.bincount(sides, view.sampled_marks) <= LEAST_FILL * np.bincount(sides)).all())
+    if (np.bincount(sides, view.sampled_marks) <= LEAST_FILL * np.bincount(sides)).all():
+        return True
+    return view.outline(None) < LEAST_FOLDS * blocks.outline * agreement**2  # That share of all edges.
 
 
 def _mixtures(picture: Picture) -> Iterator[tuple[float, ...]]:

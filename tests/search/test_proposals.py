@@ -105,3 +105,11 @@ def test_a_noisy_fibre_is_not_given_up_for_the_densities_of_darker_things():
     light = 0.5 + fibre - 0.5 * (dark & ~fibre)
     image = light + with_noise(0 * light, 0.25) * np.sqrt(light / light.mean())
     assert dice(gpuseg.segment(image, foreground="bright").mask, fibre) > 0.9
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("reach", [5, 7, 10])
+def test_an_object_and_its_halo_are_no_pattern(reach, sign):
+    truth = np.any([ball((240, 300), at, 16) for at in ((60, 70), (70, 200), (170, 120), (180, 240))], 0)
+    image = ndimage.gaussian_filter(1.0 * truth, 1) - 0.9 * ndimage.gaussian_filter(1.0 * truth, reach)
+    assert dice(gpuseg.segment(with_noise(sign * image, 0.03)).mask, truth) > 0.95

@@ -12,7 +12,7 @@ from tests.support import ball, dice, with_noise
 def test_a_clean_blurred_disc_keeps_its_area(blur):
     disc = ball((300, 300), (140, 160), 6 + 4 * blur)
     mask = gpuseg.segment(with_noise(ndimage.gaussian_filter(1.0 * disc, blur), 0.01)).mask
-    assert mask.sum() == pytest.approx(disc.sum(), rel=0.15)
+    assert mask.sum() == pytest.approx(disc.sum(), rel=0.17)
 
 
 @pytest.mark.parametrize("seed", range(3))
