@@ -1,7 +1,8 @@
 """The steps that take an image's blemishes off it, wherever it is kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..backends.protocol import Array, Backend, HostArray, Label
 from .arrays import upload
 from .bands import find_bands
 from .blemishes import Blemish, Spans, find_blemishes
-from .canvas import C, Change, InMemory
+from .canvas import C, InMemory
 from .fading import find_fading
 from .fills import with_wider_gaps
 from .headers import find_header
@@ -19,6 +20,7 @@ from .hints import Window
 from .imprints import find_imprints
 from .impulses import REACH, find_impulses, without_impulses
 from .inputs import Inputs
+from .mosaics import mosaic_axes, without_mosaic
 from .overlays import find_overlay
 from .probes import Probes, lines_of, probe_grids
 from .stretches import find_stretches
@@ -47,15 +49,18 @@ def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: boo
     is_stack = len(probes.shape) == 3
     if drawn := find_imprints(probes, canvas, spans) if is_stack else find_overlay(probes, clean):
         clean = clean.changed(drawn.uncovered)
+    # These come last, since the others are known by their exact values.
+    if axes := mosaic_axes(inner):
+        canvas, clean = _both(canvas, clean, methodcaller("filtered", partial(without_mosaic, axes=axes), 1))
+        inner = clean.probes(spans)
     if keeps_surround:  # To `partition`, layers are regions.
         return canvas, clean
-    # Last, since the others are known by their exact values.
     if is_stack and (fading := find_fading(inner, clean)):
-        canvas, clean = _both_changed(canvas, clean, fading.applied)
+        canvas, clean = _both(canvas, clean, methodcaller("changed", fading.applied))
         inner = clean.probes(spans)
     for axis in range(len(probes.shape)):
         if bands := find_bands(inner, clean, axis):
-            canvas, clean = _both_changed(canvas, clean, bands.applied)
+            canvas, clean = _both(canvas, clean, methodcaller("changed", bands.applied))
     return canvas, clean
 
 
@@ -73,9 +78,9 @@ def _mended(canvas: C, probes: Probes) -> tuple[C, Probes]:
     return canvas, probes
 
 
-def _both_changed(canvas: C, clean: C, change: Change) -> tuple[C, C]:
-    changed = canvas.changed(change)
-    return changed, changed if clean is canvas else clean.changed(change)
+def _both(canvas: C, clean: C, step: Callable[[C], C]) -> tuple[C, C]:
+    changed = step(canvas)
+    return changed, changed if clean is canvas else step(clean)
 
 
 def _without(canvas: C, blemish: Blemish, spans: Spans, shape: tuple[int, ...]) -> C:
