@@ -2,7 +2,7 @@
 
 from ..backends.protocol import Array
 from ..engine.settings import Settings
-from ..image.picture import Picture
+from ..image.picture import Picture, forget
 from ..image.problem import Problem
 from ..models import Bhattacharyya, Guided, LocalContrast, Model
 from ..models.contrast_fitting import ContrastFit
@@ -14,6 +14,7 @@ from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.moments import mean_difference
 from ..statistics.mottle import measure_mottle
 from ..statistics.sides import oriented
+from ..statistics.spikes import despiked
 from ..statistics.views import view_of
 from .attempts import trial
 from .confidence import DOUBTFUL, confidence_in_contrast, confidence_in_force
@@ -49,6 +50,7 @@ def choose_model(problem: Problem, settings: Settings, bounded: bool = False) ->
             return Guided() if not bounded and outlines_a_part(problem, settings, draft) else LocalContrast()
     if bounded or grain(picture) >= WHITE_GRAIN or (found is None and _marks_a_pattern(problem, settings)):
         return Bhattacharyya(features=telling_features(picture))
+    forget(picture, despiked)  # The solver can take its memory.
     return Guided()
 
 
