@@ -51,6 +51,8 @@ class Profile(NamedTuple):
     inflow: HostArray
     boundary: HostArray
     values: Distribution
+    energy: float
+    """Of all edges."""
 
     @property
     def thresholds(self) -> HostArray:
@@ -89,7 +91,7 @@ class Edges:
             inflow, boundary = table[:2, ::-1].cumsum(1)[:, ::-1]
             agreement = inflow / np.sqrt(np.maximum(boundary, 1) * energy) / PERFECT
             clarity = inflow / np.maximum(boundary, CHANCE_PIXELS) / math.sqrt(noise / grid.dimensions)
-            return Profile(agreement, clarity, inflow, boundary, Distribution(table[2]))
+            return Profile(agreement, clarity, inflow, boundary, Distribution(table[2]), energy)
 
         return [profile(table / PROFILE_UNIT) for table in tables]
 

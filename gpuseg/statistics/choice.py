@@ -12,7 +12,7 @@ from .agreement import DIMMEST
 from .contrast import SETTLED, best_under, cells_for
 from .light import Light, Trend, on_border
 from .terraces import in_points
-from .views import CLEAR, PLAUSIBLE, WIDEST_EDGE, View, measure_trend, view_of
+from .views import CLEAR, LEAST_SHARE, PLAUSIBLE, View, measure_trend, view_of
 
 GLOW = 1 / 9
 """The least width of light's slopes, as a share of the side. What is narrower is an object out of focus."""
@@ -43,10 +43,8 @@ def _leaves_light(picture: Picture, view: View, least: float) -> bool:
     """Whether its trend misses something broad that has no edge, and whose range is over the least."""
     if _range_of_blocks(view.lattice.levels - view.trend) <= least:  # A quick test.
         return False
-    light = measure_trend(picture, view.mixture, view.cell, "edgeless")
-    left = light.at(light.levels - view.trend)
-    narrowest = max(GLOW * picture.mean_side, WIDEST_EDGE * _is_enclosed(light.levels))
-    return bool(np.ptp(left.levels) > least and _width(left, view) > narrowest)
+    left = view.lattice.at(measure_trend(picture, view.mixture, view.cell, "edgeless").levels - view.trend)
+    return bool(np.ptp(left.levels) > least and _width(left, view) > GLOW * picture.mean_side)
 
 
 def _is_better_without(picture: Picture, view: View) -> bool:
@@ -56,19 +54,17 @@ def _is_better_without(picture: Picture, view: View) -> bool:
         return False
     if found := best_under(picture, "edgeless", None):
         return _beats_quadratic(picture, found)
-    would_show_edge = np.ptp(flat.trend - view.trend) > CLEAR * DIMMEST * flat.edges.noise.mean()
-    return bool(would_show_edge and not _is_enclosed(flat.trend))
-
-
-def _is_enclosed(light: HostArray) -> bool:
-    return bool(np.ptp(on_border(light)) < ENCLOSED * np.ptp(light))
+    is_all = np.nanstd(view.lattice.levels - flat.trend) < LEAST_SHARE * np.std(flat.trend - view.trend)
+    return bool(is_all and np.ptp(on_border(flat.trend)) > ENCLOSED * np.ptp(flat.trend))
 
 
 def _beats_quadratic(picture: Picture, view: View) -> bool:
-    """Where edges hardly show, the trend has taken some of the objects too."""
-    (agreement, clarity), rival = view.verdict(), view_of(picture, view.mixture, view.cell).verdict()
-    least_clarity = CLEAR if _is_enclosed(view.trend) else CLEAR / 2  # A lone spot leaves a faint cap.
-    return agreement > max(rival.agreement, PLAUSIBLE) and clarity > least_clarity
+    """The edges that its trend has taken away still count against it, since true light has next to none."""
+    rival = view_of(picture, view.mixture, view.cell)
+    agreement, clarity = view.verdict()
+    agreement *= math.sqrt(min(view.profile.energy / rival.profile.energy, 1))
+    # Where edges hardly show, the trend has taken some of the objects too.
+    return agreement > max(rival.verdict().agreement, PLAUSIBLE) and clarity > CLEAR / 2
 
 
 def _range_of_blocks(levels: HostArray) -> float:

@@ -86,6 +86,15 @@ def test_nor_are_many_of_which_one_is_sharper():
     assert all(mask[disc].mean() > 0.8 for disc in discs)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_nor_are_the_soft_nuclei_of_a_close_crop_beside_a_sharp_bright_one(seed):
+    shape = 90, 90
+    soft = np.any([ball(shape, centre, 12) for centre in ((20, 60), (48, 40), (72, 75))], 0)
+    sharp = ball(shape, (80, 8), 6)
+    image = ndimage.gaussian_filter(1.0 * soft, 4) + 1.5 * ndimage.gaussian_filter(1.0 * sharp, 1)
+    assert gpuseg.segment(with_noise(image, 0.02, seed)).mask[soft].mean() > 0.8
+
+
 def test_a_haze_that_peaks_amid_the_depth_is_no_layer():
     shape = 44, 64, 64
     truth = ball(shape, (20, 20, 22), 7) | ball(shape, (30, 44, 40), 7)
