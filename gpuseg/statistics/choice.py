@@ -14,8 +14,8 @@ from .light import Light, Trend, on_border
 from .terraces import in_points
 from .views import CLEAR, LEAST_SHARE, PLAUSIBLE, View, measure_trend, view_of
 
-GLOW = 1 / 9
-"""The least width of light's slopes, as a share of the side. What is narrower is an object out of focus."""
+GLOW, GLOW_PIXELS = 1 / 9, {2: 20, 3: 6}
+"""The least width of light's slopes: as a share of the side, and in pixels. Narrower ones are objects'."""
 STEEPEST = 0.03
 """Of the lattice. With less, what edges have left in the light would count."""
 ENCLOSED = 0.25
@@ -44,7 +44,8 @@ def _leaves_light(picture: Picture, view: View, least: float) -> bool:
     if _range_of_blocks(view.lattice.levels - view.trend) <= least:  # A quick test.
         return False
     left = view.lattice.at(measure_trend(picture, view.mixture, view.cell, "edgeless").levels - view.trend)
-    return bool(np.ptp(left.levels) > least and _width(left, view) > GLOW * picture.mean_side)
+    narrowest = max(GLOW * picture.mean_side, GLOW_PIXELS[picture.dimensions])
+    return bool(np.ptp(left.levels) > least and _width(left, view) > narrowest)
 
 
 def _is_better_without(picture: Picture, view: View) -> bool:
