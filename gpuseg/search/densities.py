@@ -12,7 +12,7 @@ from ..statistics.choice import best_view
 from ..statistics.contrast import CONVINCING
 from ..statistics.light import NARROW, local_mean
 from ..statistics.measures import measure_steps, noise
-from ..statistics.views import view_of
+from ..statistics.views import LEAST_SHARE, view_of
 from .faint import faint_region
 
 UNEVEN = 0.5
@@ -49,6 +49,8 @@ def swings_about_light(picture: Picture) -> bool:
     """Whether thin marks lie as far below uneven light as above it, as those of a pattern do."""
     view = view_of(picture, picture.intensities.brightness, 1)
     if np.ptp(view.trend) < UNEVEN or view.thickness(view.best_cut()) > BLOCK_SIDE[picture.dimensions]:
+        return False
+    if view.lesser_share < LEAST_SHARE**2:  # What swings is then the noise.
         return False
     plain = view.sample.pixels[0]
     offsets, levels = plain - middle(plain), view.lattice.levels - view.trend

@@ -67,7 +67,7 @@ def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | No
 
 
 def fainter_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: float) -> View | None:
-    """Without the little that is clear, if more than that still stands out by its height."""
+    """Without the little that is clear, if more than that still stands out by its height, or is a crowd."""
     is_little = 1 - cut.ground_share < LEAST_SHARE ** (picture.dimensions / 2)  # As wide in 3D as in 2D.
     # Where the noise is less, what lies under the floor has edges to be judged by.
     if not is_little or view.verdict(sign).clarity < CLEAR or grain(picture) <= WHITE_GRAIN:
@@ -77,7 +77,10 @@ def fainter_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: flo
         # That scale was chosen for the clear objects. On the next, thin ones are lower.
         view, floor = view_of(picture, view.mixture, 2, view.trend_kind), KIN * floor
     rest = _without_above(view, sign, cut.base + floor, view.edges.noise)
-    return rest if rest.area(sign) > area and tail_of(rest, sign) > PLAIN_TAIL else None
+    if rest.area(sign) > area and tail_of(rest, sign) > PLAIN_TAIL:
+        return rest
+    crowd = rest.as_crowd  # Many objects make no tail.
+    return crowd if crowd and crowd.area(sign) > OUTNUMBER * area else None
 
 
 def crowd_beside(view: View, sign: int, cut: Cut) -> View | None:

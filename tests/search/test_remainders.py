@@ -70,3 +70,24 @@ def test_a_noisy_crowd_is_found_beside_a_few_things_on_the_other_side(seed):
     grains = ball(shape, (60, 70), 9) | ball(shape, (180, 200), 9)
     image = with_noise(ndimage.gaussian_filter(2.0 * grains - (pores & ~grains), 1.2), 0.5, seed + 9)
     assert dice(gpuseg.segment(image, foreground="dark").mask, pores & ~grains) > 0.85
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_crowd_in_heavy_noise_is_not_lost_beside_a_few_bright_cells(seed):
+    shape, rng = (400, 420), np.random.default_rng(seed)
+    centres = np.mgrid[12:400:24, 12:420:24].reshape(2, -1).T + rng.integers(-3, 4, (17 * 17, 2))
+    cells = [ball(shape, centre, 8) for centre in centres]
+    truth = np.any(cells, 0)
+    image = ndimage.gaussian_filter(truth + 5.0 * np.any(cells[40::90], 0), 1.2)
+    assert dice(gpuseg.segment(with_noise(image, 0.7, seed)).mask, truth) > 0.85
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_about_uneven_light_is_no_pattern_for_two_bright_specks(seed):
+    shape = 300, 300
+    cells = np.any(
+        [ball(shape, at, 12) for at in ((60, 50), (90, 200), (160, 120), (230, 240), (250, 70))], 0
+    )
+    specks = ball(shape, (140, 170), 3) | ball(shape, (150, 200), 3)
+    image = ndimage.gaussian_filter(cells + 8.0 * specks, 1.2) + np.linspace(0, 0.8, 300)
+    assert dice(gpuseg.segment(with_noise(image, 0.9, seed)).mask, cells | specks) > 0.7
