@@ -14,7 +14,7 @@ from .mixtures import is_mostly_grey, joint_mixture, mixtures
 from .mottle import WIDEST, Law, Mottle, law_around, measure_mottle, mottle_at
 from .outliers import farthest_end
 from .tails import stands_out
-from .views import CLEAR, LEAST_SHARE, View, view_of
+from .views import CLEAR, LEAST_SHARE, PLAUSIBLE, View, view_of
 
 CONVINCING = 0.7
 """An agreement that ends the search through the mixtures."""
@@ -100,11 +100,13 @@ def _has_merged(finer: View | None, view: View, sign: int | None) -> bool:
 
 def _is_slight_beside(picture: Picture, leader: View | None, view: View, sign: int | None) -> bool:
     """A mixture that shows only coloured dust, or the tint of JPEG's blocks, may agree with it perfectly."""
-    if leader is None or leader.mixture == view.mixture or leader.verdict(sign).clarity < CLEAR:
+    if leader is None or leader.mixture == view.mixture:
         return False
-    is_faint = LEAST_SHARE * math.hypot(*view.mixture) > math.hypot(*leader.mixture)
-    # No camera gives exact greys, so on those the colour was drawn.
-    return is_faint or view.area(sign) < (1 if is_mostly_grey(picture) else LEAST_SHARE) * leader.area(sign)
+    agreement, clarity = leader.verdict(sign)
+    if clarity > CLEAR and LEAST_SHARE * math.hypot(*view.mixture) > math.hypot(*leader.mixture):
+        return True
+    most = 1 if is_mostly_grey(picture) else 1 / 4  # No camera gives exact greys, so there colour was drawn.
+    return (clarity > CLEAR or agreement > PLAUSIBLE) and view.area(sign) < most * leader.area(sign)
 
 
 def cells_for(picture: Picture, kind: Trend) -> list[int]:

@@ -7,7 +7,7 @@ from skimage import data
 
 import gpuseg
 from benchmarks.assorted import distance_to_points, light
-from tests.support import dice, distance_from, jpeg, with_noise
+from tests.support import ball, dice, distance_from, jpeg, with_noise
 
 PALETTES = {
     "two dyes": [(0.08, 0.08, 0.08), (0.6, 0.08, 0.08), (0.08, 0.9, 0.08)],
@@ -89,3 +89,13 @@ def test_the_rounding_of_a_tinted_picture_is_no_colour_of_its_own(seed):
     grey = rng.uniform(5, 15) + ndimage.gaussian_filter(50 * heights * truth, 0.7) + 1.2 * noise
     image = np.multiply.outer(grey, rng.uniform(0.3, 1, 3)).round().astype("u1")
     assert dice(gpuseg.segment(image).mask, truth) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_speck_of_another_hue_does_not_displace_the_nuclei_of_a_close_crop(seed):
+    shape, rng = (90, 90), np.random.default_rng(seed)
+    nuclei = np.any([ball(shape, centre, 16) for centre in ((20, 25), (35, 68), (68, 35), (78, 80))], 0)
+    stain = ndimage.gaussian_filter(nuclei + 1.3 * rng.standard_normal(shape), 2.2)
+    speck = ndimage.gaussian_filter(1.0 * ball(shape, (20, 25), 4), 1)
+    image = 0.9 - stain[..., None] * [0.4, 0.6, 0.2] - speck[..., None] * [0, 0, 0.1]
+    assert dice(gpuseg.segment(with_noise(image, 0.003, seed)).mask, nuclei) > 0.8
