@@ -51,7 +51,8 @@ def _leaves_light(picture: Picture, view: View, least: float) -> bool:
 def _is_better_without(picture: Picture, view: View) -> bool:
     """Whether objects show better without that light, or else it is plainly all that there is."""
     flat = view_of(picture, view.mixture, view.cell, "edgeless")
-    if flat.verdict().clarity > CLEAR and not _beats_quadratic(picture, flat):  # It spares the search.
+    # This spares the search. On coarse cells the light's own slopes would count as edges.
+    if view.cell == 1 and flat.verdict().clarity > CLEAR and not _beats_quadratic(picture, flat):
         return False
     if found := best_under(picture, "edgeless", None):
         return _beats_quadratic(picture, found)
