@@ -1,6 +1,7 @@
 """The stopwatch."""
 
 import gc
+import os
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -34,8 +35,11 @@ def time_once(call: Callable[[], Any], device: Device) -> tuple[Any, float]:
 
 def measure(call: Callable[[], Any], device: Device, quick: bool) -> Measurement:
     """The best time and the peak memory of `call`, after a warm-up."""
+    in_system = os.times().system
     first = _weigh(call, device)
-    if quick or (device is HOST and first.seconds > LONG_SECONDS):
+    # A virtual machine can take seconds to hand out memory for the first time.
+    was_cold = 2 * (os.times().system - in_system) > first.seconds
+    if quick or (device is HOST and first.seconds > LONG_SECONDS and not was_cold):
         return first
     gc.collect()  # What the warm-up left would be freed in the next run, and hide part of its peak.
     warm = _weigh(call, device)
