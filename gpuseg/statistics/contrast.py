@@ -69,9 +69,8 @@ def _best_of_views(picture: Picture, kind: Trend, sign: int | None) -> View | No
                 clarity = crowd.verdict(sign).clarity  # Its edges only seemed faint beside one another.
             merit = agreement * min(clarity, CLEAR * HANDICAP)
             is_too_fine = best and best.mixture == mixture and best.has_wide_edges(sign)
-            if merit > (1 if is_too_fine else HANDICAP) * best_merit and _is_beyond_noise(
-                picture, view, sign, needed
-            ):
+            handicap = 1 if is_too_fine else HANDICAP
+            if merit > handicap * best_merit and _is_beyond_noise(picture, view, sign, needed):
                 if _shows_only_speckle(picture, view, sign) or _is_slight_beside(picture, best, view, sign):
                     continue
                 best, best_merit = view, merit
