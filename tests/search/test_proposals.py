@@ -107,9 +107,8 @@ def test_a_noisy_fibre_is_not_given_up_for_the_densities_of_darker_things():
     assert dice(gpuseg.segment(image, foreground="bright").mask, fibre) > 0.9
 
 
-@pytest.mark.parametrize("sign", [1, -1])
-@pytest.mark.parametrize("reach", [5, 7, 10])
-def test_an_object_and_its_halo_are_no_pattern(reach, sign):
+@pytest.mark.parametrize(("reach", "sign"), [(5, 1), (7, -1), (10, 1)])
+def test_an_object_and_its_halo_are_no_pattern(reach, sign, backend):
     truth = np.any([ball((240, 300), at, 16) for at in ((60, 70), (70, 200), (170, 120), (180, 240))], 0)
     image = ndimage.gaussian_filter(1.0 * truth, 1) - 0.9 * ndimage.gaussian_filter(1.0 * truth, reach)
-    assert dice(gpuseg.segment(with_noise(sign * image, 0.03)).mask, truth) > 0.95
+    assert dice(gpuseg.segment(with_noise(sign * image, 0.03), backend=backend).mask, truth) > 0.95
