@@ -29,6 +29,8 @@ CLEAR = 4.0
 """Edges of this clarity are clear enough. A coarser scale could only blur them."""
 WIDEST_EDGE = 9
 """In cells. From the foot of a wider one the top is out of sight, and the object comes out too large."""
+ALONE = 2.5
+"""An edge's width times its squared agreement. It is less beside sharp things, which coarse cells erase."""
 PLAUSIBLE = 0.5
 """An agreement that real nuclei, with their texture, reach, and light or banding does not."""
 LEAST_SHARE = 0.1
@@ -142,8 +144,8 @@ class View:
             return False
         below = profile.values.counts.cumsum()
         low, high = BIN_CENTRES[below.searchsorted([below[cut - 1] / 2, (below[cut - 1] + below[-1]) / 2])]
-        steepest = (profile.inflow / np.maximum(profile.boundary, CHANCE_PIXELS)).max()
-        return bool(high - low > WIDEST_EDGE * steepest)
+        width = (high - low) / (profile.inflow / np.maximum(profile.boundary, CHANCE_PIXELS)).max()
+        return bool(width > WIDEST_EDGE and width * profile.agreement[cut] ** 2 > ALONE)
 
     def faces_at(self, cut: int) -> float:
         """Its boundary for each cell."""

@@ -23,3 +23,12 @@ def test_on_coarse_cells_their_slopes_are_no_speckle(seed):
     result = gpuseg.segment(with_noise(ndimage.gaussian_filter(1.0 * spots, 5), 0.005))
     assert isinstance(result.model, gpuseg.LocalContrast)
     assert dice(result.mask, spots) > 0.88
+
+
+def test_the_wide_slopes_of_a_glow_do_not_set_the_scale_for_sharp_spots():
+    rows, columns = np.indices((300, 340))
+    spots = np.hypot(rows % 110 - 30, columns % 110 - 28) < 3.5
+    glow = 5 * np.exp(-(np.hypot(rows - 150, columns - 130) ** 2) / 800)
+    mask = gpuseg.segment(with_noise(ndimage.gaussian_filter(1.0 * spots, 1) + glow, 0.1)).mask
+    assert mask[spots].mean() > 0.9
+    assert mask[glow > 1].mean() < 0.2
