@@ -133,7 +133,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     floor = winner.criterion.lowest_floor
     if rest := beyond_strongest(view, sign, cut, floor):
         return _fit_side(picture, rest, sign, is_named)
-    # A coarser view would bring back the trend, the steps or the debris that this one has left out.
+    # A coarser view would bring back the steps or the debris that this one has left out.
     is_plain = view is view_of(picture, view.mixture, view.cell, view.trend_kind)
     if (
         is_plain

@@ -75,7 +75,7 @@ def _best_of_views(picture: Picture, kind: Trend, sign: int | None) -> View | No
                     continue
                 best, best_merit = view, merit
             # Clear edges that agree poorly may be an object's own speckle, too wide, or cut up by strips.
-            may_improve = grain(picture) >= WHITE_GRAIN or view.has_wide_edges(sign) or view.excerpt.has_cuts
+            may_improve = grain(picture) >= WHITE_GRAIN or view.excerpt.has_cuts or view.has_wide_edges(sign)
             if clarity > CLEAR and (agreement > CONVINCING or not may_improve):
                 break
         if best is not None and best.verdict(sign).agreement > CONVINCING:
@@ -102,10 +102,12 @@ def _is_slight_beside(picture: Picture, leader: View | None, view: View, sign: i
     if leader is None or leader.mixture == view.mixture:
         return False
     agreement, clarity = leader.verdict(sign)
+    if clarity <= CLEAR and agreement <= PLAUSIBLE:
+        return False
     if clarity > CLEAR and LEAST_SHARE * math.hypot(*view.mixture) > math.hypot(*leader.mixture):
         return True
     most = 1 if is_mostly_grey(picture) else 1 / 4  # No camera gives exact greys, so there colour was drawn.
-    return (clarity > CLEAR or agreement > PLAUSIBLE) and view.area(sign) < most * leader.area(sign)
+    return view.area(sign) < most * leader.area(sign)
 
 
 def cells_for(picture: Picture, kind: Trend) -> list[int]:

@@ -1,7 +1,6 @@
 """Quadratics on a lattice, fitted to its levels or to its slopes."""
 
 import itertools
-import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -91,8 +90,8 @@ def _least_squares(
 @lru_cache(8)
 def _level_terms(shape: tuple[int, ...]) -> _Terms:
     axes = np.ix_(*(np.linspace(-1, 1, size) * (size > 1) for size in shape))
-    factors = itertools.combinations_with_replacement([np.ones(1), *axes], 2)
-    terms = [np.broadcast_to(math.prod(each), shape) for each in factors]
+    pairs = itertools.combinations_with_replacement([np.ones(1), *axes], 2)
+    terms = [np.broadcast_to(first * second, shape) for first, second in pairs]
     values = np.array(terms, np.float32).reshape(len(terms), -1)
     return _Terms(values, np.arange(len(values)))
 
