@@ -24,8 +24,8 @@ from .markdown import table
 UNHINTED_PATH = {
     "image": "bands blemishes canvas captions crossings fading fills headers imprints impulses intensities "
     "legends lines mosaics outlines overlays places probes profiles seams stretches summaries surrounds",
-    "statistics": "agreement banding blocks choice contrast crowds cuts edgeless excerpts light measures "
-    "mixtures mottle outliers remainders rims spikes steps storage tails trends views",
+    "statistics": "agreement banding blocks choice contrast crowds cuts edgeless excerpts figures light "
+    "measures mixtures mottle outliers remainders rims spikes steps storage tails trends views",
     "models": "contrast_criterion contrast_drafts contrast_fitting contrast_prices local_contrast starts",
     "search": "confidence faint",
 }

@@ -182,7 +182,7 @@ class Editor:
                 backend=backend.name,
                 history=answer.history,
                 reason=reason,
-                confidence=0.0 if is_given else answer.confidence,
+                confidence=0.0 if is_given else answer.overall_confidence,
                 spacing=frame.spacing,
                 _backend=handle(backend),
                 _source=self._source,

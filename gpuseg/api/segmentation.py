@@ -63,7 +63,7 @@ def segment(
         Keep to the structures that `init`, the object `seeds` or else the centre of `box` touch.
     foreground : {"auto", "bright", "dark"}
         Which side is the object when no hint says. ``"auto"`` takes the one that holds less of the border,
-        or round grains that hold about half of it.
+        or between sides of like size the more convex and textured one.
     channel_axis : int, None or "auto"
         ``"auto"`` takes a last axis of length 1 to 4 for channels. None makes every axis spatial.
     spacing : sequence of float, optional
@@ -139,7 +139,7 @@ def result_of(inputs: Inputs, answer: Answer) -> Result:
         backend=backend.name,
         history=answer.history,
         reason=answer.reason,
-        confidence=answer.confidence,
+        confidence=answer.overall_confidence,
         spacing=frame.spacing,
         _backend=handle(backend),
         _source=Source.copied_from(inputs, frame.window),

@@ -49,7 +49,7 @@ class _Judge:
             if not marks["init"].any() or not marks["beyond init"].any():
                 sample = sample._replace(init=None)
         answer = find_answer(self.inputs.load(sample, self.settings.backend), self.settings, bounded=True)
-        self.confidences.setdefault(fit := answer.frozen(), answer.confidence)
+        self.confidences.setdefault(fit := answer.frozen(), answer.overall_confidence)
         return fit
 
     def mask(self, sample: Layers, fit: Fit) -> HostArray:

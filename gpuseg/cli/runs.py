@@ -60,4 +60,6 @@ def advice(result: Result) -> str | None:
         return "empty: the image is blank or plain noise"
     if result.reason == "hint only":
         return "worth a look: nothing in the image supports the hint"
-    return "worth a look: the outline and the image agree poorly" if doubtful else None
+    if doubtful:
+        return "worth a look: the outline fits poorly, or the other side could be meant (see --foreground)"
+    return None

@@ -7,16 +7,17 @@ import numpy as np
 
 from ..backends.protocol import Evenness, HostArray
 from ..image.picture import Picture, measured_once
-from ..image.summaries import BEYOND_CHANCE, BIN_CENTRES, BIN_EDGES, MEDIAN_NORMAL_SIZE, middle
+from ..image.summaries import BEYOND_CHANCE, MEDIAN_NORMAL_SIZE, middle
 from ..statistics.agreement import DIMMEST, Edges
 from ..statistics.choice import best_view
 from ..statistics.contrast import CONVINCING, FEWEST_CELLS, HANDICAP, SETTLED
 from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_noise
 from ..statistics.excerpts import blurred
+from ..statistics.figures import lead
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import beyond_strongest, crowd_beside, fainter_beside
 from ..statistics.steps import find_steps, stepped_view
-from ..statistics.views import CLEAR, MOST_SHARES, PLAUSIBLE, View, view_of
+from ..statistics.views import CLEAR, PLAUSIBLE, View, view_of
 from .contrast_criterion import ContrastCriterion
 from .contrast_drafts import TIE, Draft, Judged, heights, lightings, with_gain
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
@@ -55,6 +56,8 @@ class ContrastFit:
     is_speckled: bool
     is_evenly_lit: bool
     """But for patches, which may be the objects' own speckle."""
+    lead: float = 1.0
+    """How plainly the objects are this side, and not the other."""
 
 
 @measured_once
@@ -121,10 +124,8 @@ def _on_terraces(picture: Picture, plain: ContrastCriterion) -> ContrastFit | No
 
 
 def _fit_leading_side(picture: Picture, view: View) -> ContrastFit:
-    brighter_leads = view.profile.inflow * np.diff(BIN_EDGES) @ np.sign(BIN_CENTRES) >= 0
-    is_toss_up = view.crowding or 1 - view.lesser_share < MOST_SHARES[0]
-    sign = (view.round_side if is_toss_up else None) or (1 if brighter_leads else -1)
-    return _fit_side(picture, view, sign, is_named=False)
+    margin = lead(view)
+    return replace(_fit_side(picture, view, 1 if margin >= 0 else -1, is_named=False), lead=abs(margin))
 
 
 def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> ContrastFit:

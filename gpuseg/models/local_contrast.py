@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 
 from ..backends.protocol import Array
-from ..image.picture import Picture, measured_once
 from ..image.problem import Problem
 from ..statistics.sides import marks_against, obeying
-from ..statistics.views import MOST_SHARES
 from .base import Model
-from .contrast_criterion import ContrastCriterion
 from .contrast_fitting import ContrastFit, fit_contrast
-from .energy import Criterion, Energy
+from .energy import Energy
 from .starts import block_start
 
 SIGNS = {"bright": 1, "dark": -1}
@@ -51,20 +48,7 @@ def _on_marked_side(problem: Problem) -> ContrastFit | None:
     flip = marks_against(problem, lambda: plain.criterion.start(picture, 1))
     if flip is None and problem.foreground != "auto":
         return fit_contrast(picture, SIGNS[problem.foreground])
-    # The lattice is too coarse to say who holds the border of a crowded image.
-    if flip is None and plain.criterion.ground.share < MOST_SHARES[1]:
-        flip = _holds_border(picture, plain.criterion) and not is_round_side(picture, plain.criterion)
     return fit_contrast(picture, -plain.criterion.sign) if flip else plain
-
-
-@measured_once
-def _holds_border(picture: Picture, criterion: Criterion) -> bool:
-    return bool(picture.holds_border(criterion.start(picture, 1)))
-
-
-def is_round_side(picture: Picture, criterion: ContrastCriterion) -> bool:
-    view = criterion.view(picture)
-    return (view.as_crowd or view).round_side == criterion.sign
 
 
 def contrast_start(problem: Problem) -> Array | None:

@@ -37,7 +37,8 @@ class Result:
         image supported the box or seeds, so the mask is the ``"hint only"``; the masks ran in a
         ``"cycle"``; or ``"max_iter"`` or the ``"callback"`` stopped it.
     confidence : float
-        From 0 to 1. Under 0.5, look at the mask before you trust it.
+        From 0 to 1. Under 0.5, look at the mask before you trust it: its outline may be poor, or the
+        other side may be the object.
     spacing : tuple of float
         The pixel size along each axis, as given.
     """

@@ -13,7 +13,7 @@ from ..models import Fit, Model
 from ..models.fit import freeze
 from ..statistics.sides import hinted_start
 from .attempts import best_attempt, earlier_trial
-from .confidence import confidence_in, confidence_in_nothing
+from .confidence import confidence_in, confidence_in_nothing, confidence_in_side
 from .proposals import choose_model
 
 
@@ -44,9 +44,18 @@ class Answer:
 
     @lazy
     def confidence(self) -> float:
+        """In the outline, whichever side of it is meant."""
         if self.winner is not None and self.winner.thickness > 0:
             return confidence_in(self.problem, self.model, self.winner)
         return 0.0 if self.reason == "hint only" else confidence_in_nothing(self.problem.picture)
+
+    @lazy
+    def side_confidence(self) -> float:
+        return confidence_in_side(self.problem, self.model) if self.winner else 1.0
+
+    @property
+    def overall_confidence(self) -> float:
+        return min(self.confidence, self.side_confidence)
 
     def frozen(self) -> Fit | None:
         """None if there is no object."""

@@ -14,18 +14,29 @@ from ..statistics.agreement import Verdict, judge_in
 from ..statistics.blocks import blocks_of_side
 from ..statistics.contrast import CONVINCING, FEWEST_CELLS
 from ..statistics.excerpts import cells_of
+from ..statistics.figures import TOSS_UP
 from ..statistics.views import PLAUSIBLE
 
 PLAIN_GROUND, SIGNIFICANCE, INVERTED = 1 / 15, 1.8, 8
 """At each of these the confidence is a half, as it is at an agreement that is just convincing."""
 STEEPNESS = 4
 DOUBTFUL, SURE = 0.5, 0.9
+EITHER_SIDE = 0.4
+"""A good outline with no side deserves a look, but ranks above a poor one."""
 
 
 def confidence_in(problem: Problem, model: Model, candidate: Candidate) -> float:
     if isinstance(model, LocalContrast) and (found := contrast_for(problem)):
         return confidence_in_contrast(found)
     return confidence_in_force(problem.picture, candidate)
+
+
+def confidence_in_side(problem: Problem, model: Model) -> float:
+    """That the object is not the other side, if the caller has not said which it is."""
+    hints = problem.hints
+    is_open = problem.foreground == "auto" and not (hints.locate_object or hints.bind_pixels)
+    found = contrast_for(problem) if is_open and isinstance(model, LocalContrast) else None
+    return max(from_odds(found.lead / TOSS_UP), EITHER_SIDE) if found else 1.0
 
 
 def confidence_in_force(picture: Picture, candidate: Candidate) -> float:

@@ -31,6 +31,8 @@ class Follower:
         self.pick: Pick | None = None
         self.is_provisional = False
         """Whether a later frame may yet show what the series is about."""
+        self.side_confidence = 1.0
+        """The side is chosen once, so a doubt about it lasts."""
 
     def advance(self, inputs: Inputs) -> tuple[Sighting, Window]:
         """What a frame shows, with a mask of the whole frame, and the window that was looked at."""
@@ -41,6 +43,8 @@ class Follower:
             return Sighting(self.backend.xp.zeros(inputs.shape, bool), "no object", 1.0), window
         with problem.picture:
             seen = self._open(problem, inputs) if self.appearance is None else self._follow(problem, inputs)
+        if seen.reason != "no object":
+            seen = seen._replace(confidence=min(seen.confidence, self.side_confidence))
         frame = problem.picture.frame
         return seen._replace(mask=frame.whole(seen.mask)), frame.window
 
@@ -55,7 +59,7 @@ class Follower:
         return self._adopt(answer, inputs)
 
     def _adopt(self, answer: Answer, inputs: Inputs) -> Sighting:
-        picture = answer.problem.picture
+        picture, self.side_confidence = answer.problem.picture, answer.side_confidence
         self.last = picture.frame.whole(answer.mask)
         picks = isinstance(answer.model, Guided) or inputs.box is not None or self.settings.connected
         if inputs.box is not None and (wider := self._load(self._without_hints(inputs))):

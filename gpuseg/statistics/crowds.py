@@ -39,10 +39,7 @@ class Crowd(NamedTuple):
         independent = math.prod(grid.shape) * faces**grid.dimensions
         if independent <= BY_CHANCE**2:
             return None
-        width = 2 * grid.dimensions / (math.pi * faces)
-        cell = max(int(width / WIDEST), 1)
-        stack = pooled(grid, smooth, grid.factors(cell))[None]
-        return cls(cells_of(grid, cell), stack, width / cell, BY_CHANCE / math.sqrt(independent))
+        return cls(*at_own_scale(grid, smooth, faces, WIDEST), BY_CHANCE / math.sqrt(independent))
 
     def significance(self, least_spread: float) -> float:
         """Over 1 if the values gather at two levels, or in round pieces, more than any noise does."""
@@ -65,15 +62,17 @@ class Crowd(NamedTuple):
             return 0.0
         return max(_two_levels(flat) - SPECKLE_TWO_LEVELS, 0) / self.chance
 
-    def round_side(self) -> int | None:
-        """1 if the bright side lies in round pieces, and -1 if the dark side does."""
-        roundness = _roundness(*self._on_host(self.grid.blur(self.stack, MEAN_BLUR / 3 * self.width)))
-        return int(np.sign(roundness)) if abs(roundness) > max(self.chance / 2, LIKE_SPECKLE / 3) else None
-
     def _on_host(self, *stacks: Array) -> HostArray:
         """NaN where nothing counts."""
         xp = self.grid.backend.xp
         return self.grid.backend.to_host(xp.where(self.grid.counted, xp.concatenate(stacks), math.nan))
+
+
+def at_own_scale(grid: Pixels, smooth: Array, faces: float, widest: int) -> tuple[Pixels, Array, float]:
+    """The grid, stack and width of a `Crowd`, on cells of which that width is under twice the `widest`."""
+    width = 2 * grid.dimensions / (math.pi * faces)
+    cell = max(int(width / widest), 1)
+    return cells_of(grid, cell), pooled(grid, smooth, grid.factors(cell))[None], width / cell
 
 
 def _two_levels(values: HostArray) -> float:

@@ -35,8 +35,6 @@ PLAUSIBLE = 0.5
 """An agreement that real nuclei, with their texture, reach, and light or banding does not."""
 LEAST_SHARE = 0.1
 """Of an area or a deviation: what has less is slight beside it."""
-MOST_SHARES = 0.6, 0.67
-"""Of the image and of its border, that round objects take. A net's meshes are round too, but take more."""
 BY_CHANCE = {2: 8.0, 3: 25.0}
 """What noise stays under, for agreement times clarity times the root of the boundary's length."""
 TREND_ERROR = {"level": 0.0, "quadratic": 3.0, "edgeless": 1.0}
@@ -205,16 +203,6 @@ class View:
         return self.area(None) / self.profile.values.counts.sum() / math.prod(self.excerpt.factors)
 
     @lazy
-    def round_side(self) -> int | None:
-        """The side that lies in round pieces, unless it has plainly more of the image or of its border."""
-        cut, counts = self.best_cut(), self.profile.values.counts
-        if not (crowd := self._crowd(cut)) or not (side := crowd.round_side()):
-            return None
-        border = on_border(self.lattice.levels - self.trend) > self.profile.thresholds[cut]
-        shares = np.array([counts[cut:].sum() / counts.sum(), border.mean()])
-        return side if ((shares if side > 0 else 1 - shares) < MOST_SHARES).all() else None
-
-    @lazy
     def _labyrinth(self) -> float:
         crowd = self._finest_crowd
         return crowd.labyrinth(self.still) if crowd and not self.as_crowd else 0.0
@@ -222,10 +210,7 @@ class View:
     @lazy
     def _finest_crowd(self) -> Crowd | None:
         """At the threshold that gives the longest boundary."""
-        return self._crowd(int(self.profile.boundary.argmax()))
-
-    def _crowd(self, cut: int) -> Crowd | None:
-        return Crowd.of(self.excerpt.pixels, self.smooth, self.faces_at(cut))
+        return Crowd.of(self.excerpt.pixels, self.smooth, self.faces_at(int(self.profile.boundary.argmax())))
 
 
 def view_of(picture: Picture, mixture: tuple[float, ...], cell: int, kind: Trend = "quadratic") -> View:

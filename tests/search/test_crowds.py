@@ -113,7 +113,6 @@ def test_discs_are_round_and_gaussian_noise_is_not(backend):
         return Crowd.of(grid, backend.asarray(values.astype("float32")), faces)
 
     discs, noise = seen(packed((128, 128), 5), 0.01), coarse_noise((128, 128), 2, 0)
-    assert [crowd_of(each).round_side() for each in (discs, -discs, noise)] == [1, -1, None]
     assert crowd_of(noise).significance(0) < 1 < crowd_of(discs).significance(0)
 
 

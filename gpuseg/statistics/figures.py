@@ -1,0 +1,71 @@
+"""Which side of a view is the figure, and which the ground."""
+
+import math
+
+import numpy as np
+
+from ..backends.protocol import HostArray
+from ..image.summaries import BIN_CENTRES, BIN_EDGES, middle
+from .crowds import WIDEST, at_own_scale
+from .excerpts import blurred
+from .light import on_border
+from .views import View
+
+PLAIN_SHARE = 3 / 8
+"""Of the image. A side that has less is the figure whatever its shape, as a net is."""
+VOTES = 1, 1 / 3, 1 / 2
+"""Between larger sides: for the more convex, for the one with less of the border, and for the rougher."""
+TOSS_UP = 0.2
+"""A lead that leaves the side in doubt."""
+
+
+def lead(view: View) -> float:
+    """About 1 if the figure is plainly the brighter side, -1 if the darker, and 0 if either could be."""
+    if not view.crowding and view.lesser_share < PLAIN_SHARE:
+        energies = view.profile.inflow * np.diff(BIN_EDGES)  # Of the edges at each level above the border's.
+        return float(energies @ np.sign(BIN_CENTRES) / (abs(energies).sum() + 1e-30))
+    level = view.profile.thresholds[view.best_cut()]
+    below, above = 1 + np.bincount(on_border(view.lattice.levels - view.trend) > level, minlength=2)
+    # As odds, so that a side with all of the border is the ground whatever its shape.
+    return float(np.dot(VOTES, [convexity(view), math.log(below / above), _roughness(view, level)]))
+
+
+def convexity(view: View) -> float:
+    """1 if the best cut's brighter side is convex all along its outline, and -1 if the darker is.
+
+    It goes by length, so the sharp notches between touching objects count for little.
+    """
+    if not (faces := view.faces_at(cut := view.best_cut())):
+        return 0.0
+    grid, stack, _ = at_own_scale(view.excerpt.pixels, view.smooth, faces, 2 * WIDEST)
+    smooth = blurred(grid, stack[0])  # Cells make stairs of the outline.
+    values = grid.backend.to_host(grid.backend.xp.where(grid.counted, smooth, math.nan))
+    bends = _bends(values, view.profile.thresholds[cut])
+    votes, count = np.nansum(np.sign(bends)), np.isfinite(bends).sum()
+    beyond_chance = max(abs(votes) - 2 * math.sqrt(count), 0)  # A straight edge bends either way.
+    return math.copysign(beyond_chance / max(count, 1), votes)
+
+
+def _bends(values: HostArray, level: float) -> HostArray:
+    """Beside each face of the outline: the mean curvature of the level set, times the cube of its slope."""
+    axes = [axis for axis, size in enumerate(values.shape) if size > 1]
+    above, beside = values > level, np.zeros(values.shape, bool)
+    for axis in axes:
+        crosses, own = np.diff(np.moveaxis(above, axis, 0), axis=0), np.moveaxis(beside, axis, 0)
+        own[1:] |= crosses
+        own[:-1] |= crosses
+    first = np.array([np.gradient(values, axis=axis) for axis in axes]).reshape(-1, *values.shape)
+    second = np.array([np.gradient(first, axis=1 + axis)[:, beside] for axis in axes])
+    slopes = first[:, beside]
+    return np.asarray(
+        np.einsum("in,ijn,jn->n", slopes, second, slopes) - (slopes**2).sum(0) * np.trace(second)
+    )
+
+
+def _roughness(view: View, level: float) -> float:
+    """1 if only what lies above the level has texture, and -1 if only the rest has."""
+    smooth = view.sample.neighbourhoods[:, 1]
+    steps = abs(smooth[1:] - smooth[0])
+    sides = [steps[side & ~np.isnan(steps)] for side in (smooth[0] > level, smooth[0] <= level)]
+    above, below = (middle(side) if len(side) else 0.0 for side in sides)
+    return (above - below) / (above + below + view.edges.noise.mean())
