@@ -10,7 +10,7 @@ from ..image.picture import Picture, measured_once
 from ..image.summaries import BEYOND_CHANCE, MEDIAN_NORMAL_SIZE, middle
 from ..statistics.agreement import DIMMEST, Edges
 from ..statistics.choice import best_view
-from ..statistics.contrast import CONVINCING, FEWEST_CELLS, HANDICAP, SETTLED
+from ..statistics.contrast import FEWEST_CELLS, HANDICAP, SETTLED
 from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_noise
 from ..statistics.excerpts import blurred
 from ..statistics.figures import lead
@@ -76,7 +76,7 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
 def _fit_best_view(picture: Picture) -> ContrastFit | None:
     if (view := best_view(picture)) is None:
         return None
-    found = _by_brightness_instead(picture, view) or _fit_leading_side(picture, view)
+    found = _fit_leading_side(picture, view)
     if found.agreement < SETTLED and view.as_crowd:
         found = max(found, _fit_leading_side(picture, view.as_crowd), key=lambda each: each.agreement)
     return _on_terraces(picture, found.criterion) or found
@@ -97,18 +97,6 @@ def _fit_other_side(picture: Picture, plain: ContrastFit, sign: int) -> Contrast
         return None
     stepped = _on_terraces(picture, other.criterion)
     return stepped if stepped and stepped.criterion.sign == sign else other
-
-
-def _by_brightness_instead(picture: Picture, view: View) -> ContrastFit | None:
-    """If that convinces. No plain threshold suits objects of unequal height, so a lesser mixture may lead."""
-    brightness = picture.intensities.brightness
-    if view.mixture in (brightness, joint_mixture(picture)):
-        return None
-    usual = view_of(picture, brightness, view.cell, view.trend_kind)
-    if usual.verdict().clarity < CLEAR:
-        return None
-    found = _fit_leading_side(picture, usual)
-    return found if found.agreement > CONVINCING else None
 
 
 def _on_terraces(picture: Picture, plain: ContrastCriterion) -> ContrastFit | None:
@@ -156,7 +144,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     median = criterion.edge_share * typical_contrast(profile, criterion, 0.5)
     criterion = replace(criterion, usual=cut.height if cut.holds_parts else median)
     prices, inertia = boundary_prices(view, profile, criterion, white)
-    are_lines = cut.thickness < 2 and cut.agreement > SETTLED  # Their own edges would pass for their noise.
+    are_lines = cut.thickness < 2  # Their own edges would pass for their noise.
     finest = view_of(picture, view.mixture, 1, view.trend_kind)
     noisy = finest if finest.has_wide_edges(sign) else view  # On coarse cells, those would too.
     return ContrastFit(

@@ -5,11 +5,9 @@ import numpy as np
 from ..backends.protocol import Array
 from ..image.picture import Picture
 from ..image.problem import Problem
-from ..statistics.banding import without_banding
 from ..statistics.blocks import brightness_varies, measure_blocks
 from ..statistics.choice import best_view
 from ..statistics.measures import grain
-from ..statistics.mottle import measure_mottle
 from ..statistics.outliers import farthest_end
 from ..statistics.sides import oriented, start_from_blocks
 
@@ -43,9 +41,5 @@ def shows_pattern(picture: Picture, features: str = "intensity") -> bool:
     fineness = np.clip(grain(picture), 1e-6, 1) / COARSENING[features]
     side = np.clip(picture.mean_side / ENOUGH_BLOCKS, *(BLOCK_IN_GRAINS / np.sqrt(fineness)))
     blocks = measure_blocks(picture, features, side)
-    is_fitted = COARSENING[features] == 1 < measure_mottle(picture).side
-    needed = 1 if is_fitted else 1 + SPILL * (1 - fineness)
-    if blocks.surplus.agreement <= needed and blocks.prominence <= needed:
-        return False
-    plain = without_banding(picture)
-    return plain is None or shows_pattern(plain, features)
+    needed = 1 + SPILL * (1 - fineness)
+    return bool(blocks.surplus.agreement > needed or blocks.prominence > needed)

@@ -11,7 +11,7 @@ from ..statistics.blocks import BLOCK_SIDE, Blocks, brightness_varies, measure_b
 from ..statistics.choice import best_view
 from ..statistics.contrast import CONVINCING
 from ..statistics.light import NARROW, local_mean
-from ..statistics.measures import measure_steps, noise
+from ..statistics.measures import measure_steps
 from ..statistics.views import LEAST_SHARE, view_of
 from .faint import faint_region
 
@@ -63,11 +63,8 @@ def swings_about_light(picture: Picture) -> bool:
 
 
 def _shows_only_noise(picture: Picture) -> bool:
-    if best_view(picture) is not None:
-        return False
-    # Without enough noise, the detail holds what is left of the light, or the steps between few levels.
-    brightness = picture.intensities.brightness
-    return measure_steps(picture).ties < FEW_TIES and view_of(picture, brightness, 1).still < noise(picture)
+    """Without enough of it, the detail holds the steps between few levels."""
+    return best_view(picture) is None and measure_steps(picture).ties < FEW_TIES
 
 
 def _has_edge(blocks: Blocks) -> bool:

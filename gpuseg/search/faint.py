@@ -7,7 +7,6 @@ from ..engine.settings import check_settings
 from ..image.picture import Picture, measured_once
 from ..image.problem import pose
 from ..models import Bhattacharyya
-from ..statistics.banding import without_banding
 from ..statistics.blocks import measure_blocks
 from ..statistics.mottle import is_noisy
 from ..statistics.sides import start_from_blocks
@@ -26,7 +25,7 @@ def faint_region(picture: Picture) -> Array | None:
     """A mask whose two sides account for how the blocks' histograms differ, if there is one."""
     if not is_noisy(picture):
         return None
-    blocks = measure_blocks(without_banding(picture) or picture, "intensity")
+    blocks = measure_blocks(picture, "intensity")
     if blocks.dependence < DEPENDENT or blocks.without_trend().dependence < DEPENDENT:
         return None
     problem, settings = pose(picture), check_settings(backend=picture.backend)

@@ -1,20 +1,17 @@
 """Where an image shows contrast: in which mixture of its channels, and at what scale."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from ..image.picture import Picture, measured_once, mixed
-from .banding import without_banding
 from .blocks import BLOCK_SIDE, blocks_of_mixture, measure_blocks
 from .light import Trend
 from .measures import WHITE_GRAIN, grain, measure_steps, neighbours_agree
-from .mixtures import is_mostly_grey, joint_mixture, mixtures
+from .mixtures import joint_mixture, mixtures
 from .mottle import WIDEST, Law, Mottle, law_around, measure_mottle, mottle_at
-from .outliers import farthest_end
 from .tails import stands_out
-from .views import CLEAR, LEAST_SHARE, PLAUSIBLE, View, view_of
+from .views import CLEAR, View, view_of
 
 CONVINCING = 0.7
 """An agreement that ends the search through the mixtures."""
@@ -45,13 +42,6 @@ MOSTLY_NOISE = 0.7
 @measured_once
 def best_under(picture: Picture, kind: Trend, sign: int | None) -> View | None:
     """Of the views with that kind of trend, if brightness marks out an object in any."""
-    if (view := _best_of_views(picture, kind, sign)) is None:
-        return None
-    plain = without_banding(picture) if view.cell > 1 and view.verdict(sign).clarity < CLEAR else None
-    return None if plain and best_under(plain, kind, sign) is None else view
-
-
-def _best_of_views(picture: Picture, kind: Trend, sign: int | None) -> View | None:
     best, best_merit = None, -np.inf
     for mixture in _mixtures(picture):
         # A lesser mixture has to win at the leader's scale, since all look simpler from afar.
@@ -71,7 +61,7 @@ def _best_of_views(picture: Picture, kind: Trend, sign: int | None) -> View | No
             is_too_fine = best and best.mixture == mixture and best.has_wide_edges(sign)
             handicap = 1 if is_too_fine else HANDICAP
             if merit > handicap * best_merit and _is_beyond_noise(picture, view, sign, needed):
-                if _shows_only_speckle(picture, view, sign) or _is_slight_beside(picture, best, view, sign):
+                if _shows_only_speckle(picture, view, sign) or _is_slight_beside(best, view, sign):
                     continue
                 best, best_merit = view, merit
             # Clear edges that agree poorly may be an object's own speckle, too wide, or cut up by strips.
@@ -97,17 +87,11 @@ def _has_merged(finer: View | None, view: View, sign: int | None) -> bool:
     return MERGED * view.outline(sign) < finer.outline(sign)
 
 
-def _is_slight_beside(picture: Picture, leader: View | None, view: View, sign: int | None) -> bool:
+def _is_slight_beside(leader: View | None, view: View, sign: int | None) -> bool:
     """A mixture that shows only coloured dust, or the tint of JPEG's blocks, may agree with it perfectly."""
     if leader is None or leader.mixture == view.mixture:
         return False
-    agreement, clarity = leader.verdict(sign)
-    if clarity <= CLEAR and agreement <= PLAUSIBLE:
-        return False
-    if clarity > CLEAR and LEAST_SHARE * math.hypot(*view.mixture) > math.hypot(*leader.mixture):
-        return True
-    most = 1 if is_mostly_grey(picture) else 1 / 4  # No camera gives exact greys, so there colour was drawn.
-    return view.area(sign) < most * leader.area(sign)
+    return view.area(sign) < leader.area(sign) / 4
 
 
 def cells_for(picture: Picture, kind: Trend) -> list[int]:
@@ -159,13 +143,11 @@ def _outlines_specks(view: View, sign: int | None, side: float) -> bool:
 
 
 def shows_broad_objects(picture: Picture) -> bool:
-    """Whether brightness plainly outlines regions too broad to be the stripes or spots of a pattern."""
+    """Whether brightness outlines regions too broad to be the stripes or spots of a pattern."""
     if grain(picture) > MOSTLY_NOISE:
         return False
     view = view_of(picture, picture.intensities.brightness, 1)
-    thickness = view.thickness(view.best_cut())
-    agreement, clarity = view.verdict()
-    return (agreement > CONVINCING or clarity > CLEAR) and thickness > BLOCK_SIDE[picture.dimensions]
+    return view.thickness(view.best_cut()) > BLOCK_SIDE[picture.dimensions]
 
 
 def shows_single_marks(picture: Picture) -> bool:
@@ -186,16 +168,13 @@ def shows_single_marks(picture: Picture) -> bool:
 
 def _mixtures(picture: Picture) -> Iterator[tuple[float, ...]]:
     """Each is judged by its own edges, so one that shows every colour has to come first."""
-    joint = joint_mixture(picture)
-    if joint and view_of(picture, joint, 1).verdict().agreement > CONVINCING:
+    if joint := joint_mixture(picture):
         yield joint
     yield from mixtures(picture)
 
 
 def _needed_significance(picture: Picture, mixture: tuple[float, ...]) -> float:
     """Significance is measured against Gaussian noise. Noise with longer tails has edges of its own."""
-    if farthest_end(picture) is not None:
-        return 1
     steps = measure_steps(picture)
     has_long_tails = steps.mean_square > LONG_TAILS * steps.mean**2 and grain(picture) > MOSTLY_NOISE
     if not has_long_tails and view_of(picture, mixture, 1).significance(None) > 2:

@@ -51,14 +51,6 @@ def joint_mixture(picture: Picture) -> tuple[float, ...] | None:
     return tuple(joint.tolist()) if is_missed.mean() > FEWEST_MISSED else None
 
 
-def is_mostly_grey(picture: Picture) -> bool:
-    """Whether most steps between neighbours are the same in every channel."""
-    neighbourhoods = picture.image_sample.neighbourhoods
-    steps = np.hstack(list(neighbourhoods[1:] - neighbourhoods[0]))
-    steps = steps[:, abs(steps).max(0) > 0]
-    return bool(2 * np.isclose(steps, steps[0]).all(0).sum() > steps.shape[1])
-
-
 def _off_ground(sample: Sample, ridge: HostArray) -> HostArray:
     """The pixels that are far from the ground's colour, as their neighbours are, less that colour."""
     pixels = sample.pixels
