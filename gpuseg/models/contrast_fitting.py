@@ -1,6 +1,7 @@
 """Fitting `LocalContrast`: each side, each kind of light and every floor is a candidate for the one score."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +16,7 @@ from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_noise
 from ..statistics.excerpts import blurred
 from ..statistics.figures import lead
 from ..statistics.mixtures import joint_mixture
-from ..statistics.remainders import beyond_strongest, crowd_beside, fainter_beside
+from ..statistics.remainders import beyond_strongest, crowd_beside, fainter_beside, many_beside
 from ..statistics.steps import find_steps, stepped_view
 from ..statistics.views import CLEAR, PLAUSIBLE, View, view_of
 from .contrast_criterion import ContrastCriterion
@@ -119,25 +120,14 @@ def _fit_leading_side(picture: Picture, view: View) -> ContrastFit:
 def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> ContrastFit:
     cut = first_cut(picture, view, sign, 0.5 if is_named else LEAST_GROUND)
     winner, noise, is_evenly_lit = _best_light(picture, view, sign, cut)
-    floor = winner.criterion.lowest_floor
-    if rest := beyond_strongest(view, sign, cut, floor):
+    if rest := beyond_strongest(view, sign, cut, winner.criterion.lowest_floor):
         return _fit_side(picture, rest, sign, is_named)
-    # A coarser view would bring back the steps or the debris that this one has left out.
+    # Another view would bring back the steps or the debris that this one has left out.
     is_plain = view is view_of(picture, view.mixture, view.cell, view.trend_kind)
-    if (
-        is_plain
-        and view.cell == 1
-        and winner.criterion.floor < DIMMEST * noise.mean()
-        and picture.mean_side >= 2 * FEWEST_CELLS
-    ):
-        # The scale was chosen for the clearest objects, and the dimmest need a coarser one.
-        coarser = view_of(picture, view.mixture, 2, view.trend_kind)
-        if coarser.verdict().clarity > CLEAR:
-            return _fit_side(picture, coarser, sign, is_named)
-    if is_plain and (rest := fainter_beside(picture, view, sign, cut, floor)):
-        found = _fit_side(picture, rest, sign, is_named)
+    for other, highest in _second_looks(picture, view, sign, cut, winner, noise) if is_plain else ():
+        found = _fit_side(picture, other, sign, is_named)
         # A haze has a long tail too, but no edges.
-        if found.criterion.lowest_floor < floor and found.agreement > PLAUSIBLE:
+        if found.criterion.lowest_floor < highest and found.agreement > PLAUSIBLE:
             return found
 
     (criterion, profile, score), white = winner, white_noise(view, noise)
@@ -157,6 +147,21 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         not are_lines and noisy.is_speckled(sign, cut.base + cut.height, cut.thickness),
         is_evenly_lit,
     )
+
+
+def _second_looks(
+    picture: Picture, view: View, sign: int, cut: Cut, winner: Judged, noise: HostArray
+) -> Iterator[tuple[View, float]]:
+    """Views that could show dimmer objects, each with the floor that it has to get under."""
+    floor, dimmest = winner.criterion.lowest_floor, DIMMEST * noise.mean()
+    if rest := many_beside(picture, view, sign, cut, floor):
+        yield rest, floor
+    if view.cell == 1 and winner.criterion.floor < dimmest and picture.mean_side >= 2 * FEWEST_CELLS:
+        coarser = view_of(picture, view.mixture, 2, view.trend_kind)  # The scale suited the clearest objects.
+        if coarser.verdict().clarity > CLEAR:
+            yield coarser, 3 * dimmest
+    if rest := fainter_beside(picture, view, sign, cut, floor):
+        yield rest, floor
 
 
 def _best_light(picture: Picture, view: View, sign: int, cut: Cut) -> tuple[Judged, HostArray, bool]:

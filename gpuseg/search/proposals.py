@@ -10,7 +10,7 @@ from ..models.local_contrast import contrast_for
 from ..models.starts import shows_pattern
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
 from ..statistics.contrast import CONVINCING, mottle_of_specks, shows_broad_objects, shows_single_marks
-from ..statistics.figures import TOSS_UP, convexity
+from ..statistics.figures import ROUND, convexity
 from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.moments import mean_difference
 from ..statistics.mottle import measure_mottle
@@ -66,7 +66,7 @@ def _stands_despite_hints(problem: Problem, found: ContrastFit, draft: Array) ->
 def _is_crowd(picture: Picture, found: ContrastFit) -> bool:
     view = found.criterion.view(picture)
     are_many = view.cell * view.thickness(view.best_cut()) < IN_CROWD * picture.mean_side
-    return are_many and found.criterion.sign * convexity(view.as_crowd or view) > TOSS_UP
+    return are_many and found.criterion.sign * convexity(view.as_crowd or view) > ROUND
 
 
 def _marks_a_pattern(problem: Problem, settings: Settings) -> bool:

@@ -15,6 +15,8 @@ PLAIN_SHARE = 3 / 8
 """Of the image. A side that has less is the figure whatever its shape, as a net is."""
 VOTES = 1, 1 / 3, 1 / 2
 """Between larger sides: for the more convex, for the one with less of the border, and for the rougher."""
+ROUND = 0.3
+"""A convexity that cells reach, and noise, stains and textures do not."""
 TOSS_UP = 0.2
 """A lead that leaves the side in doubt."""
 
@@ -49,12 +51,14 @@ def convexity(view: View) -> float:
 def _bends(values: HostArray, level: float) -> HostArray:
     """Beside each face of the outline: the mean curvature of the level set, times the cube of its slope."""
     axes = [axis for axis, size in enumerate(values.shape) if size > 1]
+    if not axes:
+        return np.zeros(0)
     above, beside = values > level, np.zeros(values.shape, bool)
     for axis in axes:
         crosses, own = np.diff(np.moveaxis(above, axis, 0), axis=0), np.moveaxis(beside, axis, 0)
         own[1:] |= crosses
         own[:-1] |= crosses
-    first = np.array([np.gradient(values, axis=axis) for axis in axes]).reshape(-1, *values.shape)
+    first = np.array([np.gradient(values, axis=axis) for axis in axes])
     second = np.array([np.gradient(first, axis=1 + axis)[:, beside] for axis in axes])
     slopes = first[:, beside]
     return np.asarray(

@@ -5,19 +5,20 @@ from typing import NamedTuple
 from ..backends.protocol import HostArray
 from ..image.picture import Picture
 from .agreement import DIMMEST
-from .contrast import CONVINCING, FEWEST_CELLS
-from .cuts import Cut, ground_noise, thickest_object
+from .contrast import CONVINCING, FEWEST_CELLS, cells_for
+from .cuts import ABOVE_RIPPLE, Cut, ground_noise, ranked_levels, thickest_object
+from .figures import ROUND, convexity
 from .measures import WHITE_GRAIN, grain
 from .tails import tail_of
 from .trends import ROUNDS
-from .views import CLEAR, LEAST_SHARE, View, view_of
+from .views import CLEAR, LEAST_SHARE, PLAUSIBLE, View, view_of
 
 KIN = 0.75
 """Of the strong things' area and thickness. Others of their kind reach both, and a texture is thinner."""
 FAINTEST_KIN = 0.25
 """Of their height."""
 OUTNUMBER = 3
-"""What debris dwarfs has so many times its outline."""
+"""What a few strong things dwarf has so many times their outline, or their number."""
 PLAIN_TAIL = 1.5
 """Of `tail_of`. The skirts of what was left out lengthen it a little."""
 SKIRT = 6
@@ -40,6 +41,11 @@ class _Things(NamedTuple):
     @property
     def thickness(self) -> float:
         return self.area / self.outline
+
+    @property
+    def number(self) -> float:
+        """Up to a factor, if they are round."""
+        return self.outline**2 / max(self.area, 1)
 
 
 def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | None:
@@ -66,8 +72,35 @@ def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | No
     return None
 
 
+def many_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: float) -> View | None:
+    """Without the little that a cut outlines, if far more round things then show, as beside a dividing cell.
+
+    They had passed for the ground and its noise. Under a stain, pale things are others, such as red cells.
+    """
+    if not cut.outlines_little or (sign < 0 and len(picture.image) > 1):
+        return None
+    levels = ranked_levels(view, sign)
+    ground = levels[: max(levels.searchsorted(cut.base + cut.height / 2), 1)]
+    low, high = ground[len(ground) // 10], ground[len(ground) * 9 // 10]
+    ripple = ABOVE_RIPPLE * view.spikes / 2 ** (picture.dimensions / 2)  # A patch is two cells wide.
+    if not max(LEAST_SHARE * cut.height, ripple) < high - low < 2 * floor:
+        return None
+    strong = _Things.at(view, sign, cut.base, view.profile.bin_of(sign * (cut.base + cut.height)))
+    level = cut.base + max(cut.height / 2, 2 * (high - cut.base))
+    for cell in cells_for(picture, view.trend_kind)[:ROUNDS]:
+        whole = view_of(picture, view.mixture, cell, view.trend_kind)
+        rest = _without_above(whole, sign, level, whole.edges.noise)
+        rest = rest.as_crowd or rest
+        are_plain = rest.verdict().agreement > PLAUSIBLE and rest.significance(None) > 1
+        # A halo or a cytoplasm is round too, but there is only one for each.
+        are_many = _Things.at(rest, sign, cut.base, rest.best_cut()).number > OUTNUMBER * strong.number
+        if are_plain and are_many and rest.lesser_share > LEAST_SHARE and sign * convexity(rest) > ROUND:
+            return rest
+    return None
+
+
 def fainter_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: float) -> View | None:
-    """Without the little that is clear, if more than that still stands out by its height, or is a crowd."""
+    """Without the little that is clear, if more than that still stands out by its height."""
     is_little = 1 - cut.ground_share < LEAST_SHARE ** (picture.dimensions / 2)  # As wide in 3D as in 2D.
     # Where the noise is less, what lies under the floor has edges to be judged by.
     if not is_little or view.verdict(sign).clarity < CLEAR or grain(picture) <= WHITE_GRAIN:
@@ -77,10 +110,7 @@ def fainter_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: flo
         # That scale was chosen for the clear objects. On the next, thin ones are lower.
         view, floor = view_of(picture, view.mixture, 2, view.trend_kind), KIN * floor
     rest = _without_above(view, sign, cut.base + floor, view.edges.noise)
-    if rest.area(sign) > area and tail_of(rest, sign) > PLAIN_TAIL:
-        return rest
-    crowd = rest.as_crowd  # Many objects make no tail.
-    return crowd if crowd and crowd.area(sign) > OUTNUMBER * area else None
+    return rest if rest.area(sign) > area and tail_of(rest, sign) > PLAIN_TAIL else None
 
 
 def crowd_beside(view: View, sign: int, cut: Cut) -> View | None:

@@ -200,7 +200,7 @@ class View:
     @property
     def lesser_share(self) -> float:
         """Of the image, on either side of the best cut."""
-        return self.area(None) / self.profile.values.counts.sum() / math.prod(self.excerpt.factors)
+        return self.area(None) / max(self.profile.values.counts.sum(), 1) / math.prod(self.excerpt.factors)
 
     @lazy
     def _labyrinth(self) -> float:

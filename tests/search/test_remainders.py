@@ -91,3 +91,29 @@ def test_noise_about_uneven_light_is_no_pattern_for_two_bright_specks(seed):
     specks = ball(shape, (140, 170), 3) | ball(shape, (150, 200), 3)
     image = ndimage.gaussian_filter(cells + 8.0 * specks, 1.2) + np.linspace(0, 0.8, 300)
     assert dice(gpuseg.segment(with_noise(image, 0.9, seed)).mask, cells | specks) > 0.7
+
+
+def soft_crowd(side, seed):
+    """Touching nuclei of unequal height, a little out of focus, of which one divides and is far brighter."""
+    shape, rng = (side, side), np.random.default_rng(seed)
+    centres = np.mgrid[8:side:27, 8:side:27].reshape(2, -1).T
+    cells = [ball(shape, at + rng.integers(-5, 6, 2), rng.uniform(8, 12)) for at in centres]
+    heights = np.max([rng.uniform(0.6, 1.4) * cell for cell in cells], 0)
+    dividing = ball(shape, centres[len(centres) // 2], 5)
+    return ndimage.gaussian_filter(heights + 8 * dividing, 2.5), np.any(cells, 0) | dividing
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(("side", "noise"), [(180, 0.02), (300, 0.2)])
+def test_a_soft_crowd_is_not_the_ground_of_one_strong_cell(side, noise, sign):
+    for seed in range(6):
+        image, truth = soft_crowd(side, seed)
+        assert dice(gpuseg.segment(with_noise(sign * image, noise, seed)).mask, truth) > 0.8
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_faint_cytoplasm_is_not_dwarfed_by_its_nuclei(seed):
+    shape = 300, 340
+    nuclei, texture = lattice(shape, 80, 10), ndimage.gaussian_filter(with_noise(np.zeros(shape), 2, seed), 2)
+    image = ndimage.gaussian_filter(nuclei + 0.03 * lattice(shape, 80, 22) * (1 + texture), 1)
+    assert dice(gpuseg.segment(with_noise(image, 0.004, seed)).mask, nuclei) > 0.95
