@@ -7,7 +7,7 @@ from ..image.picture import Picture
 from .agreement import DIMMEST
 from .contrast import CONVINCING, FEWEST_CELLS, cells_for
 from .cuts import ABOVE_RIPPLE, Cut, ground_noise, ranked_levels, thickest_object
-from .figures import ROUND, convexity
+from .figures import PLAIN_SHARE, ROUND, convexity
 from .measures import WHITE_GRAIN, grain
 from .tails import tail_of
 from .trends import ROUNDS
@@ -19,6 +19,10 @@ FAINTEST_KIN = 0.25
 """Of their height."""
 OUTNUMBER = 3
 """What a few strong things dwarf has so many times their outline, or their number."""
+BESIDE_SPECK = 30
+"""Likewise, beside a speck of dirt. They may then have any shape, as fibres do."""
+ROUNDER = 0.5
+"""A convexity that nuclei reach, and their cytoplasm seldom does."""
 PLAIN_TAIL = 1.5
 """Of `tail_of`. The skirts of what was left out lengthen it a little."""
 SKIRT = 6
@@ -73,11 +77,11 @@ def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | No
 
 
 def many_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: float) -> View | None:
-    """Without the little that a cut outlines, if far more round things then show, as beside a dividing cell.
+    """Without what a cut outlines, if a crowd then shows that had passed for the ground and its noise.
 
-    They had passed for the ground and its noise. Under a stain, pale things are others, such as red cells.
+    Under a stain, pale things are of another kind, such as red cells.
     """
-    if not cut.outlines_little or (sign < 0 and len(picture.image) > 1):
+    if cut.ground_share < 1 - PLAIN_SHARE or (sign < 0 and len(picture.image) > 1):
         return None
     levels = ranked_levels(view, sign)
     ground = levels[: max(levels.searchsorted(cut.base + cut.height / 2), 1)]
@@ -91,12 +95,23 @@ def many_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: float)
         whole = view_of(picture, view.mixture, cell, view.trend_kind)
         rest = _without_above(whole, sign, level, whole.edges.noise)
         rest = rest.as_crowd or rest
-        are_plain = rest.verdict().agreement > PLAUSIBLE and rest.significance(None) > 1
-        # A halo or a cytoplasm is round too, but there is only one for each.
-        are_many = _Things.at(rest, sign, cut.base, rest.best_cut()).number > OUTNUMBER * strong.number
-        if are_plain and are_many and rest.lesser_share > LEAST_SHARE and sign * convexity(rest) > ROUND:
+        if _is_crowd_of_objects(rest, sign, strong, view.cell):
             return rest
     return None
+
+
+def _is_crowd_of_objects(rest: View, sign: int, strong: _Things, their_cell: int) -> bool:
+    """The fewer they are beside the strong things, the rounder they must be, or they may be a haze."""
+    if rest.lesser_share < LEAST_SHARE or rest.verdict().agreement < PLAUSIBLE or rest.significance(None) < 1:
+        return False
+    many = _Things.at(rest, sign, 0, rest.best_cut())
+    if many.outline * rest.cell > BESIDE_SPECK * strong.outline * their_cell:
+        return True
+    if many.number > OUTNUMBER * strong.number:
+        return sign * convexity(rest) > ROUND
+    # Coarser cells sharpen what is out of focus. What is dark may be the cytoplasm of each strong thing.
+    may_be_kin = rest.cell <= 2 and (sign > 0 or many.number > strong.number)
+    return may_be_kin and sign * convexity(rest) > ROUNDER
 
 
 def fainter_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: float) -> View | None:

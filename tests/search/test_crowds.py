@@ -93,7 +93,7 @@ def test_pores_show_through_coarse_noise(share, seed):
 
 
 def test_a_net_is_the_object_although_its_meshes_are_round():
-    truth = (np.indices((200, 240)) % 22 < 4).any(0)[2:, 8:]
+    truth = (np.indices((200, 240)) % 22 < 4).any(0)[8:-8, 8:-8]
     assert dice(gpuseg.segment(seen(truth)).mask, truth) > 0.9
 
 

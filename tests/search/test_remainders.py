@@ -93,12 +93,13 @@ def test_noise_about_uneven_light_is_no_pattern_for_two_bright_specks(seed):
     assert dice(gpuseg.segment(with_noise(image, 0.9, seed)).mask, cells | specks) > 0.7
 
 
-def soft_crowd(side, seed):
+def soft_crowd(side, seed, share_strong=0):
     """Touching nuclei of unequal height, a little out of focus, of which one divides and is far brighter."""
     shape, rng = (side, side), np.random.default_rng(seed)
     centres = np.mgrid[8:side:27, 8:side:27].reshape(2, -1).T
     cells = [ball(shape, at + rng.integers(-5, 6, 2), rng.uniform(8, 12)) for at in centres]
-    heights = np.max([rng.uniform(0.6, 1.4) * cell for cell in cells], 0)
+    levels = rng.uniform(0.6, 1.4, len(cells)) * np.where(rng.random(len(cells)) < share_strong, 5, 1)
+    heights = np.max([level * cell for level, cell in zip(levels, cells, strict=True)], 0)
     dividing = ball(shape, centres[len(centres) // 2], 5)
     return ndimage.gaussian_filter(heights + 8 * dividing, 2.5), np.any(cells, 0) | dividing
 
@@ -109,6 +110,32 @@ def test_a_soft_crowd_is_not_the_ground_of_one_strong_cell(side, noise, sign):
     for seed in range(6):
         image, truth = soft_crowd(side, seed)
         assert dice(gpuseg.segment(with_noise(sign * image, noise, seed)).mask, truth) > 0.8
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_nor_of_the_fifth_of_them_that_are_far_stronger(sign):
+    for seed in range(6):
+        image, truth = soft_crowd(330, seed, share_strong=0.2)
+        assert dice(gpuseg.segment(with_noise(sign * image, 0.1, seed)).mask, truth) > 0.8
+
+
+def test_every_route_finds_that_crowd(backend):
+    image, truth = soft_crowd(140, 0)
+    image = with_noise(image, 0.05)
+    blocks = pytest.importorskip("dask.array").from_array(image, 80)
+    for each in image, blocks:
+        assert dice(np.asarray(gpuseg.segment(each, backend=backend).mask), truth) > 0.8
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_speck_of_dirt_does_not_displace_a_mat_of_fibres(sign):
+    shape = 260, 300
+    for seed in range(4):
+        angles, offsets = np.random.default_rng(seed).uniform([[0], [-130]], [[np.pi], [130]], (2, 30))
+        across = np.tensordot(np.c_[np.sin(angles), np.cos(angles)], np.indices(shape) - 140, 1)
+        fibres, speck = (abs(across - offsets[:, None, None]) < 2).any(0), ball(shape, (100, 90), 9)
+        image = with_noise(sign * ndimage.gaussian_filter(fibres + 9.0 * speck, 1), 0.3, seed)
+        assert dice(gpuseg.segment(image).mask, fibres | speck) > 0.85
 
 
 @pytest.mark.parametrize("seed", range(4))
