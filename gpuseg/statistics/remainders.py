@@ -87,7 +87,8 @@ def many_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: float)
     ground = levels[: max(levels.searchsorted(cut.base + cut.height / 2), 1)]
     low, high = ground[len(ground) // 10], ground[len(ground) * 9 // 10]
     ripple = ABOVE_RIPPLE * view.spikes / 2 ** (picture.dimensions / 2)  # A patch is two cells wide.
-    if not max(LEAST_SHARE * cut.height, ripple) < high - low < 2 * floor:
+    foot = cut.base if cut.outlines_little else low  # The light was fitted to all that the cut left.
+    if high - low <= max(LEAST_SHARE * cut.height, ripple) or foot + floor < (low + high) / 2:
         return None
     strong = _Things.at(view, sign, cut.base, view.profile.bin_of(sign * (cut.base + cut.height)))
     level = cut.base + max(cut.height / 2, 2 * (high - cut.base))
