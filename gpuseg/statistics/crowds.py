@@ -50,7 +50,7 @@ class Crowd(NamedTuple):
         if not np.nanstd(detail) > least_spread:
             return 0.0
         gaussian, speckle = NOISE_TWO_LEVELS[self.grid.dimensions]
-        two_levels = LIKE_SPECKLE * (_two_levels(evened) - gaussian) / (speckle - gaussian)
+        two_levels = LIKE_SPECKLE * (bimodality(evened) - gaussian) / (speckle - gaussian)
         # Sparse objects on a flat ground have long tails, and the halos of their detail are round too.
         roundness = max(abs(_roundness(detail)) + min(two_levels, 0), 0)
         return math.hypot(max(two_levels, 0), roundness) / max(LIKE_SPECKLE, self.chance)
@@ -60,7 +60,7 @@ class Crowd(NamedTuple):
         (flat,) = self._on_host(self.stack - self.grid.blur(self.stack, self.width))
         if not np.nanstd(flat) > least_spread:
             return 0.0
-        return max(_two_levels(flat) - SPECKLE_TWO_LEVELS, 0) / self.chance
+        return max(bimodality(flat) - SPECKLE_TWO_LEVELS, 0) / self.chance
 
     def _on_host(self, *stacks: Array) -> HostArray:
         """NaN where nothing counts."""
@@ -75,7 +75,7 @@ def at_own_scale(grid: Pixels, smooth: Array, faces: float, widest: int) -> tupl
     return cells_of(grid, cell), pooled(grid, smooth, grid.factors(cell))[None], width / cell
 
 
-def _two_levels(values: HostArray) -> float:
+def bimodality(values: HostArray) -> float:
     """1 for two values in any shares, and 0 for a Gaussian: Pearson's bound on the kurtosis."""
     known = values[~np.isnan(values)]
     offsets = (known - known.mean()) / known.std()
