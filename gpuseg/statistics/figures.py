@@ -12,9 +12,9 @@ from .light import on_border
 from .views import View
 
 PLAIN_SHARE = 3 / 8
-"""Of the image. A side that has less is the figure whatever its shape, as a net is."""
-VOTES = 1, 1 / 3, 1 / 2
-"""Between larger sides: for the more convex, for the one with less of the border, and for the rougher."""
+"""Of the image. Beside a side that has less, such as a net, the border decides whatever the shapes."""
+VOTES = 1, 2 / 3, 1 / 3, 1 / 3
+"""Between larger sides: for the more convex, the rougher, the smaller, and that with less of the border."""
 ROUND = 0.3
 """A convexity that cells reach, and noise, stains and textures do not."""
 TOSS_UP = 0.2
@@ -27,9 +27,12 @@ def lead(view: View) -> float:
         energies = view.profile.inflow * np.diff(BIN_EDGES)  # Of the edges at each level above the border's.
         return float(energies @ np.sign(BIN_CENTRES) / (abs(energies).sum() + 1e-30))
     level = view.profile.thresholds[view.best_cut()]
-    below, above = 1 + np.bincount(on_border(view.lattice.levels - view.trend) > level, minlength=2)
     # As odds, so that a side with all of the border is the ground whatever its shape.
-    return float(np.dot(VOTES, [convexity(view), math.log(below / above), _roughness(view, level)]))
+    rest = view.lattice.levels - view.trend
+    odds = [
+        math.log((1 + (each <= level).sum()) / (1 + (each > level).sum())) for each in (rest, on_border(rest))
+    ]
+    return float(np.dot(VOTES, [convexity(view), _roughness(view, level), *odds]))
 
 
 def convexity(view: View) -> float:

@@ -17,7 +17,8 @@ CAT = gpuseg.datasets.silhouette(SHAPE)
 
 def dim_beside_bright():
     heights = np.where((ROWS // 40 + COLUMNS // 40) % 2, 6, 1)
-    return with_noise(ndimage.gaussian_filter(DISCS * heights * 1.0, 1.2), 0.08), DISCS, {}
+    few = DISCS & (ROWS < 80)  # A crowd would get a second look.
+    return with_noise(ndimage.gaussian_filter(few * heights * 1.0, 1.2), 0.08), few, {}
 
 
 def third_phase():

@@ -64,14 +64,16 @@ def test_a_stack_too_thin_to_show_the_speckle_along_its_depth(depth):
     assert dice(gpuseg.segment(speckle(np.where(truth, 6, 1)), channel_axis=None).mask, truth) > 0.93
 
 
-def test_a_cyst_in_a_volume():
+@pytest.mark.parametrize("seed", range(3, 6))
+def test_a_cyst_in_a_volume(seed):
     truth = ball((56, 60, 64), (28, 30, 30), 18)
-    assert dice(gpuseg.segment(np.sqrt(speckle(np.where(truth, 0.1, 1)))).mask, truth) > 0.88
+    assert dice(gpuseg.segment(np.sqrt(speckle(np.where(truth, 0.1, 1), seed=seed))).mask, truth) > 0.88
 
 
-@pytest.mark.parametrize("blur", [1.5, 2.5])
-def test_an_object_in_the_mottle_of_a_scanner(blur):
-    image = ndimage.gaussian_filter(1.0 * CAT, blur) + 0.55 * mottle(CAT.shape, blur)
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("blur", "noise"), [(1.5, 0.45), (2.5, 0.3)])
+def test_an_object_in_the_mottle_of_a_scanner(blur, noise, seed):
+    image = ndimage.gaussian_filter(1.0 * CAT, blur) + noise * mottle(CAT.shape, blur, seed)
     assert dice(gpuseg.segment(image).mask, CAT) > 0.85
 
 

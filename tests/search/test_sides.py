@@ -10,7 +10,7 @@ from tests.support import ball, dice, photographed, with_noise
 
 SHAPE = 120, 150
 # They have about half of the crop, and most of its border.
-CROPPED_CELLS = np.any([ball(SHAPE, at, 43) for at in ((5, 10), (115, 20), (0, 120), (110, 135))], 0)
+CROPPED_CELLS = np.any([ball(SHAPE, at, 41) for at in ((5, 10), (115, 20), (0, 120), (110, 135))], 0)
 
 
 def labyrinth(seed):
