@@ -134,7 +134,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     median = criterion.edge_share * typical_contrast(profile, criterion, 0.5)
     criterion = replace(criterion, usual=cut.height if cut.holds_parts else median)
     prices, inertia = boundary_prices(view, profile, criterion, white)
-    are_lines = cut.thickness < 2  # Their own edges would pass for their noise.
+    are_lines = cut.thickness < 2 and cut.agreement > SETTLED  # Their own edges would pass for their noise.
     finest = view_of(picture, view.mixture, 1, view.trend_kind)
     noisy = finest if finest.has_wide_edges(sign) else view  # On coarse cells, those would too.
     return ContrastFit(

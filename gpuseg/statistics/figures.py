@@ -12,7 +12,7 @@ from .light import on_border
 from .views import View
 
 PLAIN_SHARE = 3 / 8
-"""Of the image. Beside a side that has less, such as a net, the border decides whatever the shapes."""
+"""Where one side has less of the image and one has less of the border, the border alone decides."""
 VOTES = 1, 2 / 3, 1 / 3, 1 / 3
 """Between larger sides: for the more convex, the rougher, the smaller, and that with less of the border."""
 ROUND = 0.3
@@ -23,16 +23,14 @@ TOSS_UP = 0.2
 
 def lead(view: View) -> float:
     """About 1 if the figure is plainly the brighter side, -1 if the darker, and 0 if either could be."""
-    if not view.crowding and view.lesser_share < PLAIN_SHARE:
-        energies = view.profile.inflow * np.diff(BIN_EDGES)  # Of the edges at each level above the border's.
-        return float(energies @ np.sign(BIN_CENTRES) / (abs(energies).sum() + 1e-30))
-    level = view.profile.thresholds[view.best_cut()]
-    # As odds, so that a side with all of the border is the ground whatever its shape.
-    rest = view.lattice.levels - view.trend
-    odds = [
-        math.log((1 + (each <= level).sum()) / (1 + (each > level).sum())) for each in (rest, on_border(rest))
-    ]
-    return float(np.dot(VOTES, [convexity(view), _roughness(view, level), *odds]))
+    level, rest = view.profile.thresholds[view.best_cut()], view.lattice.levels - view.trend
+    odds = np.log(
+        [(1 + (each <= level).sum()) / (1 + (each > level).sum()) for each in (rest, on_border(rest))]
+    )
+    if view.crowding or abs(odds).min() < math.log(1 / PLAIN_SHARE - 1):
+        return float(np.dot(VOTES, [convexity(view), _roughness(view, level), *odds]))
+    energies = view.profile.inflow * np.diff(BIN_EDGES)  # Of the edges at each level above the border's.
+    return float(energies @ np.sign(BIN_CENTRES) / (abs(energies).sum() + 1e-30))
 
 
 def convexity(view: View) -> float:

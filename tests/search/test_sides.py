@@ -75,3 +75,9 @@ def test_a_series_keeps_to_its_side_and_to_its_doubt():
 def test_blocks_have_the_same_doubt():
     blocks = pytest.importorskip("dask.array").from_array(photographed(labyrinth(0)), 128)
     assert gpuseg.segment(blocks).confidence < 0.5
+
+
+def test_bold_strokes_are_the_object_though_the_crop_runs_along_them():
+    rows, columns = np.indices((150, 150))
+    strokes = (columns % 55 < 10) | ((rows < 9) & (columns < 115)) | (abs(rows - 80) < 6)
+    assert dice(gpuseg.segment(-photographed(strokes)).mask, strokes) > 0.95
