@@ -7,7 +7,7 @@ from ..image.picture import Picture
 from .agreement import DIMMEST
 from .contrast import CONVINCING, FEWEST_CELLS, cells_for
 from .crowds import SPECKLE_TWO_LEVELS, bimodality
-from .cuts import Cut, ground_noise, ranked_levels, thickest_object
+from .cuts import ABOVE_RIPPLE, Cut, ground_noise, ranked_levels, thickest_object
 from .figures import PLAIN_SHARE, ROUND, convexity
 from .measures import WHITE_GRAIN, grain
 from .tails import tail_of
@@ -88,9 +88,10 @@ def many_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: float)
     ground = levels[: max(levels.searchsorted(cut.base + cut.height / 2), 1)]
     low, high = ground[len(ground) // 10], ground[len(ground) * 9 // 10]
     foot = cut.base if cut.outlines_little else low  # The light was fitted to all that the cut left.
-    if high - low <= LEAST_SHARE * cut.height or foot + floor < (low + high) / 2:
+    ripple = ABOVE_RIPPLE * view.spikes / 2 ** (picture.dimensions / 2)  # A patch is two cells wide.
+    if high - low <= max(LEAST_SHARE * cut.height, ripple) or foot + floor < (low + high) / 2:
         return None
-    # Noise and the rims of what was found gather at one level, so this spares most images the rest.
+    # Coarse noise and the rims of what was found gather at one level, so this spares most images the rest.
     if bimodality(ground[ground < 2 * high - low]) < SPECKLE_TWO_LEVELS / 2:
         return None
     strong = _Things.at(view, sign, cut.base, view.profile.bin_of(sign * (cut.base + cut.height)))
