@@ -154,7 +154,8 @@ def _second_looks(
 ) -> Iterator[tuple[View, float]]:
     """Views that could show dimmer objects, each with the floor that it has to get under."""
     floor, dimmest = winner.criterion.lowest_floor, DIMMEST * noise.mean()
-    if rest := many_beside(picture, view, sign, cut, floor):
+    is_light = winner.criterion.lighting == "smooth" and winner.score > SETTLED and not cut.outlines_little
+    if not is_light and (rest := many_beside(picture, view, sign, cut, floor)):
         yield rest, max(floor, cut.height / 2)  # This floor may stand on the crowd, and the next will not.
     if view.cell == 1 and winner.criterion.floor < dimmest and picture.mean_side >= 2 * FEWEST_CELLS:
         coarser = view_of(picture, view.mixture, 2, view.trend_kind)  # The scale suited the clearest objects.

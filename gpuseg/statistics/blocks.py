@@ -31,6 +31,8 @@ FALSE_PEAKS = 1e-3
 """A bound on the chance that Gaussian blocks show an outstanding one."""
 ORDERED, ORDERED_PEAK = 0.6, 0.85
 """Stripes give under 0.1, skewed noise up to 0.5, and nuclei, ink or light over 0.8. One block is noisier."""
+WIDESPREAD = 3
+"""Under this agreement, one block that stands out says more than the covariance, which is mostly chance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +144,7 @@ class Blocks:
     def are_ordered(self) -> bool:
         """Whether regions differ by being brighter or darker, and not just more or less varied."""
         surplus = self.surplus
-        is_widespread = surplus.agreement > max(self.prominence, 1)
+        is_widespread = surplus.agreement > WIDESPREAD or surplus.agreement > max(self.prominence, 1)
         spread = surplus.beyond_chance if is_widespread else np.outer(self.peak, self.peak)
         to_cumulative = np.tri(BINS) * surplus.deviations
         cumulative = to_cumulative @ spread @ to_cumulative.T
