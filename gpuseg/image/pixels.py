@@ -63,6 +63,10 @@ class Pixels:
         """With those pixels ignored too."""
         return Pixels(self.backend, self.labels | mask.astype("uint8") * Label.IGNORED, self.spacing, False)
 
+    def on_host(self, values: Array) -> HostArray:
+        """NaN where nothing counts."""
+        return self.backend.to_host(self.backend.xp.where(self.counted, values, math.nan))
+
     def spread(self, cells: Array, factors: tuple[int, ...]) -> Array:
         """Give each pixel the value of its cell."""
         for axis, factor in enumerate(factors):

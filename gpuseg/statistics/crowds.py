@@ -46,7 +46,7 @@ class Crowd(NamedTuple):
         # With the local mean and contrast taken off, dim objects count like bright ones.
         detail = self.stack - self.grid.blur(self.stack, MEAN_BLUR * self.width)
         spread = (self.grid.blur(detail * detail, SPREAD_BLUR * self.width) + least_spread**2 + 1e-12) ** 0.5
-        detail, evened = self._on_host(detail, detail / spread)
+        detail, evened = self.grid.on_host(self.grid.backend.xp.concatenate([detail, detail / spread]))
         if not np.nanstd(detail) > least_spread:
             return 0.0
         gaussian, speckle = NOISE_TWO_LEVELS[self.grid.dimensions]
@@ -57,15 +57,10 @@ class Crowd(NamedTuple):
 
     def labyrinth(self, least_spread: float) -> float:
         """Over 1 if the values gather at two levels, more than speckle's do and beyond chance."""
-        (flat,) = self._on_host(self.stack - self.grid.blur(self.stack, self.width))
+        (flat,) = self.grid.on_host(self.stack - self.grid.blur(self.stack, self.width))
         if not np.nanstd(flat) > least_spread:
             return 0.0
         return max(bimodality(flat) - SPECKLE_TWO_LEVELS, 0) / self.chance
-
-    def _on_host(self, *stacks: Array) -> HostArray:
-        """NaN where nothing counts."""
-        xp = self.grid.backend.xp
-        return self.grid.backend.to_host(xp.where(self.grid.counted, xp.concatenate(stacks), math.nan))
 
 
 def at_own_scale(grid: Pixels, smooth: Array, faces: float, widest: int) -> tuple[Pixels, Array, float]:

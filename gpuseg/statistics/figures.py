@@ -24,10 +24,8 @@ TOSS_UP = 0.2
 def lead(view: View) -> float:
     """About 1 if the figure is plainly the brighter side, -1 if the darker, and 0 if either could be."""
     level, rest = view.profile.thresholds[view.best_cut()], view.lattice.levels - view.trend
-    odds = np.log(
-        [(1 + (each <= level).sum()) / (1 + (each > level).sum()) for each in (rest, on_border(rest))]
-    )
-    if view.crowding or abs(odds).min() < math.log(1 / PLAIN_SHARE - 1):
+    odds = [_log_odds(each, level) for each in (rest, on_border(rest))]
+    if view.crowding or min(map(abs, odds)) < math.log(1 / PLAIN_SHARE - 1):
         return float(np.dot(VOTES, [convexity(view), _roughness(view, level), *odds]))
     energies = view.profile.inflow * np.diff(BIN_EDGES)  # Of the edges at each level above the border's.
     return float(energies @ np.sign(BIN_CENTRES) / (abs(energies).sum() + 1e-30))
@@ -41,12 +39,16 @@ def convexity(view: View) -> float:
     if not (faces := view.faces_at(cut := view.best_cut())):
         return 0.0
     grid, stack, _ = at_own_scale(view.excerpt.pixels, view.smooth, faces, 2 * WIDEST)
-    smooth = blurred(grid, stack[0])  # Cells make stairs of the outline.
-    values = grid.backend.to_host(grid.backend.xp.where(grid.counted, smooth, math.nan))
+    values = grid.on_host(blurred(grid, stack[0]))  # Cells make stairs of the outline.
     bends = _bends(values, view.profile.thresholds[cut])
     votes, count = np.nansum(np.sign(bends)), np.isfinite(bends).sum()
     beyond_chance = max(abs(votes) - 2 * math.sqrt(count), 0)  # A straight edge bends either way.
     return math.copysign(beyond_chance / max(count, 1), votes)
+
+
+def _log_odds(values: HostArray, level: float) -> float:
+    """Of their lying under it."""
+    return math.log((1 + (values <= level).sum()) / (1 + (values > level).sum()))
 
 
 def _bends(values: HostArray, level: float) -> HostArray:

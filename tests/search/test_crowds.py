@@ -105,7 +105,7 @@ def test_speckle_is_no_crowd(shape, power):
         assert not gpuseg.segment(speckle**power).mask.any()
 
 
-def test_discs_are_round_and_gaussian_noise_is_not(backend):
+def test_discs_are_a_crowd_and_gaussian_noise_is_not(backend):
     def crowd_of(values):
         grid = Pixels(backend, backend.xp.zeros(values.shape, "uint8"), (1.0, 1.0), True)
         above = values > np.median(values)

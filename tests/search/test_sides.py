@@ -6,6 +6,10 @@ from scipy import ndimage
 
 import gpuseg
 from gpuseg.cli.runs import advice
+from gpuseg.image.inputs import check_inputs
+from gpuseg.image.loading import load
+from gpuseg.statistics.choice import best_view
+from gpuseg.statistics.figures import ROUND, convexity
 from tests.support import ball, dice, photographed, with_noise
 
 SHAPE = 120, 150
@@ -16,6 +20,16 @@ CROPPED_CELLS = np.any([ball(SHAPE, at, 41) for at in ((5, 10), (115, 20), (0, 1
 def labyrinth(seed):
     field = ndimage.gaussian_filter(with_noise(np.zeros((300, 300)), 1, seed), 4, mode="wrap")
     return field > np.median(field)
+
+
+def test_discs_are_convex_and_neither_side_of_a_labyrinth_is(backend):
+    def convexity_of(image):
+        return convexity(best_view(load(check_inputs(image, backend), backend).picture))
+
+    discs = photographed(ball(SHAPE, (40, 40), 14) | ball(SHAPE, (80, 100), 14))
+    assert convexity_of(discs) > 0.5
+    assert convexity_of(-discs) < -0.5
+    assert abs(convexity_of(photographed(labyrinth(0)))) < ROUND / 2
 
 
 @pytest.mark.parametrize("sign", [1, -1])
