@@ -24,7 +24,7 @@ from .markdown import table
 UNHINTED_PATH = {
     "image": "bands blemishes canvas captions crossings fading fills headers imprints impulses intensities "
     "legends lines mosaics outlines overlays places probes profiles seams stretches summaries surrounds",
-    "statistics": "agreement blocks choice contrast crowds cuts edgeless excerpts figures light "
+    "statistics": "agreement blocks choice contrast crowds cuts debris edgeless excerpts figures light "
     "measures mixtures mottle outliers remainders rims spikes steps storage tails trends views",
     "models": "contrast_criterion contrast_drafts contrast_fitting contrast_prices local_contrast starts",
     "search": "confidence faint",

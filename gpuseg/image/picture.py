@@ -1,7 +1,7 @@
 """One image on a backend, with all that has been measured on it. Hints play no part."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
@@ -61,6 +61,14 @@ class Picture(Pixels):
     def image(self) -> Array:
         """A stack without constant or repeated channels, centred, with a total variance of one."""
         return self.intensities.apply(self.backend, self.raw, self.labels)
+
+    def without(self, mask: Array) -> "Picture":
+        """On the same scale, so that what is fitted to it suits the whole."""
+        grid = super().without(mask)
+        sample = grid.sample(self.image)
+        rest = replace(self, labels=grid.labels, complete=False, image_sample=sample, measurements={})
+        vars(rest)["image"] = self.image * grid.counted
+        return rest
 
     def release_raw(self) -> None:
         """For a caller that needs only `image`. In colour the raw values would be a third of its memory."""

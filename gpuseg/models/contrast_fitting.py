@@ -12,13 +12,14 @@ from ..image.summaries import BEYOND_CHANCE, MEDIAN_NORMAL_SIZE, middle
 from ..statistics.agreement import DIMMEST, Edges
 from ..statistics.choice import best_view
 from ..statistics.contrast import FEWEST_CELLS, HANDICAP, SETTLED
-from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_noise
+from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_level, ground_noise
+from ..statistics.debris import has_other_outlines, outweigh, shows_more_beside
 from ..statistics.excerpts import blurred
 from ..statistics.figures import lead
 from ..statistics.mixtures import joint_mixture
-from ..statistics.remainders import beyond_strongest, crowd_beside, fainter_beside, many_beside
+from ..statistics.remainders import SKIRT, beyond_strongest, crowd_beside, fainter_beside, many_beside
 from ..statistics.steps import find_steps, stepped_view
-from ..statistics.views import CLEAR, PLAUSIBLE, View, view_of
+from ..statistics.views import CLEAR, LEAST_SHARE, PLAUSIBLE, View, view_of
 from .contrast_criterion import ContrastCriterion
 from .contrast_drafts import TIE, Draft, Judged, heights, lightings, with_gain
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
@@ -65,7 +66,8 @@ class ContrastFit:
 def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
     """For objects that are brighter (1) or darker (-1), or else for those that stand out from the border."""
     if sign is None:
-        return _fit_best_view(picture)
+        found = _fit_best_view(picture)
+        return found and (_past_debris(picture, found.criterion) or found)
     plain = fit_contrast(picture, None)
     if plain is None or plain.criterion.sign == sign:
         return plain
@@ -81,6 +83,27 @@ def _fit_best_view(picture: Picture) -> ContrastFit | None:
     if found.agreement < SETTLED and view.as_crowd:
         found = max(found, _fit_leading_side(picture, view.as_crowd), key=lambda each: each.agreement)
     return _on_terraces(picture, found.criterion) or found
+
+
+def _past_debris(picture: Picture, first: ContrastCriterion) -> ContrastFit | None:
+    """If the whole search, without the little that it found first, finds much more."""
+    if 1 - first.ground.share > LEAST_SHARE:
+        return None
+    own = first.view(picture)
+    grey = view_of(picture, picture.intensities.brightness, first.cell, first.trend_kind)
+    faces = own.faces_at(own.profile.bin_of(ground_level(own) + first.sign * first.floor))
+    if not has_other_outlines(grey, faces):
+        return None
+    debris = first.start(picture, 1)
+    if not shows_more_beside(picture, grey, debris, LEAST_GROUND):
+        return None
+    skirt = picture.near(debris, picture.factors(SKIRT * first.cell))
+    with picture.without(skirt) as rest:
+        found = _fit_best_view(rest)
+        if found is None or not outweigh(picture, found.criterion.start(rest, 1), debris, skirt):
+            return None
+    # On the other side it stays out of the mask, though it may be what the caller wants.
+    return found if found.criterion.sign == first.sign else replace(found, lead=0.0)
 
 
 def _fit_other_side(picture: Picture, plain: ContrastFit, sign: int) -> ContrastFit | None:

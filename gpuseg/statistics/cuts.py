@@ -9,7 +9,7 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..image.picture import Picture
 from ..image.pixels import Pixels
-from ..image.summaries import MEDIAN_NORMAL_SIZE, middle
+from ..image.summaries import MEDIAN_NORMAL_SIZE, middle, quantiles
 from .agreement import PERFECT
 from .contrast import CONVINCING, FEWEST_CELLS
 from .rims import are_rimmed
@@ -85,6 +85,11 @@ def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> C
         agreement[best] if body is None else 1.0,
         body is not None,
     )
+
+
+def ground_level(view: View) -> float:
+    """The lattice's median, above the trend."""
+    return float(quantiles((view.lattice.levels - view.trend).ravel()))
 
 
 def ranked_levels(view: View, sign: int) -> HostArray:

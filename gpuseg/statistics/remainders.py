@@ -110,7 +110,8 @@ def _is_crowd_of_objects(rest: View, sign: int, strong: _Things, their_cell: int
     if rest.lesser_share < LEAST_SHARE or rest.verdict().agreement < PLAUSIBLE or rest.significance(None) < 1:
         return False
     many = _Things.at(rest, sign, 0, rest.best_cut())
-    if many.outline * rest.cell > BESIDE_SPECK * strong.outline * their_cell:
+    is_figure = 2 * many.area < rest.profile.values.counts.sum()
+    if is_figure and many.outline * rest.cell > BESIDE_SPECK * strong.outline * their_cell:
         return True
     if many.number > OUTNUMBER * strong.number:
         return sign * convexity(rest) > ROUND

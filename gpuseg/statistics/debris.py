@@ -1,0 +1,55 @@
+"""Whether what was found is only a hair, a bubble or some dirt, whose edges drown those of the objects."""
+
+import math
+
+import numpy as np
+
+from ..backends.protocol import Array
+from ..image.picture import Picture
+from ..image.pixels import Pixels
+from .agreement import DIMMEST
+from .contrast import IN_LONG_TAILS
+from .cuts import first_cut, ground_level, ground_noise
+from .figures import PLAIN_SHARE, lead
+from .remainders import KIN, SKIRT
+from .views import LEAST_SHARE, View
+
+OUTWEIGH = 2
+"""Objects have so many times the area and the outline of the debris on them."""
+SPECK = 2.5
+"""In pixels: about the radius of dust, and of the peaks of noise that was clipped."""
+
+
+def has_other_outlines(view: View, faces: float) -> bool:
+    """Whether thresholds beyond the noise, on both sides, outline well over so many faces for each cell."""
+    heights = view.profile.thresholds - ground_level(view)
+    beyond = np.outer([1, -1], heights) > DIMMEST * view.edges.noise.mean()
+    longest = (beyond * view.profile.boundary).argmax(1)
+    return sum(view.faces_at(cut) for cut in longest) > (1 + KIN) * faces
+
+
+def shows_more_beside(picture: Picture, view: View, found: Array, least_ground: float) -> bool:
+    """A quick look, at the excerpt alone."""
+    sign = 1 if lead(view) >= 0 else -1
+    cut = first_cut(picture, view, sign, least_ground)
+    is_dim = sign * view.sample.neighbourhoods[0, 1] < cut.base + LEAST_SHARE * cut.height
+    grid, inside = view.excerpt.pixels, view.excerpt.of(found.astype("float32")) > 0
+    rest = view.without(grid.near(inside, grid.factors(SKIRT)), ground_noise(view, sign, cut, is_dim))
+    if rest.significance(None) <= IN_LONG_TAILS:
+        return False
+    return OUTWEIGH * rest.area(None) > math.prod(view.excerpt.factors) * int(inside.sum())
+
+
+def outweigh(grid: Pixels, objects: Array, debris: Array, skirt: Array) -> bool:
+    """Whether they are far more than the debris, and neither specks nor half of a texture."""
+    # What touches the skirt may be the rest of what lies in it, as cytoplasm is.
+    apart = objects & ~grid.backend.keep_touched(objects, grid.near(skirt, grid.factors(1)))
+    counts = [objects.sum(), apart.sum(), debris.sum(), _faces(apart), _faces(debris)]
+    whole, area, its_area, faces, its_faces = grid.backend.to_host(grid.backend.xp.stack(counts)).tolist()
+    are_objects = grid.dimensions * area > SPECK * faces and whole < PLAIN_SHARE * objects.size
+    return bool(are_objects and area > OUTWEIGH * its_area and faces > OUTWEIGH * its_faces)
+
+
+def _faces(mask: Array) -> Array:
+    along = (mask.swapaxes(0, axis) for axis in range(mask.ndim))
+    return sum((lines[1:] != lines[:-1]).sum() for lines in along)
