@@ -40,13 +40,14 @@ def shows_more_beside(picture: Picture, view: View, found: Array, least_ground: 
     return OUTWEIGH * rest.area(None) > math.prod(view.excerpt.factors) * int(inside.sum())
 
 
-def outweigh(grid: Pixels, objects: Array, debris: Array, skirt: Array) -> bool:
+def outweigh(rest: Pixels, objects: Array, debris: Array, skirt: Array) -> bool:
     """Whether they are far more than the debris, and neither specks nor half of a texture."""
-    # What touches the skirt may be the rest of what lies in it, as cytoplasm is.
-    apart = objects & ~grid.backend.keep_touched(objects, grid.near(skirt, grid.factors(1)))
-    counts = [objects.sum(), apart.sum(), debris.sum(), _faces(apart), _faces(debris)]
-    whole, area, its_area, faces, its_faces = grid.backend.to_host(grid.backend.xp.stack(counts)).tolist()
-    are_objects = grid.dimensions * area > SPECK * faces and whole < PLAIN_SHARE * objects.size
+    backend = rest.backend
+    # What touches the skirt may belong to what lies in it, as cytoplasm does.
+    apart = objects & ~backend.keep_touched(objects, rest.near(skirt, rest.factors(1)))
+    sizes = [objects.sum() / rest.counted.sum(), apart.sum(), debris.sum(), _faces(apart), _faces(debris)]
+    share, area, its_area, faces, its_faces = backend.to_host(backend.xp.stack(sizes)).tolist()
+    are_objects = share < PLAIN_SHARE and rest.dimensions * area > SPECK * faces
     return bool(are_objects and area > OUTWEIGH * its_area and faces > OUTWEIGH * its_faces)
 
 

@@ -21,7 +21,7 @@ FAINTEST_KIN = 0.25
 OUTNUMBER = 3
 """What a few strong things dwarf has so many times their outline, or their number."""
 BESIDE_SPECK = 30
-"""Likewise, beside a speck of dirt. They may then have any shape, as fibres do."""
+"""Likewise, for a net beside a speck of dirt."""
 ROUNDER = 0.5
 """A convexity that nuclei reach, and their cytoplasm seldom does."""
 PLAIN_TAIL = 1.5
@@ -109,15 +109,22 @@ def _is_crowd_of_objects(rest: View, sign: int, strong: _Things, their_cell: int
     """The fewer they are beside the strong things, the rounder they must be, or they may be a haze."""
     if rest.lesser_share < LEAST_SHARE or rest.verdict().agreement < PLAUSIBLE or rest.significance(None) < 1:
         return False
-    many = _Things.at(rest, sign, 0, rest.best_cut())
-    is_figure = 2 * many.area < rest.profile.values.counts.sum()
-    if is_figure and many.outline * rest.cell > BESIDE_SPECK * strong.outline * their_cell:
-        return True
+    many, roundness = _Things.at(rest, sign, 0, rest.best_cut()), sign * convexity(rest)
+    share = many.area / rest.profile.values.counts.sum()
+    if roundness < 0:  # A net of fibres, unless it is the ground of a crowd on the other side.
+        return bool(share < 1 / 2 and many.outline * rest.cell > BESIDE_SPECK * strong.outline * their_cell)
     if many.number > OUTNUMBER * strong.number:
-        return sign * convexity(rest) > ROUND
-    # Coarser cells sharpen what is out of focus. What is dark may be the cytoplasm of each strong thing.
-    may_be_kin = rest.cell <= 2 and (sign > 0 or many.number > strong.number)
-    return may_be_kin and sign * convexity(rest) > ROUNDER
+        return roundness > ROUND
+    # Coarser cells sharpen what is out of focus. Cytoplasm lies round each strong thing.
+    return rest.cell <= 2 and roundness > ROUNDER and _share_round_gaps(rest, sign) < (1 + share) / 2
+
+
+def _share_round_gaps(rest: View, sign: int) -> float:
+    """How much of the rim of what was left out lies on that side of the best cut."""
+    grid = rest.excerpt.pixels
+    rim = grid.near(~grid.counted, grid.factors(2)) & grid.counted
+    beyond = sign * (rest.smooth - float(rest.profile.thresholds[rest.best_cut()])) > 0
+    return int((beyond & rim).sum()) / max(int(rim.sum()), 1)
 
 
 def fainter_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: float) -> View | None:

@@ -83,13 +83,17 @@ def test_a_seed_on_the_hair_picks_it(level):
     assert mask[DEBRIS["hair"]].mean() > 0.9
 
 
-def test_dark_nuclei_are_not_debris_on_their_cytoplasm():
-    nuclei, bodies = scattered(SHAPE, 8, 9), scattered(SHAPE, 8, 24)
-    image = with_noise(-ndimage.gaussian_filter(nuclei + 0.12 * bodies, 1), 0.01)
+@pytest.mark.parametrize("seed", range(8))
+def test_dark_nuclei_are_not_debris_on_their_cytoplasm(seed):
+    nuclei, bodies = scattered(SHAPE, 12, 9, seed), scattered(SHAPE, 12, 20, seed)
+    image = with_noise(-ndimage.gaussian_filter(nuclei + 0.2 * bodies, 1), 0.02)
     assert dice(gpuseg.segment(image).mask, nuclei) > 0.9
 
 
-def test_a_few_objects_are_not_debris_on_a_texture():
-    objects, texture = scattered(SHAPE, 6, 10), ndimage.gaussian_filter(with_noise(np.zeros(SHAPE), 1), 3) > 0
-    image = with_noise(ndimage.gaussian_filter(objects + 0.15 * texture, 1), 0.01, 1)
+@pytest.mark.parametrize("level", [0, 0.025])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_objects_are_not_debris_on_a_texture(seed, level):
+    objects = scattered(SHAPE, 5, 9, seed)
+    texture = ndimage.gaussian_filter(with_noise(np.zeros(SHAPE), 1, seed), 3) > level
+    image = with_noise(ndimage.gaussian_filter(objects + 0.12 * texture, 1), 0.01, 9)
     assert dice(gpuseg.segment(image).mask, objects) > 0.9
