@@ -13,7 +13,7 @@ from ..statistics.agreement import DIMMEST, Edges
 from ..statistics.choice import best_view
 from ..statistics.contrast import FEWEST_CELLS, HANDICAP, SETTLED
 from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_level, ground_noise
-from ..statistics.debris import has_other_outlines, outweigh, shows_more_beside
+from ..statistics.debris import has_other_outlines, is_in_few_pieces, outweigh, shows_more_beside
 from ..statistics.excerpts import blurred
 from ..statistics.figures import lead
 from ..statistics.mixtures import joint_mixture
@@ -95,7 +95,7 @@ def _past_debris(picture: Picture, first: ContrastCriterion) -> ContrastFit | No
     if not has_other_outlines(grey, faces):
         return None
     debris = first.start(picture, 1)
-    if not shows_more_beside(picture, grey, debris, LEAST_GROUND):
+    if not shows_more_beside(picture, grey, debris, LEAST_GROUND) or not is_in_few_pieces(picture, debris):
         return None
     skirt = picture.near(debris, picture.factors(SKIRT * first.cell))
     with picture.without(skirt) as rest:

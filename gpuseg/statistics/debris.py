@@ -14,6 +14,8 @@ from .figures import PLAIN_SHARE, lead
 from .remainders import KIN, SKIRT
 from .views import LEAST_SHARE, View
 
+FEW = 4
+"""Pieces. More are objects, and what is fainter beside them is a counterstain or shows through the page."""
 OUTWEIGH = 2
 """Objects have so many times the area and the outline of the debris on them."""
 SPECK = 2.5
@@ -38,6 +40,13 @@ def shows_more_beside(picture: Picture, view: View, found: Array, least_ground: 
     if rest.significance(None) <= IN_LONG_TAILS:
         return False
     return OUTWEIGH * rest.area(None) > math.prod(view.excerpt.factors) * int(inside.sum())
+
+
+def is_in_few_pieces(grid: Pixels, mask: Array) -> bool:
+    """A piece counts by its share of the area, so that specks add nothing."""
+    backend = grid.backend
+    sizes = backend.xp.unique(backend.components(mask)[0][mask], return_counts=True)[1].astype(float)
+    return bool(sizes.sum() ** 2 < FEW * (sizes**2).sum())
 
 
 def outweigh(rest: Pixels, objects: Array, debris: Array, skirt: Array) -> bool:

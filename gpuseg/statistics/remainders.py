@@ -22,6 +22,8 @@ OUTNUMBER = 3
 """What a few strong things dwarf has so many times their outline, or their number."""
 BESIDE_SPECK = 30
 """Likewise, for a net beside a speck of dirt."""
+CROWDED = 0.3
+"""Of the image. Faint round things that cover less are as often out of focus, or the bumps of a substrate."""
 ROUNDER = 0.5
 """A convexity that nuclei reach, and their cytoplasm seldom does."""
 PLAIN_TAIL = 1.5
@@ -113,18 +115,11 @@ def _is_crowd_of_objects(rest: View, sign: int, strong: _Things, their_cell: int
     share = many.area / rest.profile.values.counts.sum()
     if roundness < 0:  # A net of fibres, unless it is the ground of a crowd on the other side.
         return bool(share < 1 / 2 and many.outline * rest.cell > BESIDE_SPECK * strong.outline * their_cell)
+    if share < CROWDED:
+        return False
     if many.number > OUTNUMBER * strong.number:
         return roundness > ROUND
-    # Coarser cells sharpen what is out of focus. Cytoplasm lies round each strong thing.
-    return rest.cell <= 2 and roundness > ROUNDER and _share_round_gaps(rest, sign) < (1 + share) / 2
-
-
-def _share_round_gaps(rest: View, sign: int) -> float:
-    """How much of the rim of what was left out lies on that side of the best cut."""
-    grid = rest.excerpt.pixels
-    rim = grid.near(~grid.counted, grid.factors(2)) & grid.counted
-    beyond = sign * (rest.smooth - float(rest.profile.thresholds[rest.best_cut()])) > 0
-    return int((beyond & rim).sum()) / max(int(rim.sum()), 1)
+    return rest.cell <= 2 and roundness > ROUNDER  # Coarser cells sharpen what is out of focus.
 
 
 def fainter_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: float) -> View | None:

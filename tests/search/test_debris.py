@@ -97,3 +97,11 @@ def test_a_few_objects_are_not_debris_on_a_texture(seed, level):
     texture = ndimage.gaussian_filter(with_noise(np.zeros(SHAPE), 1, seed), 3) > level
     image = with_noise(ndimage.gaussian_filter(objects + 0.12 * texture, 1), 0.01, 9)
     assert dice(gpuseg.segment(image).mask, objects) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_many_stained_nuclei_are_not_debris_on_a_counterstain(seed):
+    nuclei, others = scattered(SHAPE, 10, 8, seed), scattered(SHAPE, 60, 8, seed + 9)
+    density = np.multiply.outer(nuclei, [1.2, 1.7, 2.2]) + np.multiply.outer(others, [0.2, 0.2, 0.08])
+    slide = with_noise(235 * np.exp(-ndimage.gaussian_filter(density, (1, 1, 0))), 2, seed)
+    assert dice(gpuseg.segment(slide).mask, nuclei) > 0.9

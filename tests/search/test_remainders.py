@@ -144,3 +144,13 @@ def test_a_faint_cytoplasm_is_not_dwarfed_by_its_nuclei(seed):
     nuclei, texture = lattice(shape, 80, 10), ndimage.gaussian_filter(with_noise(np.zeros(shape), 2, seed), 2)
     image = ndimage.gaussian_filter(nuclei + 0.03 * lattice(shape, 80, 22) * (1 + texture), 1)
     assert dice(gpuseg.segment(with_noise(image, 0.004, seed)).mask, nuclei) > 0.95
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("seed", range(4))
+def test_cells_that_are_far_out_of_focus_are_no_crowd(seed, sign):
+    shape = 300, 340
+    cells = [ball(shape, at, 9) for at in np.random.default_rng(seed).uniform(0, shape, (70, 2))]
+    sharp, behind = np.any(cells[:10], 0), np.any(cells[10:], 0)
+    image = ndimage.gaussian_filter(1.0 * sharp, 1) + ndimage.gaussian_filter(0.2 * behind, 5)
+    assert dice(gpuseg.segment(with_noise(sign * image, 0.02, seed)).mask, sharp) > 0.9
