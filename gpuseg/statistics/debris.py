@@ -37,7 +37,7 @@ def shows_more_beside(picture: Picture, view: View, found: Array, least_ground: 
     is_dim = sign * view.sample.neighbourhoods[0, 1] < cut.base + LEAST_SHARE * cut.height
     grid, inside = view.excerpt.pixels, view.excerpt.of(found.astype("float32")) > 0
     rest = view.without(grid.near(inside, grid.factors(SKIRT)), ground_noise(view, sign, cut, is_dim))
-    if rest.significance(None) <= IN_LONG_TAILS:
+    if max(rest.significance(1), rest.significance(-1)) <= IN_LONG_TAILS:
         return False
     return OUTWEIGH * rest.area(None) > math.prod(view.excerpt.factors) * int(inside.sum())
 
