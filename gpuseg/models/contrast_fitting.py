@@ -12,7 +12,7 @@ from ..image.summaries import BEYOND_CHANCE, MEDIAN_NORMAL_SIZE, middle
 from ..statistics.agreement import DIMMEST, Edges
 from ..statistics.choice import best_view
 from ..statistics.contrast import FEWEST_CELLS, HANDICAP, SETTLED
-from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_level, ground_noise
+from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_noise
 from ..statistics.debris import has_other_outlines, is_in_few_pieces, outweigh, shows_more_beside
 from ..statistics.excerpts import blurred
 from ..statistics.figures import lead
@@ -91,7 +91,7 @@ def _past_debris(picture: Picture, first: ContrastCriterion) -> ContrastFit | No
         return None
     own = first.view(picture)
     grey = view_of(picture, picture.intensities.brightness, first.cell, first.trend_kind)
-    faces = own.faces_at(own.profile.bin_of(ground_level(own) + first.sign * first.floor))
+    faces = own.faces_at(own.profile.bin_of(own.ground_level + first.sign * first.floor))
     if not has_other_outlines(grey, faces):
         return None
     debris = first.start(picture, 1)

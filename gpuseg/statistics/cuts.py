@@ -9,7 +9,7 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..image.picture import Picture
 from ..image.pixels import Pixels
-from ..image.summaries import MEDIAN_NORMAL_SIZE, middle, quantiles
+from ..image.summaries import MEDIAN_NORMAL_SIZE, middle
 from .agreement import PERFECT
 from .contrast import CONVINCING, FEWEST_CELLS
 from .rims import are_rimmed
@@ -87,24 +87,21 @@ def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> C
     )
 
 
-def ground_level(view: View) -> float:
-    """The lattice's median, above the trend."""
-    return float(quantiles((view.lattice.levels - view.trend).ravel()))
-
-
 def ranked_levels(view: View, sign: int) -> HostArray:
     """The lattice's, above the trend."""
     levels = sign * (view.lattice.levels - view.trend)
     return np.sort(levels[~np.isnan(levels)])
 
 
-def ground_noise(view: View, sign: int, cut: Cut, among: HostArray) -> HostArray:
-    """In the gradient: at those of the sample's pixels, or in the ground's upper half if that is louder.
+def ground_noise(view: View, sign: int, cut: Cut, among: HostArray | None = None) -> HostArray:
+    """In the gradient: at those of the sample's pixels, by default the dim ones.
 
-    Noise that was clipped shows only there. So do dim objects, but not all over the image.
+    Or in the ground's upper half, if that is louder: noise that was clipped shows only there. So do dim
+    objects, but not all over the image.
     """
-    noise, (plain, smooth) = view.noise_among(among), sign * view.sample.neighbourhoods.swapaxes(0, 1)
+    plain, smooth = sign * view.sample.neighbourhoods.swapaxes(0, 1)
     is_dim = smooth[0] < cut.base + LEAST_SHARE * cut.height
+    noise = view.noise_among(is_dim if among is None else among)
     # Beside many objects, or a cut that misses some, the upper half is their rims.
     if not cut.outlines_little or view.verdict(sign).agreement < CONVINCING or not is_dim.any():
         return noise

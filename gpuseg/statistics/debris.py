@@ -9,10 +9,10 @@ from ..image.picture import Picture
 from ..image.pixels import Pixels
 from .agreement import DIMMEST
 from .contrast import IN_LONG_TAILS
-from .cuts import first_cut, ground_level, ground_noise
+from .cuts import first_cut, ground_noise
 from .figures import PLAIN_SHARE, lead
-from .remainders import KIN, SKIRT
-from .views import LEAST_SHARE, View
+from .remainders import KIN, clear_of
+from .views import View
 
 FEW = 4
 """Pieces. More are objects, and what is fainter beside them is a counterstain or shows through the page."""
@@ -24,7 +24,7 @@ SPECK = 2.5
 
 def has_other_outlines(view: View, faces: float) -> bool:
     """Whether thresholds beyond the noise, on both sides, outline well over so many faces for each cell."""
-    heights = view.profile.thresholds - ground_level(view)
+    heights = view.profile.thresholds - view.ground_level
     beyond = np.outer([1, -1], heights) > DIMMEST * view.edges.noise.mean()
     longest = (beyond * view.profile.boundary).argmax(1)
     return sum(view.faces_at(cut) for cut in longest) > (1 + KIN) * faces
@@ -34,9 +34,8 @@ def shows_more_beside(picture: Picture, view: View, found: Array, least_ground: 
     """A quick look, at the excerpt alone."""
     sign = 1 if lead(view) >= 0 else -1
     cut = first_cut(picture, view, sign, least_ground)
-    is_dim = sign * view.sample.neighbourhoods[0, 1] < cut.base + LEAST_SHARE * cut.height
-    grid, inside = view.excerpt.pixels, view.excerpt.of(found.astype("float32")) > 0
-    rest = view.without(grid.near(inside, grid.factors(SKIRT)), ground_noise(view, sign, cut, is_dim))
+    inside = view.excerpt.of(found.astype("float32")) > 0
+    rest = clear_of(view, inside, ground_noise(view, sign, cut))
     if max(rest.significance(1), rest.significance(-1)) <= IN_LONG_TAILS:
         return False
     return OUTWEIGH * rest.area(None) > math.prod(view.excerpt.factors) * int(inside.sum())

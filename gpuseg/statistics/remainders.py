@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..backends.protocol import HostArray
+from ..backends.protocol import Array, HostArray
 from ..image.picture import Picture
 from .agreement import DIMMEST
 from .contrast import CONVINCING, FEWEST_CELLS, cells_for
@@ -61,8 +61,7 @@ def beyond_strongest(view: View, sign: int, cut: Cut, floor: float) -> View | No
         return None
     heights = sign * view.profile.thresholds - cut.base
     strong = rest = _Things.at(view, sign, cut.base, int(abs(heights - cut.height).argmin()))
-    is_dim = sign * view.sample.neighbourhoods[0, 1] < cut.base + LEAST_SHARE * cut.height
-    noise = ground_noise(view, sign, cut, is_dim)
+    noise = ground_noise(view, sign, cut)
     for _ in range(ROUNDS):  # Debris is of several strengths.
         is_lower = (heights > DIMMEST * noise.mean()) & (heights < min(rest.height / 2, floor))
         if not (view.profile.boundary[is_lower] > (1 + KIN) * strong.outline).any():
@@ -144,9 +143,14 @@ def crowd_beside(view: View, sign: int, cut: Cut) -> View | None:
     return rest.as_crowd
 
 
-def _without_above(view: View, sign: int, level: float, noise: HostArray) -> View:
+def clear_of(view: View, strong: Array, noise: HostArray) -> View:
+    """Without those cells of the excerpt and their skirts."""
     grid = view.excerpt.pixels
-    return view.without(grid.near(sign * view.smooth > level, grid.factors(SKIRT)), noise)
+    return view.without(grid.near(strong, grid.factors(SKIRT)), noise)
+
+
+def _without_above(view: View, sign: int, level: float, noise: HostArray) -> View:
+    return clear_of(view, sign * view.smooth > level, noise)
 
 
 def _are_kin(view: View, rest: _Things, strong: _Things) -> bool:

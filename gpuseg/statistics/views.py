@@ -9,7 +9,7 @@ from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, HostArray
 from ..caching import lazy
 from ..image.picture import Picture, measured_once
 from ..image.pixels import Pixels
-from ..image.summaries import BIN_CENTRES, Sample, middle
+from ..image.summaries import BIN_CENTRES, Sample, middle, quantiles
 from .agreement import (
     CHANCE_PIXELS,
     LEAST_NOISE,
@@ -119,12 +119,16 @@ class View:
         (profile,) = edges.profiles((self.smooth, None))
         return replace(self, excerpt=replace(self.excerpt, pixels=grid), edges=edges, profile=profile)
 
+    @lazy
+    def ground_level(self) -> float:
+        """The lattice's median, above the trend."""
+        return float(quantiles((self.lattice.levels - self.trend).ravel()))
+
     def best_cut(self, sign: int | None = None) -> int:
         """The best plain threshold's index: of all, or of those that leave most of the image as ground."""
         scores = self.profile.agreement
         if sign is not None:
-            ground = np.nanmedian(self.lattice.levels - self.trend)
-            scores = np.where(sign * (self.profile.thresholds - ground) > 0, scores, -np.inf)
+            scores = np.where(sign * (self.profile.thresholds - self.ground_level) > 0, scores, -np.inf)
         return int(scores.argmax())
 
     def verdict(self, sign: int | None = None) -> Verdict:
