@@ -23,15 +23,18 @@ def scattered(shape: tuple[int, ...], most: int = SAMPLE_SIZE) -> HostArray:
 @lru_cache(64)
 def stride_for(shape: tuple[int, ...], most: int = SAMPLE_SIZE) -> int:
     """Any one stride falls in step with the rows of some shapes, and misses most of the array."""
+    if math.prod(shape) <= most:
+        return STRIDES[0]
     side = round(PARTS ** (1 / max(sum(size > 1 for size in shape), 1)))
     sides = [min(side, size) for size in shape]
-
-    def parts_reached(stride: int) -> int:
+    reached: dict[int, int] = {}
+    for stride in STRIDES:
         places = np.unravel_index(_positions(shape, most, stride), shape)
         parts = [at * count // size for at, count, size in zip(places, sides, shape, strict=True)]
-        return int(np.count_nonzero(np.bincount(np.ravel_multi_index(parts, sides))))
-
-    return STRIDES[0] if math.prod(shape) <= most else max(STRIDES, key=parts_reached)
+        reached[stride] = int(np.count_nonzero(np.bincount(np.ravel_multi_index(parts, sides))))
+        if reached[stride] == math.prod(sides):
+            break
+    return max(reached, key=reached.__getitem__)
 
 
 def _positions(shape: tuple[int, ...], most: int, stride: int) -> HostArray:

@@ -12,7 +12,7 @@ from .canvas import Canvas, transects
 from .levelling import Levelling
 from .probes import LEAST_CONTRAST, Probes, grey_of, show_objects
 from .profiles import LAGS, bends, has_outliers, is_white, own_part, profile_of, without_ramp
-from .summaries import FAR_OUT, middle, quantiles
+from .summaries import FAR_OUT, middle, quantiles, signs
 
 PARTS = 4
 """Of the lines' length. Each must show the same offsets."""
@@ -51,11 +51,11 @@ def _hint_at_bands(lines: HostArray) -> bool:
         return False
     steps = np.diff(grey_of(lines))
     steps[~np.isfinite(steps)] = 0
-    halves = np.add.reduceat(steps, [0, len(steps) // 2]).cumsum(1)
+    halves = np.cumsum([steps[: len(steps) // 2].sum(0), steps[len(steps) // 2 :].sum(0)], 1)
     for lag in _lags(lines):
-        agreement = np.sign(bends(halves, lag)).prod(0)
+        first, second = signs(bends(halves, lag))
         # A short stack cannot be far beyond chance.
-        is_alike = agreement.mean() > min(FAR_OUT / math.sqrt(len(agreement)), 2 / 3)
+        is_alike = (first * second).sum() > min(FAR_OUT * math.sqrt(len(first)), 2 / 3 * len(first))
         if is_alike and _is_rough(halves.sum(0), lag):
             return True
     return False
@@ -69,9 +69,9 @@ def _is_rough(profile: HostArray, lag: int) -> bool:
 
 def _are_banded(lines: HostArray, lag: int) -> bool:
     """Whether most bends over that lag go the same way in all parts."""
-    signs = np.sign([quantiles(part) for part in np.array_split(bends(lines, lag), PARTS)])
-    known = np.isfinite(signs).sum(0)
-    agree = (abs(np.nansum(signs, 0)) == known)[known > PARTS // 2]
+    ways = np.sign([quantiles(part) for part in np.array_split(bends(lines, lag), PARTS)])
+    known = np.isfinite(ways).sum(0)
+    agree = (abs(np.nansum(ways, 0)) == known)[known > PARTS // 2]
     return 2 * agree.sum() > len(agree) and _is_rough(np.nancumsum(quantiles(np.diff(lines))), lag)
 
 

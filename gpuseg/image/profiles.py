@@ -33,14 +33,18 @@ def has_outliers(values: HostArray) -> bool:
 
 def profile_of(lines: HostArray) -> HostArray:
     """By least squares from the median steps over each lag, which objects hardly sway."""
-    from scipy import sparse
-    from scipy.sparse.linalg import spsolve
+    from scipy.linalg import solveh_banded
 
-    unit = sparse.eye(lines.shape[1], format="csr")
-    lags = [lag for lag in LAGS if lag < lines.shape[1]]
-    steps = np.concatenate([quantiles(lines[:, lag:] - lines[:, :-lag]) for lag in lags])
-    design = sparse.vstack([unit[lag:] - unit[:-lag] for lag in lags], "csr")[:, 1:]
-    return np.r_[0, spsolve(design.T @ design, design.T @ np.nan_to_num(steps))]
+    count = lines.shape[1]
+    lags = [lag for lag in LAGS if lag < count]
+    normal, right = np.zeros((1 + lags[-1], count)), np.zeros(count)  # The diagonal, and those below it.
+    for lag in lags:
+        steps = np.nan_to_num(quantiles(lines[:, lag:] - lines[:, :-lag]))
+        normal[lag] = -1
+        for end, way in (np.s_[lag:], 1), (np.s_[:-lag], -1):
+            normal[0, end] += 1
+            right[end] += way * steps
+    return np.r_[0, solveh_banded(normal[:, 1:], right[1:], lower=True)]
 
 
 def without_ramp(profile: HostArray) -> HostArray:
@@ -74,13 +78,15 @@ def _steps(profile: HostArray) -> list[int]:
     """Where its mean changes far more than white noise's would, as at a layer's side."""
     deviation, steps = middle(abs(np.diff(profile))) / MEDIAN_NORMAL_DIFFERENCE, list[int]()
     widths = [width for width in (*LAGS, 3 * LAGS[-1]) if 3 * width < len(profile)]
+    sums, rises = np.zeros(1 + len(profile)), np.zeros((len(widths), 1 + len(profile)))
     while len(steps) < MOST_STEPS:
-        sums = np.r_[0, (profile - _fitted(profile, _design(len(profile), steps))).cumsum()]
-        rises = np.max([np.pad(abs(bends(sums, each)), each) / math.sqrt(2 * each) for each in widths], 0)
-        rises[steps] = 0
+        sums[1:] = (profile - _fitted(profile, _design(len(profile), steps))).cumsum()
+        for row, width in zip(rises, widths, strict=True):
+            row[width:-width] = abs(bends(sums, width)) / math.sqrt(2 * width)
+        rises[:, steps] = 0
         if rises.max() <= FAR_OUT * deviation:
             break
-        steps.append(int(rises.argmax()))
+        steps.append(int(rises.max(0).argmax()))
     return steps
 
 

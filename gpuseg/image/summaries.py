@@ -1,5 +1,6 @@
 """Small summaries of an array, which stand in for it on the host."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -25,16 +26,28 @@ MEDIAN_NORMAL_SIZE = 0.675
 """The median size of a standard normal variable."""
 
 
-def middle(values: HostArray) -> float:
-    """A median, in a fraction of NumPy's time."""
-    return float(np.partition(values, len(values) // 2)[len(values) // 2])
+def middle(values: HostArray, share: float = 1 / 2) -> float:
+    """A median or another quantile, in a fraction of NumPy's time."""
+    rank, values = int(share * len(values)), values.copy()
+    values.partition(rank)
+    return float(values[rank])
 
 
 def quantiles(values: HostArray, share: float = 1 / 2) -> HostArray:
     """Along the first axis, of those that are not NaN. Unlike NumPy's it is quick, and silent if all are."""
-    rank = share * ((values == values).sum(0) - 1)
-    pair = np.take_along_axis(np.sort(values, axis=0), np.array([np.floor(rank), np.ceil(rank)], int), 0)
-    return np.asarray(pair.mean(0))
+    ranked = np.sort(values, axis=0)
+    if np.isnan(ranked[-1]).any():
+        ranks = share * ((ranked == ranked).sum(0) - 1)
+        low, high = np.take_along_axis(ranked, np.array([np.floor(ranks), np.ceil(ranks)], int), 0)
+    else:
+        rank = share * (len(ranked) - 1)
+        low, high = ranked[math.floor(rank)], ranked[math.ceil(rank)]
+    return np.asarray((low + high) / 2)
+
+
+def signs(values: HostArray) -> HostArray:
+    """As bytes, with 0 for NaN."""
+    return np.asarray((values > 0).view(np.int8) - (values < 0).view(np.int8))
 
 
 class Distribution(NamedTuple):
@@ -115,10 +128,7 @@ class Sample(NamedTuple):
     @property
     def steps(self) -> Steps:
         squares = np.square(self.neighbourhoods[1:] - self.neighbourhoods[0]).sum(1)
-        squares = np.sort(squares[~np.isnan(squares)])
-        if not len(squares):
+        if not len(squares := squares[~np.isnan(squares)]):
             return Steps(0.0, 0.0, 0.0, 0.0)
         steps = np.sqrt(squares)
-        return Steps(
-            steps.mean(), squares.mean(), steps[len(steps) // 2], steps.searchsorted(0, "right") / len(steps)
-        )
+        return Steps(steps.mean(), squares.mean(), middle(steps), np.count_nonzero(steps == 0) / len(steps))

@@ -91,7 +91,7 @@ class ContrastCriterion(Criterion):
     @property
     def lowest_floor(self) -> float:
         """Under the dimmest of its light."""
-        return self.floor * float(self.gain(self.light).levels.min() if self.light else 1)
+        return self.floor * float(self.gain(self.light).levels.min() if self.light and self.gain_slope else 1)
 
     def view(self, picture: Picture) -> View:
         """In its mixture, and at its scale."""

@@ -59,11 +59,13 @@ class Profile(NamedTuple):
         return BIN_EDGES[:-1]
 
     def at(self, threshold: float) -> Verdict:
-        index = self.bin_of(threshold)
+        return self.verdict(self.bin_of(threshold))
+
+    def verdict(self, index: int) -> Verdict:
         return Verdict(float(self.agreement[index]), float(self.clarity[index]))
 
     def bin_of(self, threshold: float) -> int:
-        return int(np.searchsorted(self.thresholds[:-1], threshold))
+        return int(BIN_EDGES[:-2].searchsorted(threshold))
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +137,7 @@ def gradient_noise(
             typical = middle(plain)  # Where most pixels tie, it is only the slope of the light.
             # No blur makes noise steeper, but in a small or crowded image it spreads edges over every pixel.
             quiet[axis] = min(
-                np.sort(smooth)[int(QUIET_SHARE * len(plain))] / QUIET_NORMAL,
+                middle(smooth, QUIET_SHARE) / QUIET_NORMAL,
                 2 * typical if typical > still / 2 else plain.mean(),
             )
             white.append(_white_variance(plain, smooth, forward[axis]))
@@ -149,10 +151,10 @@ def gradient_noise(
 
 def _white_variance(plain: HostArray, smooth: HostArray, gain: float) -> float:
     """Sparse photons show only in the mean squared step. So do edges, but those outlast a blur."""
-    lost = KEPT_OF_STEP * np.square(plain).mean() - np.square(smooth).mean()
-    return (
-        max(lost / (2 * KEPT_OF_STEP - gain**2), 0) if gain**2 < KEPT_OF_STEP else np.square(plain).mean() / 2
-    )
+    before, after = (float(np.vecdot(steps, steps)) / len(steps) for steps in (plain, smooth))
+    if gain**2 >= KEPT_OF_STEP:
+        return before / 2
+    return max((KEPT_OF_STEP * before - after) / (2 * KEPT_OF_STEP - gain**2), 0)
 
 
 def white_gains(grid: Pixels) -> HostArray:

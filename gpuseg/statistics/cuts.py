@@ -49,7 +49,7 @@ class Cut(NamedTuple):
 def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> Cut:
     """For objects on one side of a ground that has at least that share of the image."""
     profile, upward = view.profile, slice(None, None, sign)
-    levels = ranked_levels(view, sign)
+    levels = view.ranked_levels(sign)
     cuts, agreement = sign * profile.thresholds[upward], profile.agreement[upward]
     above = profile.values.counts[::-1].cumsum()[::-1]
     stairs = _Stairs(
@@ -85,12 +85,6 @@ def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> C
         agreement[best] if body is None else 1.0,
         body is not None,
     )
-
-
-def ranked_levels(view: View, sign: int) -> HostArray:
-    """The lattice's, above the trend."""
-    levels = sign * (view.lattice.levels - view.trend)
-    return np.sort(levels[~np.isnan(levels)])
 
 
 def ground_noise(view: View, sign: int, cut: Cut, among: HostArray | None = None) -> HostArray:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray, Label
 from ..image.pixels import Pixels
-from ..image.summaries import middle
+from ..image.summaries import middle, quantiles
 from .edgeless import edgeless
 from .terraces import in_points, radius_of, terraces, with_tips
 from .trends import BIWEIGHT, ROUNDS, quadratic_through, quadratic_trend
@@ -53,7 +53,7 @@ class Light(NamedTuple):
 
     @property
     def from_median(self) -> "Light":
-        return self.at(self.levels - np.median(self.levels))
+        return self.at(self.levels - quantiles(self.levels.ravel()))
 
     @property
     def strides(self) -> dict[int, float]:
@@ -153,11 +153,10 @@ class Ground:
 
     def even(self, levels: HostArray) -> float:
         levels = levels[~np.isnan(levels)]
-        rank = int(self.share / 2 * len(levels))
-        level = float(np.partition(levels, rank)[rank])
+        level = middle(levels, self.share / 2)
         for _ in range(ROUNDS):
-            near = self._near(levels - level)
-            level = float(levels[near].mean()) if near.any() else level
+            near = levels[self._near(levels - level)]
+            level = float(near.sum()) / len(near) if len(near) else level
         return level
 
     def is_even(self, rest: HostArray) -> bool:
@@ -212,12 +211,14 @@ class Ground:
 
     def _quadratic(self, rest: HostArray, along: HostArray | None = None) -> HostArray:
         rest = rest.astype(np.float32)
-        return quadratic_through(np.nan_to_num(rest), self._near(rest), along)
+        near = self._near(rest)
+        return quadratic_through(np.where(near, rest, 0), near, along)
 
     def _near(self, rest: HostArray) -> HostArray:
         """A third phase may lie on the ground's other side."""
         below = rest < self.margin
-        return below & (rest >= -BIWEIGHT * middle(np.abs(rest[below]))) if below.any() else below
+        sizes = abs(rest[below])
+        return below & (rest >= -BIWEIGHT * middle(sizes)) if len(sizes) else below
 
 
 def _bear_out(slopes: HostArray, light: HostArray) -> bool:
@@ -226,10 +227,10 @@ def _bear_out(slopes: HostArray, light: HostArray) -> bool:
 
 
 def local_mean(values: HostArray, counts: HostArray, reach: float) -> HostArray:
-    from scipy.ndimage import uniform_filter
+    from scipy.ndimage import uniform_filter1d
 
-    sums = np.stack([np.where(counts, values, 0), counts])
+    sums = np.array([np.where(counts, values, 0), counts])
     side = 2 * max(round(in_points(values, reach)), 1) + 1
-    for _ in range(2):
-        sums = uniform_filter(sums, [1, *(side if size > 1 else 1 for size in values.shape)], mode="constant")
+    for axis in 2 * [axis for axis, size in enumerate(values.shape, 1) if size > 1]:
+        uniform_filter1d(sums, side, axis, sums, "constant")
     return sums[0] / (sums[1] + SCARCE)

@@ -8,6 +8,7 @@ import numpy as np
 from ..backends.protocol import Array, HostArray
 from ..image.picture import Picture, measured_once
 from ..image.pixels import Pixels
+from ..image.summaries import signs
 from .measures import WHITE_GRAIN, grain
 
 SEGMENTS, SEGMENT_LENGTH = 192, 48
@@ -115,8 +116,8 @@ def law_around(grid: Pixels, values: Array, places: HostArray, widths: tuple[int
 def _seems_white(picture: Picture) -> bool:
     """A quick test: in white noise, a pixel that is above one neighbour tends to be above the next too."""
     values = picture.image_sample.mixed(picture.intensities.brightness)
-    signs = np.nan_to_num(np.sign(values[1:] - values[0]))[np.greater(picture.shape, 1)]
-    return bool((signs * np.roll(signs, 1, 0)).sum() >= -INDEPENDENT * np.abs(signs).sum())
+    ways = signs(values[1:] - values[0])[np.greater(picture.shape, 1)]
+    return bool((ways * np.roll(ways, 1, 0)).sum() >= -INDEPENDENT * np.count_nonzero(ways))
 
 
 def _segments(places: HostArray, shape: tuple[int, ...]) -> HostArray:
@@ -131,10 +132,10 @@ def _width(segments: HostArray) -> int:
     """The least lag at which they turn as often as independent values do, or 0 if there is none."""
     segments = segments.astype(np.float32)
     # The quieter half have the fewest edges.
-    energy = np.nan_to_num(np.abs(segments - segments[:, :1]), copy=False).sum(1)
+    energy = np.fmax(abs(segments - segments[:, :1]), 0).sum(1)
     segments = segments[np.argsort(energy)[: (len(energy) + 1) // 2]]
     for lag in range(1, WIDEST + 1):
-        signs = np.nan_to_num(np.sign(segments[:, lag:] - segments[:, :-lag]), copy=False)
-        if (signs[:, lag:] * signs[:, :-lag]).sum() <= INDEPENDENT * np.abs(signs[:, lag:]).sum():
+        ways = signs(segments[:, lag:] - segments[:, :-lag])
+        if (ways[:, lag:] * ways[:, :-lag]).sum() <= INDEPENDENT * np.count_nonzero(ways[:, lag:]):
             return lag
     return 0

@@ -7,7 +7,7 @@ from ..image.picture import Picture
 from .agreement import DIMMEST
 from .contrast import CONVINCING, FEWEST_CELLS, cells_for
 from .crowds import SPECKLE_TWO_LEVELS, bimodality
-from .cuts import ABOVE_RIPPLE, Cut, ground_noise, ranked_levels, thickest_object
+from .cuts import ABOVE_RIPPLE, Cut, ground_noise, thickest_object
 from .figures import PLAIN_SHARE, ROUND, convexity
 from .measures import WHITE_GRAIN, grain
 from .tails import tail_of
@@ -85,7 +85,7 @@ def many_beside(picture: Picture, view: View, sign: int, cut: Cut, floor: float)
     """
     if cut.ground_share < 1 - PLAIN_SHARE or (sign < 0 and len(picture.image) > 1):
         return None
-    levels = ranked_levels(view, sign)
+    levels = view.ranked_levels(sign)
     ground = levels[: max(levels.searchsorted(cut.base + cut.height / 2), 1)]
     low, high = ground[len(ground) // 10], ground[len(ground) * 9 // 10]
     foot = cut.base if cut.outlines_little else low  # The light was fitted to all that the cut left.

@@ -9,7 +9,7 @@ from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, HostArray
 from ..caching import lazy
 from ..image.picture import Picture, measured_once
 from ..image.pixels import Pixels
-from ..image.summaries import BIN_CENTRES, Sample, middle, quantiles
+from ..image.summaries import BIN_CENTRES, Sample, middle
 from .agreement import (
     CHANCE_PIXELS,
     LEAST_NOISE,
@@ -119,10 +119,20 @@ class View:
         (profile,) = edges.profiles((self.smooth, None))
         return replace(self, excerpt=replace(self.excerpt, pixels=grid), edges=edges, profile=profile)
 
+    def ranked_levels(self, sign: int) -> HostArray:
+        """The lattice's, above the trend and times the sign, in rising order."""
+        return sign * self._levels[::sign]
+
+    @lazy
+    def _levels(self) -> HostArray:
+        levels = self.lattice.levels - self.trend
+        return np.sort(levels[~np.isnan(levels)])
+
     @lazy
     def ground_level(self) -> float:
         """The lattice's median, above the trend."""
-        return float(quantiles((self.lattice.levels - self.trend).ravel()))
+        count = len(self._levels)
+        return float(self._levels[count // 2] + self._levels[(count - 1) // 2]) / 2
 
     def best_cut(self, sign: int | None = None) -> int:
         """The best plain threshold's index: of all, or of those that leave most of the image as ground."""
@@ -132,7 +142,7 @@ class View:
         return int(scores.argmax())
 
     def verdict(self, sign: int | None = None) -> Verdict:
-        return self.profile.at(self.profile.thresholds[self.best_cut(sign)])
+        return self.profile.verdict(self.best_cut(sign))
 
     def thickness(self, cut: int) -> float:
         """Of the smaller side, in cells."""

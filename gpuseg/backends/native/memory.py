@@ -40,11 +40,8 @@ class Recycler:
 
     def _give_back(self, returned: HostArray) -> None:
         self._idle[id(returned)] = returned
-        kept = 0
-        for key, block in reversed(self._idle.copy().items()):
-            kept += block.size
-            if kept > MOST_IDLE_BYTES:
-                self._idle.pop(key, None)
+        while sum(map(len, (idle := self._idle.copy()).values())) > MOST_IDLE_BYTES:
+            self._idle.pop(next(iter(idle)), None)
 
 
 def _rounded_up(size: int) -> int:
