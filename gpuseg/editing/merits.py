@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, Faces, Label, Tally
+from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, Label, Tally
 from ..image.picture import Picture, measured_once
 from ..statistics.measures import WHITE_GRAIN, grain, measure_steps
 from ..statistics.moments import mean_difference
@@ -109,8 +109,7 @@ def _mismatch(ratio: float) -> float:
 
 
 def _length(picture: Picture, cells: Array, shares: Array | None = None) -> float:
-    backend, faces = picture.backend, Faces([1 / step for step in picture.spacing], shares)
-    return Tally(*backend.to_host(backend.tally(cells, cells, None, faces, picture.labels)).tolist()).energy
+    return Tally(*picture.backend.to_host(picture.tally_of(cells, shares)).tolist()).energy
 
 
 @measured_once

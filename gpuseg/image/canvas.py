@@ -46,7 +46,7 @@ def transects(canvas: Canvas, axis: int) -> HostArray:
     shape = canvas.stack.shape[1:]
     count = math.ceil(max(TRANSECTS, TRANSECT_PIXELS / shape[axis]) ** (1 / (len(shape) - 1)))
     grid = [evenly(size, size if each == axis else count) for each, size in enumerate(shape)]
-    lines = lines_of(canvas.picked(grid), axis).astype(float)
+    lines = lines_of(canvas.picked(grid), axis)
     return np.where(np.isinf(lines), np.nan, lines)
 
 

@@ -124,13 +124,21 @@ class _Pieces(NamedTuple):
 
         numbers = ndimage.label(heights > 1 / 2, np.ones((3, 3)))[0]
         boxes = [[(side.start, side.stop) for side in box] for box in ndimage.find_objects(numbers)]
-        bounds, pixels = np.transpose(boxes, (1, 2, 0)), np.nonzero(numbers)
-        around = np.lib.stride_tricks.sliding_window_view(np.pad(heights, 1, "edge"), (3, 3))[pixels]
-        on_rim = around.min((1, 2)) <= 1 / 2
-        is_sharp = on_rim & (np.ptp(around, axis=(1, 2)) > SHARP)
+        bounds, pixels = np.transpose(boxes, (1, 2, 0)), numbers > 0
+        lows, highs = (_extreme_around(heights, each)[pixels] for each in (np.minimum, np.maximum))
+        on_rim = lows <= 1 / 2
+        is_sharp = on_rim & (highs - lows > SHARP)
         counted = None, on_rim, is_sharp, heights[pixels] > INK
         area, outline, sharp, inked = (np.bincount(numbers[pixels] - 1, each) for each in counted)
         height, width = np.diff(bounds, axis=1)[:, 0]
         fits = (height >= LOWEST) & (height <= HIGHEST) & (width < 2 * height)
         is_thin = area <= np.maximum(STROKE * height, 1 + 2 * STRAYS) * outline
         return cls(bounds, area, inked, fits & is_thin & (2 * sharp > outline))
+
+
+def _extreme_around(values: HostArray, extreme: np.ufunc) -> HostArray:
+    """Of each 3 by 3 pixels. SciPy's filters take several times as long."""
+    for _ in range(2):
+        pairs = extreme(values[1:], values[:-1])
+        values = np.concatenate([pairs[:1], extreme(pairs[1:], pairs[:-1]), pairs[-1:]]).T
+    return values

@@ -52,9 +52,9 @@ def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: boo
     # These come last, since the others are known by their exact values.
     if axes := mosaic_axes(inner):
         canvas, clean = _both(canvas, clean, methodcaller("filtered", partial(without_mosaic, axes=axes), 1))
-        inner = clean.probes(spans)
     if keeps_surround:  # To `partition`, layers are regions.
         return canvas, clean
+    inner = clean.probes(spans) if axes else inner
     if is_stack and (fading := find_fading(inner, clean)):
         canvas, clean = _both(canvas, clean, methodcaller("changed", fading.applied))
         inner = clean.probes(spans)

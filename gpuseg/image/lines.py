@@ -117,6 +117,8 @@ def _line_sources(lines: HostArray, spread: float) -> HostArray:
     known = (lines[0] == lines[0]).sum(1)
     values = np.take_along_axis(np.sort(lines), known[None, :, None] // 2, 2)
     flat = (lines == values).all(0).sum(1) > np.maximum((1 - STRAYS) * known, DRAWING_LEVELS)
+    if not flat.any():
+        return sources
     continues = np.r_[False, flat[1:] & flat[:-1] & (values[:, 1:] == values[:, :-1]).all((0, 2)), False]
     starts, stops = np.flatnonzero(flat & ~continues[:-1]), np.flatnonzero(flat & ~continues[1:]) + 1
     for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):

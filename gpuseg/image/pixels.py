@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..backends.protocol import Array, Backend, HostArray, Label
+from ..backends.protocol import Array, Backend, Faces, HostArray, Label
 from ..backends.sampling import scattered
 from ..caching import lazy
 from .summaries import Distribution, Sample
@@ -96,6 +96,11 @@ class Pixels:
             ends += [(lines + end * stride).ravel() for end in (first, last) if size > 1]
         border = xp.concatenate(ends)
         return self.backend.asarray(border) if self.complete else border[self.counted.take(border)]
+
+    def tally_of(self, mask: Array, shares: Array | None = None) -> Array:
+        """A `Tally` whose energy is the length of its outline, in pixels of the finest axis."""
+        faces = Faces([1 / step for step in self.spacing], shares)
+        return self.backend.tally(mask, mask, None, faces, self.labels)
 
     def download(self, *arrays: Array) -> list[HostArray]:
         """Bring small float64 arrays to the host in one transfer."""

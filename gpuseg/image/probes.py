@@ -135,7 +135,8 @@ def _common_steps(lines: HostArray, least: float) -> HostArray:
     if min(lines.shape[1:]) < 2:
         return np.zeros(0, int)
     steps = np.diff(lines)
-    least = max(least, 2 * np.nan_to_num(size_of(steps[:, steps.shape[1] // 2]), posinf=0).mean())
+    central = size_of(steps[:, steps.shape[1] // 2])
+    least = max(least, 2 * central[central < np.inf].sum() / len(central))
     # In pairs, since noise of a few grey levels steps as often, but not the same way.
     is_high = size_of(steps[:, 1::2] + steps[:, :-1:2]) > 2 * least
     if not len(found := np.flatnonzero(is_high.sum(0, np.uint8) > len(is_high) // 2)):

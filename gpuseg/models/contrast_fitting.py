@@ -100,7 +100,7 @@ def _past_debris(picture: Picture, first: ContrastCriterion) -> ContrastFit | No
     skirt = picture.near(debris, picture.factors(SKIRT * first.cell))
     with picture.without(skirt) as rest:
         found = _fit_best_view(rest)
-        if found is None or not outweigh(rest, found.criterion.start(rest, 1), debris, skirt):
+        if found is None or not outweigh(picture, rest, found.criterion.start(rest, 1), debris, skirt):
             return None
     # On the other side it stays out of the mask, though it may be what the caller wants.
     return found if found.criterion.sign == first.sign else replace(found, lead=0.0)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..backends.protocol import Array, Faces, HostArray, Tally
+from ..backends.protocol import Array, HostArray, Tally
 from ..caching import lazy
 from ..image.picture import Picture, measured_once
 from ..image.pixels import Pixels, principal_axes
@@ -179,10 +179,7 @@ class Blocks:
     @property
     def outline(self) -> float:
         """That split's boundary, for each pixel."""
-        faces = Faces([1 / factor for factor in self.factors])
-        tally = self.backend.to_host(
-            self.backend.tally(self.split, self.split, None, faces, self.grid.labels)
-        )
+        tally = self.backend.to_host(self.grid.tally_of(self.split))
         return float(Tally(*tally.T).energy / math.prod(self.grid.shape))
 
     @lazy

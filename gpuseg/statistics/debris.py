@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..backends.protocol import Array
+from ..backends.protocol import Array, Tally
 from ..image.picture import Picture
 from ..image.pixels import Pixels
 from .agreement import DIMMEST
@@ -31,7 +31,7 @@ def has_other_outlines(view: View, faces: float) -> bool:
 
 
 def shows_more_beside(picture: Picture, view: View, found: Array, least_ground: float) -> bool:
-    """A quick look, at the excerpt alone."""
+    """A quick look, with no second search."""
     sign = 1 if lead(view) >= 0 else -1
     cut = first_cut(picture, view, sign, least_ground)
     inside = view.excerpt.of(found.astype("float32")) > 0
@@ -48,17 +48,13 @@ def is_in_few_pieces(grid: Pixels, mask: Array) -> bool:
     return bool(sizes.sum() ** 2 < FEW * (sizes**2).sum())
 
 
-def outweigh(rest: Pixels, objects: Array, debris: Array, skirt: Array) -> bool:
+def outweigh(whole: Pixels, rest: Pixels, objects: Array, debris: Array, skirt: Array) -> bool:
     """Whether they are far more than the debris, and neither specks nor half of a texture."""
-    backend = rest.backend
     # What touches the skirt may belong to what lies in it, as cytoplasm does.
-    apart = objects & ~backend.keep_touched(objects, rest.near(skirt, rest.factors(1)))
-    sizes = [objects.sum() / rest.counted.sum(), apart.sum(), debris.sum(), _faces(apart), _faces(debris)]
-    share, area, its_area, faces, its_faces = backend.to_host(backend.xp.stack(sizes)).tolist()
-    are_objects = share < PLAIN_SHARE and rest.dimensions * area > SPECK * faces
-    return bool(are_objects and area > OUTWEIGH * its_area and faces > OUTWEIGH * its_faces)
-
-
-def _faces(mask: Array) -> Array:
-    along = (mask.swapaxes(0, axis) for axis in range(mask.ndim))
-    return sum((lines[1:] != lines[:-1]).sum() for lines in along)
+    untouched = objects & ~rest.backend.keep_touched(objects, rest.near(skirt, rest.factors(1)))
+    tallies = rest.download(rest.tally_of(objects), whole.tally_of(untouched), whole.tally_of(debris))
+    found, apart, its = map(Tally._make, tallies)
+    if found.inside >= PLAIN_SHARE * (found.inside + found.outside):
+        return False
+    are_specks = rest.dimensions * apart.inside <= SPECK * apart.energy
+    return not are_specks and apart.inside > OUTWEIGH * its.inside and apart.energy > OUTWEIGH * its.energy

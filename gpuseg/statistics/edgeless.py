@@ -1,6 +1,6 @@
 """All of a lattice's levels that has no edge: light of any shape, such as a glow or a soft shadow."""
 
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -34,7 +34,8 @@ def _gentle_slopes(steps: HostArray, axis: int) -> HostArray:
     from scipy.ndimage import gaussian_filter, maximum_filter1d
 
     blurred = partial(gaussian_filter, mode="nearest", truncate=3)
-    known, steps = ~np.isnan(steps), np.nan_to_num(steps)
+    known = ~np.isnan(steps)
+    steps = np.where(known, steps, 0)
     if not known.any():
         return steps
     slopes = _medians(steps)
@@ -48,13 +49,10 @@ def _gentle_slopes(steps: HostArray, axis: int) -> HostArray:
 
 def _medians(values: HostArray) -> HostArray:
     """SciPy's filter takes several times as long."""
-    ranked = np.sort(values.take(_neighbourhoods(values.shape)))
+    side = 5 if values.ndim == 2 else 3  # About 25 points.
+    ranked = np.empty((*values.shape, side**values.ndim), values.dtype)
+    windows = sliding_window_view(np.pad(values, side // 2, "edge"), values.shape)
+    for place, offset in enumerate(np.ndindex(windows.shape[: values.ndim])):
+        ranked[..., place] = windows[offset]
+    ranked.sort()
     return ranked[..., ranked.shape[-1] // 2].copy()
-
-
-@lru_cache(6)
-def _neighbourhoods(shape: tuple[int, ...]) -> HostArray:
-    """The flat indices of about 25 points around each."""
-    radius = 2 if len(shape) == 2 else 1
-    indices = np.pad(np.arange(np.prod(shape)).reshape(shape), radius, "edge")
-    return sliding_window_view(indices, [2 * radius + 1] * len(shape)).reshape(*shape, -1)

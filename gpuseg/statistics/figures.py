@@ -40,7 +40,7 @@ def convexity(view: View) -> float:
         return 0.0
     grid, stack, _ = at_own_scale(view.excerpt.pixels, view.smooth, faces, 2 * WIDEST)
     values = grid.on_host(blurred(grid, stack[0]))  # Cells make stairs of the outline.
-    bends = _bends(values, view.profile.thresholds[cut])
+    bends = _bends(values, grid.spacing, view.profile.thresholds[cut])
     votes, count = np.nansum(np.sign(bends)), np.isfinite(bends).sum()
     beyond_chance = max(abs(votes) - 2 * math.sqrt(count), 0)  # A straight edge bends either way.
     return math.copysign(beyond_chance / max(count, 1), votes)
@@ -51,7 +51,7 @@ def _log_odds(values: HostArray, level: float) -> float:
     return math.log((1 + (values <= level).sum()) / (1 + (values > level).sum()))
 
 
-def _bends(values: HostArray, level: float) -> HostArray:
+def _bends(values: HostArray, spacing: tuple[float, ...], level: float) -> HostArray:
     """Beside each face of the outline: the mean curvature of the level set, times the cube of its slope."""
     axes = [axis for axis, size in enumerate(values.shape) if size > 1]
     if not axes:
@@ -61,9 +61,15 @@ def _bends(values: HostArray, level: float) -> HostArray:
         crosses, own = np.diff(np.moveaxis(above, axis, 0), axis=0), np.moveaxis(beside, axis, 0)
         own[1:] |= crosses
         own[:-1] |= crosses
-    first = np.array([np.gradient(values, axis=axis) for axis in axes])
-    second = np.array([np.gradient(first, axis=1 + axis)[:, beside] for axis in axes])
-    slopes = first[:, beside]
+    first = np.array([np.gradient(values, spacing[axis], axis=axis) for axis in axes])
+    places, flat, second = np.flatnonzero(beside), first.reshape(len(axes), -1), []
+    for axis in axes:  # As `np.gradient` gives them, but only where they are needed.
+        size, stride = values.shape[axis], math.prod(values.shape[axis + 1 :])
+        along = places // stride % size
+        back, ahead = 1 * (along > 0), 1 * (along < size - 1)
+        rises = flat.take(places + ahead * stride, 1) - flat.take(places - back * stride, 1)
+        second.append(rises / ((back + ahead) * spacing[axis]))
+    slopes = flat.take(places, 1)
     return np.asarray(
         np.einsum("in,ijn,jn->n", slopes, second, slopes) - (slopes**2).sum(0) * np.trace(second)
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, Faces, Tally
+from ..backends.protocol import MEDIAN_NORMAL_DIFFERENCE, Array, Tally
 from ..image.picture import Picture, measured_once
 from ..image.summaries import BEYOND_CHANCE, Steps
 from .moments import mean_difference
@@ -52,9 +52,8 @@ class Figure(NamedTuple):
 
 
 def measure_figure(picture: Picture, mask: Array) -> Figure:
-    backend, labels, faces = picture.backend, picture.labels, Faces([1 / step for step in picture.spacing])
     tally, moments = picture.download(
-        backend.tally(mask, mask, None, faces, labels), backend.moments(picture.image, mask, labels)
+        picture.tally_of(mask), picture.backend.moments(picture.image, mask, picture.labels)
     )
     contrast = np.sqrt(np.square(mean_difference(moments)).sum(axis=-1))
     area = moments[..., 0, 0, 0]

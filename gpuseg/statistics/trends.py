@@ -82,9 +82,10 @@ def _least_squares(
     for (values, rows), wanted, weight in zip(terms, targets, trust, strict=True):
         weighted = values * weight
         # A matrix product would wake BLAS's threads, which then spin on the cores that the kernels need.
-        normal[np.ix_(rows, rows)] += np.vecdot(weighted[:, None], values)
+        normal[rows[:, None], rows] += np.vecdot(weighted[:, None], values)
         right[rows] += np.vecdot(weighted, wanted)
-    return np.linalg.solve(normal + np.diag(1e-4 * normal.diagonal() + 1e-6), right).astype(np.float32)
+    normal.flat[:: count + 1] += 1e-4 * normal.diagonal() + 1e-6
+    return np.linalg.solve(normal, right).astype(np.float32)
 
 
 @lru_cache(8)
