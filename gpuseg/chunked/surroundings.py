@@ -72,13 +72,14 @@ class _InBlocks(NamedTuple):
     def picked(self, indices: Spans) -> HostArray:
         return np.asarray(picked(self.stack, indices).compute())
 
-    def changed(self, change: Change) -> Self:
-        return self._replace(stack=self.stack.map_blocks(partial(_changed_block, change), meta=self._meta()))
+    def changed(self, change: Change, reach: int = 0) -> Self:
+        depths = 0, *(min(size, reach) for size in self.stack.shape[1:])
+        of_block = partial(_changed_block, change, depths)
+        stack = self.stack.map_overlap(of_block, depths, "none", meta=self._meta())
+        return self._replace(stack=stack.rechunk(self.stack.chunks))
 
     def filtered(self, change: Callable[[Backend, Array], Array], reach: int) -> Self:
-        depths = 0, *(min(size, reach) for size in self.stack.shape[1:])
-        stack = self.stack.map_overlap(partial(change, HOST), depths, "none", meta=self._meta())
-        return self._replace(stack=stack.rechunk(self.stack.chunks))
+        return self.changed(lambda backend, stack, _: change(backend, stack), reach)
 
     def with_lines(self, sources: HostArray, axis: int) -> Self:
         chunks = list(self.stack.chunks)
@@ -90,8 +91,10 @@ class _InBlocks(NamedTuple):
         return da.utils.meta_from_array(self.stack)
 
 
-def _changed_block(change: Change, stack: HostArray, block_info: Any) -> Array:
-    return change(HOST, stack, [start for start, _ in block_info[0]["array-location"][1:]])
+def _changed_block(change: Change, depths: tuple[int, ...], stack: HostArray, block_info: Any) -> Array:
+    """Its location counts the halos of the blocks before it."""
+    places = zip(block_info[0]["array-location"], block_info[0]["chunk-location"], depths, strict=True)
+    return change(HOST, stack, [start - 2 * depth * number for (start, _), number, depth in places][1:])
 
 
 def light_of(inputs: ChunkedInputs, fit: Fit) -> Light | None:

@@ -30,7 +30,8 @@ class Canvas(Readable, Protocol):
     def picked(self, indices: Spans) -> HostArray:
         """The stack at these sorted indices along each axis."""
 
-    def changed(self, change: Change) -> Self: ...
+    def changed(self, change: Change, reach: int = 0) -> Self:
+        """A pixel's new value may depend on those within that reach."""
 
     def filtered(self, change: Callable[[Backend, Array], Array], reach: int) -> Self: ...
 
@@ -72,7 +73,7 @@ class InMemory(NamedTuple):
     def picked(self, indices: Spans) -> HostArray:
         return self.backend.to_host(self.stack[:, *map(self.backend.asarray, np.ix_(*indices))])
 
-    def changed(self, change: Change) -> Self:
+    def changed(self, change: Change, reach: int = 0) -> Self:
         return self._replace(stack=change(self.backend, self.stack, [0] * (self.stack.ndim - 1)))
 
     def filtered(self, change: Callable[[Backend, Array], Array], reach: int) -> Self:

@@ -23,6 +23,8 @@ from .inputs import Inputs
 from .mosaics import mosaic_axes, without_mosaic
 from .overlays import find_overlay
 from .probes import Probes, lines_of, probe_grids
+from .ruling_search import find_rulings
+from .rulings import WIDEST_BRIDGE
 from .stretches import find_stretches
 
 MOST_LAYERS = 5
@@ -54,13 +56,21 @@ def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: boo
         canvas, clean = _both(canvas, clean, methodcaller("filtered", partial(without_mosaic, axes=axes), 1))
     if keeps_surround:  # To `partition`, layers are regions.
         return canvas, clean
-    inner = clean.probes(spans) if axes else inner
-    if is_stack and (fading := find_fading(inner, clean)):
+    return _levelled(canvas, clean, clean.probes(spans) if axes else inner, spans)
+
+
+def _levelled(canvas: C, clean: C, probes: Probes, spans: Spans) -> tuple[C, C]:
+    """Without fading, bands and rulings. The probes are of those indices of the clean canvas."""
+    is_stack = len(spans) == 3
+    if is_stack and (fading := find_fading(probes, clean)):
         canvas, clean = _both(canvas, clean, methodcaller("changed", fading.applied))
-        inner = clean.probes(spans)
-    for axis in range(len(probes.shape)):
-        if bands := find_bands(inner, clean, axis):
+        probes = clean.probes(spans)
+    probed = clean
+    for axis in range(len(spans)):
+        if bands := find_bands(probes, clean, axis):
             canvas, clean = _both(canvas, clean, methodcaller("changed", bands.applied))
+    for ruling in [] if is_stack else find_rulings(probes if clean is probed else clean.probes(spans), clean):
+        canvas, clean = _both(canvas, clean, methodcaller("changed", ruling.applied, WIDEST_BRIDGE))
     return canvas, clean
 
 
