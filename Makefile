@@ -27,7 +27,7 @@ smoke: .venv/installed
 	.venv/bin/pytest benchmarks --quick --quiet --benchmark-disable
 	.venv/bin/python -m benchmarks.report --quick
 	.venv/bin/python -m benchmarks.series --quick
-	.venv/bin/python -m benchmarks.ablation --scenes 1
+	.venv/bin/python -m benchmarks.ablation --scenes 1 --only search
 	$(if $(filter Linux,$(shell uname)),.venv/bin/python -m benchmarks.chunked --quick)
 	$(if $(filter Linux,$(shell uname)),.venv/bin/python -m benchmarks.gpu_check --emulated)
 

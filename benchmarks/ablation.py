@@ -23,7 +23,8 @@ from .markdown import table
 
 UNHINTED_PATH = {
     "image": "bands blemishes canvas captions crossings fading fills headers imprints impulses intensities "
-    "legends lines mosaics outlines overlays places probes profiles seams stretches summaries surrounds",
+    "legends lines mosaics outlines overlays places probes profiles ruling_search rulings seams slants "
+    "stretches summaries surrounds",
     "statistics": "agreement blocks choice contrast crowds cuts debris edgeless excerpts figures light "
     "measures mixtures mottle outliers remainders rims spikes steps storage tails trends views",
     "models": "contrast_criterion contrast_drafts contrast_fitting contrast_prices local_contrast starts",
@@ -84,6 +85,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.ablation", description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path, help="more images, as for benchmarks.accuracy")
     parser.add_argument("--scenes", type=int, default=51, help="easy ones; five times as many are not")
+    parser.add_argument("--only", default="", help="the start of the constants' names, as in image.bands")
     options = parser.parse_args(arguments)
     cases = [
         *generated(options.scenes),
@@ -100,7 +102,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
             return "out of range"
         return f"{losses.mean():.3f}, {losses.max():.2f}"
 
-    rows = [[f"{each[0]}.{each[1]}", loss(*each, 1 / FACTOR), loss(*each, FACTOR)] for each in constants()]
+    named = {f"{each[0]}.{each[1]}": each for each in constants()}
+    rows = [
+        [name, loss(*each, 1 / FACTOR), loss(*each, FACTOR)]
+        for name, each in named.items()
+        if name.startswith(options.only)
+    ]
     print(
         f"{len(cases)} images, mean Dice {usual[0].mean():.3f}. Each cell: the mean and the greatest loss.\n"
     )
