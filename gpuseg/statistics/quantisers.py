@@ -91,23 +91,23 @@ def _whitening(covariance: HostArray) -> HostArray:
 def _codebook(sample: HostArray, count: int) -> Codebook:
     """By k-means."""
     matrix = _whitening(np.cov(sample))
-    points = (matrix @ sample).T
-    # Sorted, so that the words depend on the values and not on where in the image they lie.
-    points = points[np.argsort(_keys(points))]
-    # The first words are drawn without regard to order, and are all different.
-    points = points[np.random.default_rng(0).permutation(len(points))]
-    words = points[np.sort(np.unique(_keys(points), return_index=True)[1])[:count]]
-    with_ones = np.column_stack([points, np.ones(len(points))]).astype(np.float32)
+    features = matrix @ sample
+    keys = _keys(features)
+    # Sorted first, so that the words depend on the values and not on where in the image they lie.
+    order = keys.argsort()[np.random.default_rng(0).permutation(len(keys))]
+    features, keys = features.take(order, 1), keys[order]
+    words = features.T[np.sort(np.unique(keys, return_index=True)[1])[:count]]  # They are all different.
+    with_ones = np.ones((len(keys), 1 + len(features)), np.float32)
+    with_ones[:, :-1] = features.T
     pieces = np.array_split(with_ones, 1 + with_ones.size * len(words) // UNTHREADED_PRODUCTS)
     for _ in range(CLUSTERING_ROUNDS):
         scoring = np.vstack([-2 * words.T, np.square(words).sum(1)]).astype(np.float32)
         nearest = np.concatenate([(piece @ scoring).argmin(1) for piece in pieces])
-        sizes = np.bincount(nearest, minlength=len(words))
-        sums = np.stack([np.bincount(nearest, feature, len(words)) for feature in points.T], axis=1)
-        words = np.where(sizes[:, None] > 0, sums / np.maximum(sizes, 1)[:, None], words)
-    return Codebook(matrix, words)
+        sizes, *sums = (np.bincount(nearest, feature, len(words)) for feature in (None, *features))
+        words = np.where(sizes > 0, sums / np.maximum(sizes, 1), words.T).T
+    return Codebook(matrix, np.ascontiguousarray(words))
 
 
-def _keys(points: HostArray) -> HostArray:
+def _keys(features: HostArray) -> HostArray:
     """A number for each point that tells it from others, and is not swayed by rounding errors."""
-    return (points.round(4) * np.sqrt(np.arange(2, 2 + points.shape[1]) + np.pi)).sum(1)
+    return (features.round(4) * np.sqrt(np.arange(2, 2 + len(features)) + np.pi)[:, None]).sum(0)
