@@ -9,7 +9,7 @@ from gpuseg.cli.runs import advice
 from gpuseg.image.inputs import check_inputs
 from gpuseg.image.loading import load
 from gpuseg.statistics.choice import best_view
-from gpuseg.statistics.figures import ROUND, convexity
+from gpuseg.statistics.figures import ROUND, _bends, convexity
 from tests.support import ball, dice, photographed, with_noise
 
 SHAPE = 120, 150
@@ -20,6 +20,16 @@ CROPPED_CELLS = np.any([ball(SHAPE, at, 41) for at in ((5, 10), (115, 20), (0, 1
 def labyrinth(seed):
     field = ndimage.gaussian_filter(with_noise(np.zeros((300, 300)), 1, seed), 4, mode="wrap")
     return field > np.median(field)
+
+
+def test_a_sphere_bends_by_two_over_its_radius_at_any_spacing():
+    spacing = 2.5, 1, 1
+    radii = np.sqrt(
+        sum(
+            np.square((at - at.mean()) * by) for at, by in zip(np.indices((30, 70, 70)), spacing, strict=True)
+        )
+    )
+    assert _bends(-radii, spacing, -25) == pytest.approx(2 / 25, rel=0.15)
 
 
 def test_discs_are_convex_and_neither_side_of_a_labyrinth_is(backend):
