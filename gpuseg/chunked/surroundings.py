@@ -1,7 +1,6 @@
 """What no block can see by itself: what is not the picture, and the light."""
 
 import itertools
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Self
@@ -11,7 +10,7 @@ import numpy as np
 from dask.base import compute
 from dask.delayed import delayed
 
-from ..backends.protocol import Array, Backend, HostArray
+from ..backends.protocol import Array, HostArray
 from ..image.arrays import exact_float
 from ..image.blemishes import Spans
 from ..image.canvas import Change
@@ -77,9 +76,6 @@ class _InBlocks(NamedTuple):
         of_block = partial(_changed_block, change, depths)
         stack = self.stack.map_overlap(of_block, depths, "none", meta=self._meta())
         return self._replace(stack=stack.rechunk(self.stack.chunks))
-
-    def filtered(self, change: Callable[[Backend, Array], Array], reach: int) -> Self:
-        return self.changed(lambda backend, stack, _: change(backend, stack), reach)
 
     def with_lines(self, sources: HostArray, axis: int) -> Self:
         chunks = list(self.stack.chunks)

@@ -33,13 +33,16 @@ class Canvas(Readable, Protocol):
     def changed(self, change: Change, reach: int = 0) -> Self:
         """A pixel's new value may depend on those within that reach."""
 
-    def filtered(self, change: Callable[[Backend, Array], Array], reach: int) -> Self: ...
-
     def with_lines(self, sources: HostArray, axis: int) -> Self:
         """With those lines in the place of its own along a spatial axis."""
 
 
 C = TypeVar("C", bound=Canvas)
+
+
+def filtered(canvas: C, change: Callable[[Backend, Array], Array], reach: int) -> C:
+    """By a change that is the same everywhere."""
+    return canvas.changed(lambda backend, stack, _: change(backend, stack), reach)
 
 
 def transects(canvas: Canvas, axis: int) -> HostArray:
@@ -75,9 +78,6 @@ class InMemory(NamedTuple):
 
     def changed(self, change: Change, reach: int = 0) -> Self:
         return self._replace(stack=change(self.backend, self.stack, [0] * (self.stack.ndim - 1)))
-
-    def filtered(self, change: Callable[[Backend, Array], Array], reach: int) -> Self:
-        return self._replace(stack=change(self.backend, self.stack))
 
     def with_lines(self, sources: HostArray, axis: int) -> Self:
         return self._replace(stack=self.stack.take(self.backend.asarray(sources), 1 + axis))

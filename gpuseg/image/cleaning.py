@@ -12,7 +12,7 @@ from ..backends.protocol import Array, Backend, HostArray, Label
 from .arrays import upload
 from .bands import find_bands
 from .blemishes import Blemish, Spans, find_blemishes
-from .canvas import C, InMemory
+from .canvas import C, InMemory, filtered
 from .fading import find_fading
 from .fills import with_wider_gaps
 from .headers import find_header
@@ -53,7 +53,9 @@ def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: boo
         clean = clean.changed(drawn.uncovered)
     # These come last, since the others are known by their exact values.
     if axes := mosaic_axes(inner):
-        canvas, clean = _both(canvas, clean, methodcaller("filtered", partial(without_mosaic, axes=axes), 1))
+        canvas, clean = _both(
+            canvas, clean, partial(filtered, change=partial(without_mosaic, axes=axes), reach=1)
+        )
     if keeps_surround:  # To `partition`, layers are regions.
         return canvas, clean
     return _levelled(canvas, clean, clean.probes(spans) if axes else inner, spans)
@@ -84,7 +86,7 @@ def _mended(canvas: C, probes: Probes) -> tuple[C, Probes]:
         canvas = canvas.changed(stretches.applied)
         probes = canvas.probes(whole)
     if impulses := find_impulses(probes, canvas.at):
-        canvas = canvas.filtered(partial(without_impulses, values=impulses), REACH)
+        canvas = filtered(canvas, partial(without_impulses, values=impulses), REACH)
     return canvas, probes
 
 
@@ -101,7 +103,7 @@ def _without(canvas: C, blemish: Blemish, spans: Spans, shape: tuple[int, ...]) 
         if (np.diff(lines) != 1).any():
             canvas = canvas.with_lines(lines, axis)
     canvas = canvas.changed(partial(_cleared, blemish, [(span[0], len(span)) for span in spans]))
-    return canvas.filtered(with_wider_gaps, 1) if blemish.is_blended else canvas
+    return filtered(canvas, with_wider_gaps, 1) if blemish.is_blended else canvas
 
 
 def _cleared(

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
 from .blemishes import Spans
-from .canvas import Canvas
+from .canvas import Canvas, filtered
 from .layout import stack_axis
 from .overlays import drawn_places
 from .places import Places
@@ -47,7 +47,7 @@ def find_imprints(probes: Probes, canvas: Canvas, spans: Spans) -> Imprints | No
     depths = spans[axis].take((DEPTHS * len(spans[axis])).astype(int), mode="clip")
     found = _overlays(canvas, axis, depths, (height, width))
     if probes.least_spike and len(np.unique(depths)) == len(depths):
-        marked = canvas.with_lines(depths, axis).filtered(partial(_mark_spikes, axis, probes.least_spike), 1)
+        marked = filtered(canvas.with_lines(depths, axis), partial(_mark_spikes, axis, probes.least_spike), 1)
         found = np.union1d(found, marked.with_lines(np.arange(1), axis).holding(np.ones(1)))
     if not len(found):
         return None

@@ -52,9 +52,7 @@ def fit_intensities(sample: Sample, supported: HostArray) -> Intensities:
     low, high = np.transpose([_reconcile(*pair) for pair in ranges])
     # The ranges' ends join the sample, which may have missed a rare object altogether.
     shares = _shares(np.column_stack([sample.pixels, low, high]), low, high)
-    mean = shares.mean(1)
-    offsets = shares - mean[:, None]
-    covariance = np.vecdot(offsets[:, None], offsets) / shares.shape[1]
+    mean, covariance = shares.mean(1), np.atleast_2d(np.cov(shares, bias=True))
 
     spans = (high - low) / max((high - low).max(), np.finfo(float).tiny)
     matrix = np.diag(spans)[_distinct_channels(covariance)]

@@ -5,11 +5,12 @@ It is the picture's own unless it has several lines, and stronger objects lie on
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..backends.protocol import HostArray
+from ..caching import lazy
 from .bands import PARTS
 from .canvas import TRANSECTS, Canvas
 from .probes import Probes, lines_of
@@ -22,7 +23,7 @@ LEAST_SIDE, MOST_SIDE = 64, 8192
 """In a smaller image any line is straight. A larger one is stitched, and none is."""
 FEWEST_LINES = 3
 STRONGER = 1.5
-"""Objects are so many times as high. A gap in a fine array is about 1.4 times as deep as its rows look."""
+"""Objects are so many times as high. With less, gaps in an array and bends of lamellae pass for some."""
 EDGE_WIDTH = 8
 """In pixels: a step over so many climbs all of an object's edge."""
 
@@ -39,7 +40,8 @@ def find_rulings(probes: Probes, canvas: Canvas) -> list[Ruling]:
             part[np.isinf(part)] = np.nan
             if trial := _Trial.of(lines_of(part, 1 - axis), spans[axis], axis, shape[axis]):
                 trials.append(trial)
-                even += [trial] * trial.is_even()
+                if trial.is_even():
+                    even.append(trial)
         if not (even and even[-1].leaves_a_ground()):
             return []
         # Lines that stay must not pass for objects on the others.
@@ -54,7 +56,8 @@ def _some_rows(shape: Sequence[int], axis: int) -> list[HostArray]:
     return spans
 
 
-class _Trial(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Trial:
     ruling: Ruling
     upright: HostArray
     """Grey rows, slid so that the ruling's long lines are their columns."""
@@ -99,9 +102,14 @@ class _Trial(NamedTuple):
         is_alike = max(at_edges, on_lines, -2 * on_lines) < SLACK * abs(crest)
         return bool(is_alike and 2 * abs(crest) > middle(unrest))
 
+    @lazy
+    def _steps_along(self) -> HostArray:
+        """Its lines take none, and the edges of objects do."""
+        return np.asarray(self.upright[EDGE_WIDTH:] - self.upright[:-EDGE_WIDTH])
+
     def leaves_a_ground(self) -> bool:
         """Whether the calmest quarter then holds little but noise. That of a lattice of cells holds more."""
-        along = self.upright[EDGE_WIDTH:] - self.upright[:-EDGE_WIDTH]
+        along = self._steps_along
         steps, noise = (
             quantiles(abs(each).ravel(), 1 / 4) for each in (along, np.diff(along) / math.sqrt(2))
         )
@@ -120,8 +128,7 @@ class _Trial(NamedTuple):
         """Whether many clear steps along its lines are well over that. Noise piles up just over the least."""
         from scipy.ndimage import median_filter
 
-        steps = self.upright[EDGE_WIDTH:] - self.upright[:-EDGE_WIDTH]
-        if not len(steps := steps[np.isfinite(steps)]):
+        if not len(steps := self._steps_along[np.isfinite(self._steps_along)]):
             return False
         steps = abs(median_filter(steps, EDGE_WIDTH // 2 + 1))
         least = max((1 - SLACK) * height, BEYOND_CHANCE * middle(steps) / MEDIAN_NORMAL_SIZE)

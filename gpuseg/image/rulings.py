@@ -1,11 +1,12 @@
 """Taking straight, even lines off a picture, at any slant."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
+from ..caching import lazy
 from .blemishes import Spans
 from .slants import slid
 
@@ -17,7 +18,8 @@ SLACK = 0.25
 """Of a ruling's height: how far real lines depart from their profile."""
 
 
-class Ruling(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Ruling:
     axis: int
     """The one that its lines run most nearly along. Its rows lie across that."""
     slope: float
@@ -64,13 +66,13 @@ class Ruling(NamedTuple):
         terms = -self.first - self.slope * grid[self.axis], grid[1 - self.axis]
         return [np.rint(PHASES * each).astype(np.int32) for each in terms]
 
-    @property
+    @lazy
     def _table(self) -> HostArray:
         channels, count = self.profiles.shape
         shifted = slid(self.profiles[:, None].repeat(PHASES, 1), np.arange(PHASES) / PHASES, count)
         return np.nan_to_num(shifted).swapaxes(1, 2).reshape(channels, -1)
 
-    @property
+    @lazy
     def _gaps(self) -> HostArray:
         """Like the table: the ways from within a thin line to the pixels before and after it."""
         is_raised = abs(self.profiles.sum(0)) > SLACK * self.height

@@ -91,7 +91,7 @@ class ContrastCriterion(Criterion):
     @property
     def lowest_floor(self) -> float:
         """Under the dimmest of its light."""
-        return self.floor * float(self.gain(self.light).levels.min() if self.light and self.gain_slope else 1)
+        return self.floor * float(self.gain(self.light).levels.min() if self.light else 1)
 
     def view(self, picture: Picture) -> View:
         """In its mixture, and at its scale."""
@@ -110,6 +110,8 @@ class ContrastCriterion(Criterion):
 
     def gain(self, light: Light) -> Light:
         """What the light multiplies the objects' heights by. It is 1 under the median light."""
+        if not self.gain_slope:
+            return light.at(np.ones(light.levels.shape))
         return light.at(np.maximum(1 + self.gain_slope * light.from_median.levels, LEAST_GAIN))
 
     def on_host(self, backend: Backend) -> Self:

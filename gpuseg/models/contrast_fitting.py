@@ -240,8 +240,7 @@ def _evened_edges(view: View, usual: Draft, cut: Cut, shines: bool) -> tuple[Edg
 
 def _clutter(view: View, criterion: ContrastCriterion, noise: float) -> float:
     assert criterion.light is not None
-    rest = heights(view, criterion)
-    gain = criterion.gain(criterion.light).levels if criterion.gain_slope else 1
+    rest, gain = heights(view, criterion), criterion.gain(criterion.light).levels
     patch = math.prod(view.excerpt.factors) * 2**view.excerpt.image.dimensions
     excess = (np.square(rest) - np.square(noise / gain) / patch)[rest < criterion.floor]
     return math.sqrt(max(excess.sum() / max(len(excess), 1), 0))

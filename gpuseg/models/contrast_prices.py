@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..backends.protocol import Faces, HostArray
-from ..image.summaries import BEYOND_CHANCE, BIN_CENTRES
+from ..image.summaries import BEYOND_CHANCE, BIN_CENTRES, Sample
 from ..statistics.agreement import Profile, white_gains
 from ..statistics.views import View
 from .contrast_criterion import ContrastCriterion
@@ -27,10 +27,8 @@ def white_noise(view: View, noise: HostArray) -> float:
     """The deviation of white noise in pixels that would give this noise in the view's gradient."""
     white = math.sqrt(np.square(noise).sum() / np.square(white_gains(view.excerpt.pixels)[1]).sum())
     # In a crowd the ground's slopes are the objects' tails, which the steps between pixels hardly notice.
-    plain = view.sample.neighbourhoods[:, 0]
-    steps = abs(plain[1:] - plain[0])
-    mean_step = np.fmax(steps, 0).sum() / max(np.count_nonzero(steps >= 0), 1)
-    return min(white, MOST_CORRELATED * float(mean_step)) * math.sqrt(math.prod(view.excerpt.factors))
+    steps = Sample(view.sample.neighbourhoods[:, :1]).steps
+    return min(white, MOST_CORRELATED * steps.mean) * math.sqrt(math.prod(view.excerpt.factors))
 
 
 def typical_contrast(profile: Profile, criterion: ContrastCriterion, quantile: float = 0.75) -> float:

@@ -65,7 +65,7 @@ class Profile(NamedTuple):
         return Verdict(float(self.agreement[index]), float(self.clarity[index]))
 
     def bin_of(self, threshold: float) -> int:
-        return int(BIN_EDGES[:-2].searchsorted(threshold))
+        return int(self.thresholds[:-1].searchsorted(threshold))
 
 
 @dataclass(frozen=True, eq=False)

@@ -62,14 +62,8 @@ def _bends(values: HostArray, spacing: tuple[float, ...], level: float) -> HostA
         own[1:] |= crosses
         own[:-1] |= crosses
     first = np.array([np.gradient(values, spacing[axis], axis=axis) for axis in axes])
-    places, flat, second = np.flatnonzero(beside), first.reshape(len(axes), -1), []
-    for axis in axes:  # As `np.gradient` gives them, but only where they are needed.
-        size, stride = values.shape[axis], math.prod(values.shape[axis + 1 :])
-        along = places // stride % size
-        back, ahead = 1 * (along > 0), 1 * (along < size - 1)
-        rises = flat.take(places + ahead * stride, 1) - flat.take(places - back * stride, 1)
-        second.append(rises / ((back + ahead) * spacing[axis]))
-    slopes = flat.take(places, 1)
+    second = np.array([np.gradient(first, spacing[axis], axis=1 + axis)[:, beside] for axis in axes])
+    slopes = first[:, beside]
     return np.asarray(
         np.einsum("in,ijn,jn->n", slopes, second, slopes) - (slopes**2).sum(0) * np.trace(second)
     )
