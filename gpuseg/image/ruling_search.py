@@ -1,6 +1,6 @@
 """What runs straight and even across a picture: slanted fringes or hum, or a counting chamber's lines.
 
-It is the picture's own unless it has several lines, and stronger objects lie on it.
+It is the picture's own unless it has several lines, and several stronger objects lie on it.
 """
 
 import math
@@ -17,7 +17,7 @@ from .probes import Probes, lines_of
 from .profiles import LAGS, profile_of
 from .rulings import SLACK, Ruling
 from .slants import repeat_shifted, slid, slope_of
-from .summaries import BEYOND_CHANCE, FAR_OUT, MEDIAN_NORMAL_SIZE, middle, quantiles
+from .summaries import BEYOND_CHANCE, FAR_OUT, MEDIAN_NORMAL_SIZE, are_few, middle, quantiles
 
 LEAST_SIDE, MOST_SIDE = 64, 8192
 """In a smaller image any line is straight. A larger one is stitched, and none is."""
@@ -125,17 +125,20 @@ class _Trial:
         return self.ruling.height * float((shared / energy)[2 * energy > energy.mean()].max(initial=1))
 
     def bears_objects(self, height: float) -> bool:
-        """Whether many clear steps along its lines are well over that. Noise piles up just over the least."""
-        from scipy.ndimage import median_filter
+        """Whether many clear steps along its lines are well over that, and are not all of some dirt."""
+        from scipy.ndimage import label, median_filter
 
-        if not len(steps := self._steps_along[np.isfinite(self._steps_along)]):
+        if not (known := np.isfinite(self._steps_along)).any():
             return False
-        steps = abs(median_filter(steps, EDGE_WIDTH // 2 + 1))
+        rises = np.zeros_like(self._steps_along)
+        rises[known] = median_filter(self._steps_along[known], EDGE_WIDTH // 2 + 1)
+        steps = abs(rises[known])
         least = max((1 - SLACK) * height, BEYOND_CHANCE * middle(steps) / MEDIAN_NORMAL_SIZE)
-        clear = steps[steps > least]
-        if len(clear) <= PARTS * EDGE_WIDTH:
+        clear, needed = steps[steps > least], max(STRONGER * height, (1 + SLACK) * least)
+        # Noise piles up just over the least.
+        if len(clear) <= PARTS * EDGE_WIDTH or middle(clear, 3 / 4) <= needed:
             return False
-        return middle(clear, 3 / 4) > max(STRONGER * height, (1 + SLACK) * least)
+        return not are_few(np.bincount(label(rises > needed, np.ones((3, 3)))[0].ravel())[1:])
 
 
 def _tile_sums(values: HostArray) -> HostArray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backends.protocol import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, HostArray
+from ..backends.protocol import LEAST_OCTAVE, OCTAVE_BINS, OCTAVES, Array, HostArray
 
 TAIL = 0.001
 ONE_MODE = 0.65
@@ -14,6 +14,8 @@ FAR_OUT = 5
 """In deviations."""
 BEYOND_CHANCE = 3.5
 """In deviations. About one value of Gaussian noise in 4000 lies higher."""
+FEW = 4
+"""Pieces. More are objects, and what is fainter beside them is a counterstain, a ruling or the like."""
 
 BIN_EDGES = np.interp(
     np.arange(OCTAVES * OCTAVE_BINS + 1) / OCTAVE_BINS,
@@ -43,6 +45,12 @@ def quantiles(values: HostArray, share: float = 1 / 2) -> HostArray:
         rank = share * (len(ranked) - 1)
         low, high = ranked[math.floor(rank)], ranked[math.ceil(rank)]
     return np.asarray((low + high) / 2)
+
+
+def are_few(areas: Array) -> bool:
+    """Whether those pieces may be debris. Each counts by its share of the area, so specks add nothing."""
+    areas = areas.astype(float)
+    return bool(areas.sum() ** 2 < FEW * (areas**2).sum())
 
 
 def signs(values: HostArray) -> HostArray:

@@ -7,6 +7,7 @@ import numpy as np
 from ..backends.protocol import Array, Tally
 from ..image.picture import Picture
 from ..image.pixels import Pixels
+from ..image.summaries import are_few
 from .agreement import DIMMEST
 from .contrast import IN_LONG_TAILS
 from .cuts import first_cut, ground_noise
@@ -14,8 +15,6 @@ from .figures import PLAIN_SHARE, lead
 from .remainders import KIN, clear_of
 from .views import View
 
-FEW = 4
-"""Pieces. More are objects, and what is fainter beside them is a counterstain or shows through the page."""
 OUTWEIGH = 2
 """Objects have so many times the area and the outline of the debris on them."""
 SPECK = 2.5
@@ -42,10 +41,8 @@ def shows_more_beside(picture: Picture, view: View, found: Array, least_ground: 
 
 
 def is_in_few_pieces(grid: Pixels, mask: Array) -> bool:
-    """A piece counts by its share of the area, so that specks add nothing."""
     backend = grid.backend
-    sizes = backend.xp.unique(backend.components(mask)[0][mask], return_counts=True)[1].astype(float)
-    return bool(sizes.sum() ** 2 < FEW * (sizes**2).sum())
+    return are_few(backend.xp.unique(backend.components(mask)[0][mask], return_counts=True)[1])
 
 
 def outweigh(whole: Pixels, rest: Pixels, objects: Array, debris: Array, skirt: Array) -> bool:

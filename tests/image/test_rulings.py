@@ -86,6 +86,13 @@ def test_lines_with_nothing_stronger_on_them_are_the_picture(name, light):
     assert dice(gpuseg.segment(image, foreground="bright").mask, PICTURES[name]) > 0.9
 
 
+@pytest.mark.parametrize("degrees", [0, 25])
+def test_straight_tracks_outlast_brighter_dirt(degrees):
+    tracks, dirt = across(degrees) % 24 < 6, ball(SHAPE, (70, 60), 10) | ball(SHAPE, (180, 210), 8)
+    image = with_noise(ndimage.gaussian_filter(tracks + 4.0 * dirt, 1), 0.06)
+    assert dice(gpuseg.segment(image).mask, tracks | dirt) > 0.9
+
+
 @pytest.mark.parametrize("slope", [-0.93, 0, 0.017, 0.5])
 def test_the_slope_is_right_to_half_a_pixel_over_all_rows(slope):
     lines = with_noise(np.cos((COLUMNS - slope * ROWS) / 2), 0.3)
