@@ -25,7 +25,7 @@ UNHINTED_PATH = {
     "image": "bands blemishes canvas captions crossings fading fills headers imprints impulses intensities "
     "legends lines mosaics outlines overlays places probes profiles ruling_search rulings seams slants "
     "stretches summaries surrounds",
-    "statistics": "agreement blocks choice contrast crowds cuts debris edgeless excerpts figures light "
+    "statistics": "agreement blocks caps choice contrast crowds cuts debris edgeless excerpts figures light "
     "measures mixtures mottle outliers remainders rims spikes steps storage tails trends views",
     "models": "contrast_criterion contrast_drafts contrast_fitting contrast_prices local_contrast starts",
     "search": "confidence faint",

@@ -107,7 +107,7 @@ def with_gain(
     assert light is not None
     if np.ptp(light.levels) < draft.criterion.ground.margin:
         return None
-    criterion = replace(draft.criterion, gain_slope=_gain_slope(view, draft, floor, edges))
+    criterion = replace(draft.criterion, gain_slope=_gain_slope(view, draft, floor, edges, cut))
     gains = criterion.gain(light)
     if gains.levels.max() < 2 * gains.levels.min():  # A floor at half the height then loses nothing.
         return None
@@ -120,7 +120,7 @@ def with_gain(
     return Judged.of(criterion, profile, cut)
 
 
-def _gain_slope(view: View, draft: Draft, floor: float, edges: Edges) -> float:
+def _gain_slope(view: View, draft: Draft, floor: float, edges: Edges, cut: Cut) -> float:
     """From a line through the objects' heights against the light, or 0 if it explains little.
 
     All that stands out from the noise counts, since the floor has lost the dim side. It weighs as its
@@ -130,8 +130,9 @@ def _gain_slope(view: View, draft: Draft, floor: float, edges: Edges) -> float:
     assert light is not None
     backend, lowest = grid.backend, min(floor, float(DIMMEST * edges.noise.mean()))
     level = light.from_median.spread(backend, height, view.excerpt.places)
-    terms = backend.xp.stack([height, height * level, height * height])
     inside = (draft.smooth > backend.xp.maximum(height, lowest)) & edges.gradient.any(axis=0)
+    inside &= height < 2 * cut.height  # The glow of a few far brighter ones would pass for their light.
+    terms = backend.xp.stack([height, height * level, height * height])
     sums = backend.to_host(backend.moments(terms, inside, grid.labels))[0, 1:, 1:]
     if not sums[0, 0]:
         return 0.0

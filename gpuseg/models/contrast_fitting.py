@@ -10,6 +10,7 @@ from ..backends.protocol import Evenness, HostArray
 from ..image.picture import Picture, measured_once
 from ..image.summaries import BEYOND_CHANCE, MEDIAN_NORMAL_SIZE, middle
 from ..statistics.agreement import DIMMEST, Edges
+from ..statistics.caps import capped_view
 from ..statistics.choice import best_view
 from ..statistics.contrast import FEWEST_CELLS, HANDICAP, SETTLED
 from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_noise
@@ -142,11 +143,13 @@ def _fit_leading_side(picture: Picture, view: View) -> ContrastFit:
 
 def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> ContrastFit:
     cut = first_cut(picture, view, sign, 0.5 if is_named else LEAST_GROUND)
-    winner, noise, is_evenly_lit = _best_light(picture, view, sign, cut)
-    if rest := beyond_strongest(view, sign, cut, winner.criterion.lowest_floor):
-        return _fit_side(picture, rest, sign, is_named)
     # Another view would bring back the steps or the debris that this one has left out.
     is_plain = view is view_of(picture, view.mixture, view.cell, view.trend_kind)
+    winner, noise, is_evenly_lit = _best_light(picture, view, sign, cut)
+    if is_plain and (capped := capped_view(picture, view, sign, cut, winner.score)):
+        return _fit_side(picture, capped, sign, is_named)
+    if rest := beyond_strongest(view, sign, cut, winner.criterion.lowest_floor):
+        return _fit_side(picture, rest, sign, is_named)
     for other, highest in _second_looks(picture, view, sign, cut, winner, noise) if is_plain else ():
         found = _fit_side(picture, other, sign, is_named)
         # A haze has a long tail too, but no edges.

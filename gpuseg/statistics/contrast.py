@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..image.picture import Picture, measured_once, mixed
+from .agreement import Verdict
 from .blocks import BLOCK_SIDE, blocks_of_mixture, measure_blocks
 from .light import Trend
 from .measures import WHITE_GRAIN, grain, measure_steps, neighbours_agree
@@ -57,7 +58,7 @@ def best_under(picture: Picture, kind: Trend, sign: int | None) -> View | None:
             agreement, clarity = view.verdict(sign)
             if crowd and crowd.verdict(sign).agreement > CONVINCING:
                 clarity = crowd.verdict(sign).clarity  # Its edges only seemed faint beside one another.
-            merit = agreement * min(clarity, CLEAR * HANDICAP)
+            merit = merit_of(Verdict(agreement, clarity))
             is_too_fine = best and best.mixture == mixture and best.has_wide_edges(sign)
             handicap = 1 if is_too_fine else HANDICAP
             if merit > handicap * best_merit and _is_beyond_noise(picture, view, sign, needed):
@@ -71,6 +72,11 @@ def best_under(picture: Picture, kind: Trend, sign: int | None) -> View | None:
         if best is not None and best.verdict(sign).agreement > CONVINCING:
             break
     return best or (_view_without_trend(picture, sign) if kind == "quadratic" else None)
+
+
+def merit_of(verdict: Verdict) -> float:
+    """What ranks the scales. Clarity counts until it is enough."""
+    return verdict.agreement * min(verdict.clarity, CLEAR * HANDICAP)
 
 
 def _is_beyond_noise(picture: Picture, view: View, sign: int | None, needed: float) -> bool:

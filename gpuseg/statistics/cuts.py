@@ -66,9 +66,7 @@ def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> C
     if view.crowding:  # The brightest objects would leave the others in the ground.
         allowed &= cuts <= max(levels[len(levels) // 2], cuts[allowed.argmax()])
     best = int(np.where(allowed, agreement, -np.inf).argmax())
-    ground = ground_under(best)
-    base = ground[len(ground) // 2]
-    ripple = (base - ground[len(ground) // 4]) / MEDIAN_NORMAL_SIZE
+    base, ripple = level_and_ripple(ground_under(best))
     allowed &= (cuts > base + max(ABOVE_RIPPLE * ripple, view.still)) & (profile.clarity[upward] > CLEAR)
     thickness = view.cell * stairs.area / stairs.boundary
     allowed &= thickness < thickest_object(picture)
@@ -85,6 +83,12 @@ def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> C
         agreement[best] if body is None else 1.0,
         body is not None,
     )
+
+
+def level_and_ripple(ground: HostArray) -> tuple[float, float]:
+    """Of ranked levels: the median, and the deviation of those under it, which objects do not reach."""
+    level = ground[len(ground) // 2]
+    return level, (level - ground[len(ground) // 4]) / MEDIAN_NORMAL_SIZE
 
 
 def ground_noise(view: View, sign: int, cut: Cut, among: HostArray | None = None) -> HostArray:

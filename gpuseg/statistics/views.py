@@ -20,7 +20,7 @@ from .agreement import (
     smooth_and_sample,
 )
 from .crowds import Crowd
-from .excerpts import Excerpt, excerpt_of
+from .excerpts import Excerpt, blurred, excerpt_of
 from .light import Ground, Light, Patches, Trend, on_border, trend_of
 from .spikes import despiked, spike_noise
 from .storage import still_step
@@ -113,6 +113,15 @@ class View:
     def without(self, mask: Array, noise: HostArray) -> "View":
         """With those cells of the excerpt ignored, and that noise in the others' gradient."""
         return self._judged_in(self.excerpt.pixels.without(mask), noise)
+
+    def capped(self, sign: int, level: float) -> "View":
+        """With the edges and thresholds of values that go no farther than that above the trend."""
+        grid = self.excerpt.pixels
+        heights = self.lattice.at(sign * self.trend).subtract(
+            grid.backend, self.values, sign, self.excerpt.places
+        )
+        smooth = blurred(grid, blurred(grid, sign * heights.clip(None, level)))
+        return replace(self, smooth=smooth)._judged_in(grid, self.edges.noise)
 
     def _judged_in(self, grid: Pixels, noise: HostArray) -> "View":
         edges = Edges.of(grid, self.smooth, noise)

@@ -1,0 +1,66 @@
+"""A view with its brightest parts cut off at the usual object's height.
+
+The score goes by squared edges, so a dividing cell or the foci of a nucleus can decide both the scale and
+the first cut. All else would then pass for uneven ground.
+"""
+
+import numpy as np
+
+from ..backends.protocol import HostArray
+from ..image.picture import Picture
+from .agreement import DIMMEST
+from .contrast import CONVINCING, cells_for, merit_of
+from .cuts import ABOVE_RIPPLE, BODY, Cut, ground_noise, level_and_ripple
+from .figures import ROUND, convexity
+from .remainders import OUTNUMBER
+from .views import CLEAR, PLAUSIBLE, View, view_of
+
+STAIN_HANDICAP = 1.1
+"""What is faintly dark around something darker is mostly a stain, so it must do better."""
+
+
+def capped_view(picture: Picture, view: View, sign: int, cut: Cut, score: float) -> View | None:
+    """If a cut lies above most of what stands on the ground, and that makes better objects than it scored."""
+    if (top := _usual_top(view, sign, cut)) is None:
+        return None
+    capped = _at_best_scale(picture, view, sign, top)
+    plain = view_of(picture, view.mixture, capped.cell, view.trend_kind)  # All agree better from afar.
+    rival = plain.verdict(sign).agreement if score > PLAUSIBLE else 0
+    if sign < 0 and capped.outline(sign) < OUTNUMBER * plain.outline(sign):
+        return None
+    is_better = capped.verdict(sign).agreement > max(rival * (STAIN_HANDICAP if sign < 0 else 1), PLAUSIBLE)
+    # A texture has edges too, but bends both ways.
+    return capped if is_better and sign * convexity(capped) > ROUND else None
+
+
+def _usual_top(view: View, sign: int, cut: Cut) -> float | None:
+    """The median level of what stands clear of the ground, if that is too low for the cut to outline."""
+    levels = view.ranked_levels(sign)
+    count = _size_of_ground(np.minimum(levels, cut.base + cut.height / 2))
+    (base, ripple), top = level_and_ripple(levels[:count]), levels[(count + len(levels) - 1) // 2]
+    if not ABOVE_RIPPLE * ripple < top - base < BODY[0] * cut.height:
+        return None
+    return float(top) if top - base > DIMMEST * ground_noise(view, sign, cut).mean() else None
+
+
+def _at_best_scale(picture: Picture, finest: View, sign: int, top: float) -> View:
+    best, best_merit = finest, -np.inf
+    for cell in (cell for cell in cells_for(picture, finest.trend_kind) if cell >= finest.cell):
+        view = view_of(picture, finest.mixture, cell, finest.trend_kind).capped(sign, top)
+        verdict = view.verdict(sign)
+        if merit_of(verdict) > best_merit:
+            best, best_merit = view, merit_of(verdict)
+        if verdict.clarity > CLEAR and (verdict.agreement > CONVINCING or best is not view):
+            break
+    return best
+
+
+def _size_of_ground(ranked: HostArray) -> int:
+    """The split that leaves values nearest to their side's median. Otsu's would favour the few highest."""
+    sums, splits = np.r_[0, ranked.cumsum()], np.arange(1, max(len(ranked), 2))
+
+    def spread(start: HostArray | int, stop: HostArray | int) -> HostArray:
+        half = (stop - start) // 2
+        return np.asarray(sums[stop] - sums[stop - half] - sums[start + half] + sums[start])
+
+    return int((spread(0, splits) + spread(splits, len(ranked))).argmin()) + 1
