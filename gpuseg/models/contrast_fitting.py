@@ -12,11 +12,12 @@ from ..image.summaries import BEYOND_CHANCE, MEDIAN_NORMAL_SIZE, middle
 from ..statistics.agreement import DIMMEST, Edges
 from ..statistics.caps import capped_view
 from ..statistics.choice import best_view
-from ..statistics.contrast import FEWEST_CELLS, HANDICAP, SETTLED
+from ..statistics.contrast import FEWEST_CELLS, HANDICAP, SETTLED, best_under
 from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_noise
 from ..statistics.debris import has_other_outlines, is_in_few_pieces, outweigh, shows_more_beside
 from ..statistics.excerpts import blurred
 from ..statistics.figures import lead
+from ..statistics.halos import side_within_halos
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import SKIRT, beyond_strongest, crowd_beside, fainter_beside, many_beside
 from ..statistics.steps import find_steps, stepped_view
@@ -80,6 +81,9 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
 def _fit_best_view(picture: Picture) -> ContrastFit | None:
     if (view := best_view(picture)) is None:
         return None
+    is_grey = view.mixture == picture.intensities.brightness
+    if is_grey and (sign := side_within_halos(picture)) and (own := best_under(picture, "edgeless", sign)):
+        return _fit_side(picture, own, sign, is_named=True)
     found = _fit_leading_side(picture, view)
     if found.agreement < SETTLED and view.as_crowd:
         found = max(found, _fit_leading_side(picture, view.as_crowd), key=lambda each: each.agreement)

@@ -22,8 +22,6 @@ SPECK = 1 / 3
 """The thickness of a speck of mottle, as a share of its side."""
 LEAST_FILL = 0.25
 """Of a pattern's region, by its stripes or spots. Sparser marks are objects on a haze."""
-LEAST_FOLDS = 2.5
-"""The length of their edges, over the region's outline. With less, each is an object and its halo."""
 HANDICAP = 1.2
 """A coarser scale or a lesser mixture must be better by this factor."""
 MERGED = 4
@@ -161,15 +159,12 @@ def shows_single_marks(picture: Picture) -> bool:
     if grain(picture) > MOSTLY_NOISE:
         return False
     view = view_of(picture, picture.intensities.brightness, 1)
-    agreement, clarity = view.verdict()
-    if clarity < CLEAR:
+    if view.verdict().clarity < CLEAR:
         return False
     blocks = measure_blocks(picture, "intensity")
     places = view.sampled_places // np.array(blocks.factors)[:, None]
     sides = (blocks.grid.values_at(blocks.split.astype("float32"), places) > 0).astype(int)
-    if (np.bincount(sides, view.sampled_marks) <= LEAST_FILL * np.bincount(sides)).all():
-        return True
-    return view.outline(None) < LEAST_FOLDS * blocks.outline * agreement**2  # That share of all edges.
+    return bool((np.bincount(sides, view.sampled_marks) <= LEAST_FILL * np.bincount(sides)).all())
 
 
 def _mixtures(picture: Picture) -> Iterator[tuple[float, ...]]:
