@@ -98,10 +98,10 @@ def _is_cluttered_box(problem: Problem) -> bool:
 def _brightness_candidate(problem: Problem, settings: Settings) -> ContrastFit | None:
     """None if brightness marks out nothing, or if whole distributions tell more."""
     picture = problem.picture
+    if side_within_halos(picture) and (found := contrast_for(problem)):
+        return found
     # Stripes have strong edges and are one region, so a pattern is judged on its blocks, and comes first.
-    may_be_pattern = problem.foreground == "auto" and not (
-        shows_broad_objects(picture) or side_within_halos(picture)
-    )
+    may_be_pattern = problem.foreground == "auto" and not shows_broad_objects(picture)
     is_pattern = may_be_pattern and shows_pattern(picture) and not shows_single_marks(picture)
     of_pattern = _pattern_agreement(picture) if is_pattern else 0
     if of_pattern > CONVINCING and len(picture.image) == 1:

@@ -31,6 +31,8 @@ def side_within_halos(picture: Picture) -> int | None:
     shares = (profile.inflow.clip(0) * np.diff(BIN_EDGES)).cumsum()
     shares /= shares[-1]
     span = np.ptp(profile.thresholds[shares.searchsorted([LEAST_SHARE, 1 - LEAST_SHARE])])
+    if view.excerpt.has_cuts:  # Its strips may be too narrow to hold both an edge and open ground.
+        view = view_of(picture, view.mixture, 2)
     height = _height_outside_edges(view, 2 * FAINTEST_HALO * span)
     sign, beyond = (-1, shares[ground]) if height > 0 else (1, 1 - shares[ground])
     return sign if abs(height) > FAINTEST_HALO * span and beyond > LEAST_SHARE else None
