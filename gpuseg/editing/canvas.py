@@ -11,6 +11,7 @@ from ..image.hints import Window
 from ..image.picture import Picture
 from ..image.pixels import Pixels
 from ..models.energy import written_out
+from ..models import LocalContrast
 from ..search.answers import Answer
 from ..statistics.moments import mean_difference
 
@@ -55,6 +56,11 @@ def _force(picture: Picture, answer: Answer) -> Array:
     if answer.winner is None or answer.winner.evidence is None or picture.is_constant:
         return xp.zeros(picture.shape, "float32")
     force = written_out(answer.winner.evidence.force)
+    if isinstance(answer.model, LocalContrast):
+        # Its threshold drops inside a bright object, which would pass for an edge there.
+        force = xp.maximum(
+            force, (force * answer.mask).sum() / xp.maximum(answer.mask.sum(), 1).astype("float32")
+        )
     force = force * _weight(picture, fitted, force[None], answer.mask)
     if picture is fitted:
         return force

@@ -117,6 +117,15 @@ def test_a_volume_with_thick_slices():
     assert not editor.result.mask[bright].any()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_bright_object_among_dim_ones_is_removed_with_its_rim(seed):
+    depths, rows, columns = np.indices((14, 40, 106))
+    bright, *dim = (np.hypot(np.hypot(3 * depths - 21, rows - 20), columns - at) < 13 for at in (18, 52, 86))
+    editor = Editor(photographed(bright + 0.2 * sum(dim), seed=seed), spacing=(3, 1, 1))
+    editor.remove((6, 18, 20))
+    assert not editor.result.mask[bright].any()
+
+
 def test_missing_pixels_stay_background():
     image = photographed(LEFT + 0.3 * RIGHT)
     image[(ROWS % 7 == 0) & (COLUMNS % 5 == 0)] = image[:, 92:] = np.nan
