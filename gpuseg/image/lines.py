@@ -18,6 +18,7 @@ from .probes import (
     STANDS_OUT,
     STRAYS,
     Probes,
+    grey_of,
     lie_at_border,
     size_of,
     within,
@@ -28,6 +29,8 @@ WIDEST_MARGIN = 1 / 4
 """Of the image's side."""
 WIDEST_RIM = 1 / 8
 """Of the image's side. What fades over more is light."""
+WIDEST_END = 1 / 100
+"""Of the image's side. So thin a strip along a whole border is no object."""
 MOST_ODD = 3
 """Along an axis. More are a pattern, or a sensor's banding."""
 
@@ -41,16 +44,15 @@ def flat_lines(probes: Probes) -> list[HostArray] | None:
 
 
 def spoilt_lines(probes: Probes) -> list[HostArray] | None:
-    """The sources, if some lines are far darker or brighter than the next, and objects show without them."""
+    """The sources, if some lines are far darker or brighter than the next, and cannot be the object."""
     with np.errstate(invalid="ignore", over="ignore"):
         if any(rims := [_rims(probes, axis) for axis in range(len(probes.shape))]):
             clear = [within(size, int(WIDEST_RIM * size)) for size in probes.shape]
             # The texture of a closely cropped rectangle is faint beside its edge.
             if probes.show_objects(clear, ABRUPT * probes.spread):
-                return [
-                    np.where(within(size, rim), np.arange(size), -1)
-                    for size, rim in zip(probes.shape, rims, strict=True)
-                ]
+                return list(map(_without_ends, probes.shape, zip(rims, rims, strict=True)))
+        if any(map(any, ends := [_spoilt_ends(probes, axis) for axis in range(len(probes.shape))])):
+            return list(map(_without_ends, probes.shape, ends))
         mended = list(map(_odd_lines_mended, probes.bundles, probes.common_steps))
         sound = _sound_lines(mended)
         is_spoilt = not all(lines.all() for lines in sound)
@@ -84,6 +86,29 @@ def _rim(lines: HostArray, least: float) -> int:
     is_common = max((moves > least).mean(), (moves < -least).mean()) > 1 - STRAYS
     is_gradual = width <= WIDEST_LINE or ABRUPT * rises[width // 2] > rises[width]
     return width if is_common and is_gradual and rises[width] > ABRUPT * least else 0
+
+
+def _spoilt_ends(probes: Probes, axis: int) -> list[int]:
+    """How many lines at each end are off all along, as they are while a scanning beam settles."""
+    lines, reach = probes.bundles[axis], 2 * int(WIDEST_END * probes.shape[axis])
+    ends = lines[..., : reach + 1], lines[..., : -reach - 2 : -1]
+    return [_spoilt_end(grey_of(end) / len(lines), 2 * STANDS_OUT * probes.spread) for end in ends]
+
+
+def _spoilt_end(lines: HostArray, least: float) -> int:
+    """0 unless nearly all start that far from where they end, and have come close to it by halfway."""
+    offsets = lines - lines[:, -1:]
+    offsets = offsets[~np.isnan(offsets).any(1)]
+    if max((offsets[:, 0] > least).sum(), (offsets[:, 0] < -least).sum()) <= (1 - STRAYS) * len(offsets):
+        return 0
+    sizes = abs(np.median(offsets, 0))
+    width = int((2 * ABRUPT * sizes > sizes[0]).sum())
+    return 2 * width if 2 * width < len(sizes) else 0  # Even its tail would show along a whole line.
+
+
+def _without_ends(size: int, widths: Sequence[int]) -> HostArray:
+    lines = np.arange(size)
+    return np.where((lines >= widths[0]) & (lines < size - widths[1]), lines, -1)
 
 
 def _odd_lines_mended(lines: HostArray, steps: HostArray) -> HostArray:

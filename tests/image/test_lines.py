@@ -40,6 +40,22 @@ def test_the_dark_rim_that_a_filters_padding_leaves_does_not_invert_the_mask(nam
     assert dice(gpuseg.segment(PADDED[name](picture_of(spots(shape)))).mask, spots(shape)) > 0.9
 
 
+@pytest.mark.parametrize("as_array", ["numpy", "dask.array"])
+@pytest.mark.parametrize(("turns", "offset"), [(0, -4), (1, 4), (2, -8), (3, -4)])
+def test_the_edge_at_which_a_scan_begins_is_no_object(turns, offset, as_array):
+    truth, settling = spots((480, 600)), offset * np.exp(-np.arange(600) / 1.5)
+    image = np.rot90(with_noise(0.5 * ndimage.gaussian_filter(1.0 * truth, 3) + settling, 0.15), turns)
+    mask = np.asarray(gpuseg.segment(pytest.importorskip(as_array).asarray(image)).mask)
+    assert dice(mask, np.rot90(truth, turns)) > 0.75
+
+
+def test_an_empty_scan_stays_empty_and_a_layer_at_the_border_stays_the_object():
+    columns = np.indices((300, 500))[1]
+    assert not gpuseg.segment(with_noise(-4 * np.exp(-columns / 1.5), 0.15)).mask.any()
+    layer = ndimage.gaussian_filter(1.0 * (columns < 12), 1)
+    assert dice(gpuseg.segment(with_noise(layer, 0.1)).mask, columns < 12) > 0.95
+
+
 def test_a_closely_cropped_rectangle_stays_the_object():
     truth = np.pad(np.ones((180, 220), bool), 4)
     texture = ndimage.gaussian_filter(with_noise(np.zeros(truth.shape), 1), 3)
