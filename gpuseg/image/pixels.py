@@ -78,6 +78,10 @@ class Pixels:
         shares = self.backend.box_filter(mask.astype("float32")[None], radii, 1)[0]
         return shares > 0.5 / math.prod(2 * radius + 1 for radius in radii)
 
+    def within(self, mask: Array, reach: float) -> Array:
+        """Likewise, for a reach in the units of the spacing."""
+        return self.near(mask, [round(reach / step) for step in self.spacing])
+
     def holds_border(self, mask: Array) -> Array:
         """Whether it has most of the first and last pixels that count on each line, as a 0-d array."""
         return mask.take(self._border).sum() > len(self._border) / 2

@@ -104,7 +104,7 @@ class ContrastCriterion(Criterion):
             return lattice.at(self.ground.stepped(levels))
         level = self.ground.even(levels)
         smooth = np.full(levels.shape, level)
-        if not self.ground.is_even(levels - level):
+        if not self.ground.is_even(levels - level, self.trend_kind):
             smooth = self.ground.smooth(levels, trend_of(levels, self.trend_kind))
         return lattice.at(smooth if self.lighting == "smooth" else self.ground.patchy(levels, smooth))
 

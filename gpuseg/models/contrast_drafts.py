@@ -69,7 +69,7 @@ def lightings(view: View, sign: int, cut: Cut) -> Iterator[ContrastCriterion]:
         return
     yield replace(even, light=even_light(level, levels.ndim))
     smooth = np.full(levels.shape, level)
-    if not ground.is_even(levels - level):
+    if not ground.is_even(levels - level, view.trend_kind):
         smooth = ground.smooth(levels, sign * view.trend)
     if np.abs(smooth - level).max() > MARGIN * ground.margin:  # Noise alone can fail the quick test.
         yield replace(even, lighting="smooth", light=view.lattice.at(smooth))

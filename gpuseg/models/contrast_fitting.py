@@ -17,7 +17,7 @@ from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_noise
 from ..statistics.debris import has_other_outlines, is_in_few_pieces, outweigh, shows_more_beside
 from ..statistics.excerpts import blurred
 from ..statistics.figures import lead
-from ..statistics.halos import side_within_halos
+from ..statistics.halos import find_halos
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import SKIRT, beyond_strongest, crowd_beside, fainter_beside, many_beside
 from ..statistics.steps import find_steps, stepped_view
@@ -81,9 +81,9 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
 def _fit_best_view(picture: Picture) -> ContrastFit | None:
     if (view := best_view(picture)) is None:
         return None
-    is_grey = view.mixture == picture.intensities.brightness
-    if is_grey and (sign := side_within_halos(picture)) and (own := best_under(picture, "edgeless", sign)):
-        return _fit_side(picture, own, sign, is_named=True)
+    halos = find_halos(picture) if view.mixture == picture.intensities.brightness else None
+    if halos and halos.are_strong and (own := best_under(picture, "edgeless", halos.sign)):
+        return _fit_side(picture, own, halos.sign, is_named=True)
     found = _fit_leading_side(picture, view)
     if found.agreement < SETTLED and view.as_crowd:
         found = max(found, _fit_leading_side(picture, view.as_crowd), key=lambda each: each.agreement)

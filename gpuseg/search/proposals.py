@@ -11,7 +11,7 @@ from ..models.starts import shows_pattern
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
 from ..statistics.contrast import CONVINCING, mottle_of_specks, shows_broad_objects, shows_single_marks
 from ..statistics.figures import ROUND, convexity
-from ..statistics.halos import side_within_halos
+from ..statistics.halos import find_halos
 from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.moments import mean_difference
 from ..statistics.mottle import measure_mottle
@@ -98,7 +98,7 @@ def _is_cluttered_box(problem: Problem) -> bool:
 def _brightness_candidate(problem: Problem, settings: Settings) -> ContrastFit | None:
     """None if brightness marks out nothing, or if whole distributions tell more."""
     picture = problem.picture
-    if side_within_halos(picture) and (found := contrast_for(problem)):
+    if find_halos(picture) and (found := contrast_for(problem)):
         return found
     # Stripes have strong edges and are one region, so a pattern is judged on its blocks, and comes first.
     may_be_pattern = problem.foreground == "auto" and not shows_broad_objects(picture)

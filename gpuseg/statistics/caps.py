@@ -9,8 +9,8 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..image.picture import Picture
 from .agreement import DIMMEST
-from .contrast import CONVINCING, cells_for, merit_of
-from .cuts import ABOVE_RIPPLE, BODY, Cut, ground_noise, level_and_ripple
+from .contrast import CONVINCING, SETTLED, cells_for, merit_of
+from .cuts import ABOVE_RIPPLE, Cut, ground_noise, level_and_ripple
 from .figures import ROUND, convexity
 from .remainders import OUTNUMBER
 from .views import CLEAR, PLAUSIBLE, View, view_of
@@ -21,7 +21,7 @@ STAIN_HANDICAP = 1.1
 
 def capped_view(picture: Picture, view: View, sign: int, cut: Cut, score: float) -> View | None:
     """If a cut lies above most of what stands on the ground, and that makes better objects than it scored."""
-    if (top := _usual_top(view, sign, cut)) is None:
+    if score > SETTLED or (top := _usual_top(view, sign, cut)) is None:
         return None
     capped = _at_best_scale(picture, view, sign, top)
     plain = view_of(picture, view.mixture, capped.cell, view.trend_kind)  # All agree better from afar.
@@ -34,11 +34,12 @@ def capped_view(picture: Picture, view: View, sign: int, cut: Cut, score: float)
 
 
 def _usual_top(view: View, sign: int, cut: Cut) -> float | None:
-    """The median level of what stands clear of the ground, if that is too low for the cut to outline."""
+    """The median level of what stands clear of the ground, if the cut outlines under half of that."""
     levels = view.ranked_levels(sign)
     count = _size_of_ground(np.minimum(levels, cut.base + cut.height / 2))
     (base, ripple), top = level_and_ripple(levels[:count]), levels[(count + len(levels) - 1) // 2]
-    if not ABOVE_RIPPLE * ripple < top - base < BODY[0] * cut.height:
+    is_more = (levels > (base + top) / 2).mean() > 2 * (1 - cut.ground_share)
+    if not is_more or top - base <= ABOVE_RIPPLE * ripple:
         return None
     return float(top) if top - base > DIMMEST * ground_noise(view, sign, cut).mean() else None
 

@@ -4,25 +4,40 @@ Both sides then share the same edges, so neither the score nor the border tells 
 together they swing about the ground as a pattern does. But only the halo fades into the ground with no edge.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..backends.protocol import Array, Tally
 from ..image.picture import Picture, measured_once
+from ..image.pixels import Pixels
 from ..image.summaries import BIN_EDGES
+from .contrast import MOSTLY_NOISE, shows_broad_objects
+from .measures import grain
 from .moments import mean_difference
-from .views import CLEAR, LEAST_SHARE, View, view_of
+from .views import CLEAR, LEAST_SHARE, view_of
 
-FAINTEST_HALO = 0.07
-"""Of the range of levels at which there are edges."""
+FAINTEST_HALO, CALM = 0.05, 0.15
+"""Of the range of levels at which there are edges. Open ground keeps within the second."""
+OWN_SHARES = 0.15, 0.8
+"""Of the edges, on the objects' side of the ground: the least, and what leaves their side in no doubt."""
 STEEP = 0.3
 """Of the usual edge. A halo's outer slope is less."""
 BESIDE_EDGE = 4
 """In cells: how far from an edge its halo is read, and half the width of the least open ground."""
 
 
+class Halos(NamedTuple):
+    sign: int
+    """1 around bright objects, and -1 around dark ones."""
+    are_strong: bool
+    """Whether they have edges enough to pass for the objects."""
+
+
 @measured_once
-def side_within_halos(picture: Picture) -> int | None:
-    """1 for bright objects in dark halos, and -1 for the reverse."""
+def find_halos(picture: Picture) -> Halos | None:
+    if grain(picture) > MOSTLY_NOISE or shows_broad_objects(picture):
+        return None
     view = view_of(picture, picture.intensities.brightness, 1)
     profile, ground = view.profile, view.profile.bin_of(view.ground_level)
     # An ordinary edge ends at the ground's level, where one with a halo is still steep.
@@ -31,28 +46,29 @@ def side_within_halos(picture: Picture) -> int | None:
     shares = (profile.inflow.clip(0) * np.diff(BIN_EDGES)).cumsum()
     shares /= shares[-1]
     span = np.ptp(profile.thresholds[shares.searchsorted([LEAST_SHARE, 1 - LEAST_SHARE])])
+    if (abs(view.ranked_levels(1) - view.ground_level) < CALM * span).mean() < 1 / 3:  # A quick test.
+        return None
     if view.excerpt.has_cuts:  # Its strips may be too narrow to hold both an edge and open ground.
         view = view_of(picture, view.mixture, 2)
-    height = _height_outside_edges(view, 2 * FAINTEST_HALO * span)
-    sign, beyond = (-1, shares[ground]) if height > 0 else (1, 1 - shares[ground])
-    return sign if abs(height) > FAINTEST_HALO * span and beyond > LEAST_SHARE else None
-
-
-def _height_outside_edges(view: View, calm: float) -> float:
-    """Above the ground farther out, on the side that is reached from where all keeps that near its level."""
-    grid, backend = view.excerpt.pixels, view.excerpt.pixels.backend
-
-    def near(mask: Array, reach: int) -> Array:
-        return grid.near(mask, [round(reach / step) for step in grid.spacing])
-
-    heights, squares = view.smooth - view.ground_level, (view.edges.gradient**2).sum(0)
-    steep = squares > STEEP**2 * (squares**2).sum() / squares.sum()
-    is_open = ~near(steep | (abs(heights) > calm) & grid.counted, BESIDE_EDGE) & grid.counted
-    outside = backend.keep_touched(~near(steep, 1) & grid.counted, is_open)
-    of_open, of_outside = grid.download(
-        grid.tally_of(is_open),
-        backend.moments(heights[None], near(steep, BESIDE_EDGE), grid.without(~outside).labels),
+    grid, heights, squares = (
+        view.excerpt.pixels,
+        view.smooth - view.ground_level,
+        (view.edges.gradient**2).sum(0),
     )
-    tally = Tally._make(of_open)
-    has_ground = tally.inside > LEAST_SHARE * (tally.inside + tally.outside) and of_outside[:, 0, 0].all()
-    return float(mean_difference(of_outside)[0]) if has_ground else 0.0
+    steep, calm = squares > STEEP**2 * (squares**2).sum() / squares.sum(), CALM * span
+    height = _height_outside(grid, heights, steep, calm)
+    sign, own = (-1, shares[ground]) if height > 0 else (1, 1 - shares[ground])
+    is_halo = abs(height) > FAINTEST_HALO * span and own > OWN_SHARES[0]
+    return Halos(sign, own < OWN_SHARES[1]) if is_halo else None
+
+
+def _height_outside(grid: Pixels, heights: Array, steep: Array, calm: float) -> float:
+    """Beside the steep edges and above the ground farther out, where open ground leads to them."""
+    is_open = ~grid.within(steep | (abs(heights) > calm) & grid.counted, BESIDE_EDGE) & grid.counted
+    backend = grid.backend
+    tally = Tally._make(backend.to_host(grid.tally_of(is_open)))
+    if tally.inside < LEAST_SHARE * (tally.inside + tally.outside):
+        return 0.0
+    outside = grid.without(~backend.keep_touched(~grid.within(steep, 1) & grid.counted, is_open))
+    moments = backend.to_host(backend.moments(heights[None], grid.within(steep, BESIDE_EDGE), outside.labels))
+    return float(mean_difference(moments)[0]) if moments[:, 0, 0].all() else 0.0

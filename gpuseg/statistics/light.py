@@ -159,8 +159,10 @@ class Ground:
             level = float(near.sum()) / len(near) if len(near) else level
         return level
 
-    def is_even(self, rest: HostArray) -> bool:
+    def is_even(self, rest: HostArray, kind: Trend) -> bool:
         """A quick test, given the heights above one level: whether the ground keeps to it everywhere."""
+        if kind == "edgeless":
+            return False  # It may rise only under the objects, as it does under a colony in its halo.
         near = self._near(rest)
         if 2 * near.sum() < self.share * np.isfinite(rest).sum():
             return False  # The level has settled on one end of a steep ramp.

@@ -24,8 +24,8 @@ def are_rimmed(picture: Picture, view: View, sign: int, low: float, high: float)
     if (between & ringed).sum() > (between & reached).sum():
         return True
     # A rim with gaps rings nothing, but has the body on one side and the ground on the other.
-    parts, plateau = ~within & grid.counted, between & ~_near(grid, ~between & grid.counted, SLOPE)
-    lining = parts & _near(grid, plateau, RIM + SLOPE) & _near(grid, below & grid.counted, RIM)
+    parts, plateau = ~within & grid.counted, between & ~grid.within(~between & grid.counted, SLOPE)
+    lining = parts & grid.within(plateau, RIM + SLOPE) & grid.within(below & grid.counted, RIM)
     return bool(2 * lining.sum() > parts.sum())
 
 
@@ -38,7 +38,3 @@ def _about_highest(picture: Picture, view: View, sign: int) -> tuple[Pixels, Arr
     grid = window.pixels
     flat = lattice.at(sign * view.trend).subtract(grid.backend, values, sign, window.places)
     return grid, blurred(grid, blurred(grid, flat))
-
-
-def _near(grid: Pixels, mask: Array, reach: int) -> Array:
-    return grid.near(mask, [round(reach / step) for step in grid.spacing])

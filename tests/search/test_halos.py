@@ -48,6 +48,12 @@ def test_every_route_finds_them(backend):
     assert dice(gpuseg.segment(da.from_array(image, 150)).mask.compute(), mask) > 0.99
 
 
+def test_the_middle_of_a_colony_is_kept_though_it_has_the_level_of_the_ground():
+    outline = ball(SHAPE, (130, 150), 85)
+    cells = 0.75 * outline + 0.25 * colony()
+    assert dice(gpuseg.segment(in_phase_contrast(cells, 10)).mask, outline) > 0.85
+
+
 def test_a_dark_wall_is_no_halo_of_what_it_encloses():
     places = (60, 70), (70, 200), (170, 120), (190, 250)
     cells, insides = (np.any([ball(SHAPE, at, radius) for at in places], 0) for radius in (16, 13))
