@@ -10,8 +10,8 @@ from ..backends.protocol import Array
 from ..image.hints import Window
 from ..image.picture import Picture
 from ..image.pixels import Pixels
-from ..models.energy import written_out
 from ..models import LocalContrast
+from ..models.energy import written_out
 from ..search.answers import Answer
 from ..statistics.moments import mean_difference
 

@@ -9,9 +9,9 @@ import numpy as np
 from ..backends.protocol import HostArray
 from ..image.picture import Picture
 from .agreement import DIMMEST
-from .contrast import CONVINCING, SETTLED, cells_for, merit_of
+from .contrast import CONVINCING, cells_for, merit_of
 from .cuts import ABOVE_RIPPLE, Cut, ground_noise, level_and_ripple
-from .figures import ROUND, convexity
+from .figures import PLAIN_SHARE, ROUND, convexity
 from .remainders import OUTNUMBER
 from .views import CLEAR, PLAUSIBLE, View, view_of
 
@@ -21,7 +21,7 @@ STAIN_HANDICAP = 1.1
 
 def capped_view(picture: Picture, view: View, sign: int, cut: Cut, score: float) -> View | None:
     """If a cut lies above most of what stands on the ground, and that makes better objects than it scored."""
-    if score > SETTLED or (top := _usual_top(view, sign, cut)) is None:
+    if (top := _usual_top(view, sign, cut)) is None:
         return None
     capped = _at_best_scale(picture, view, sign, top)
     plain = view_of(picture, view.mixture, capped.cell, view.trend_kind)  # All agree better from afar.
@@ -38,7 +38,7 @@ def _usual_top(view: View, sign: int, cut: Cut) -> float | None:
     levels = view.ranked_levels(sign)
     count = _size_of_ground(np.minimum(levels, cut.base + cut.height / 2))
     (base, ripple), top = level_and_ripple(levels[:count]), levels[(count + len(levels) - 1) // 2]
-    is_more = (levels > (base + top) / 2).mean() > 2 * (1 - cut.ground_share)
+    is_more = 2 * (1 - cut.ground_share) < (levels > (base + top) / 2).mean() < 1 - PLAIN_SHARE
     if not is_more or top - base <= ABOVE_RIPPLE * ripple:
         return None
     return float(top) if top - base > DIMMEST * ground_noise(view, sign, cut).mean() else None
