@@ -26,7 +26,8 @@ UNHINTED_PATH = {
     "legends lines mosaics outlines overlays places probes profiles ruling_search rulings seams slants "
     "stretches summaries surrounds",
     "statistics": "agreement blocks caps choice contrast crowds cuts debris edgeless excerpts figures "
-    "halos light measures mixtures mottle outliers remainders rims spikes steps storage tails trends views",
+    "halos light measures mixtures mottle outliers remainders rims spikes stains steps storage tails "
+    "trends views",
     "models": "contrast_criterion contrast_drafts contrast_fitting contrast_prices local_contrast starts",
     "search": "confidence faint",
 }

@@ -20,6 +20,7 @@ from ..statistics.figures import lead
 from ..statistics.halos import find_halos
 from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import SKIRT, beyond_strongest, crowd_beside, fainter_beside, many_beside
+from ..statistics.stains import is_counterstained, view_of_nuclei
 from ..statistics.steps import find_steps, stepped_view
 from ..statistics.views import CLEAR, LEAST_SHARE, PLAUSIBLE, View, view_of
 from .contrast_criterion import ContrastCriterion
@@ -44,7 +45,7 @@ Patches are common under what absorbs, as stains. Under what shines they are mos
 WITH_GAIN = 0.7
 """Of the best score without it. A gain scores less, since it raises the dim side's noise with its objects."""
 OTHER_SIDE = 0.7
-"""The side that the caller names has objects of its own if they score this share of the other's."""
+"""A side has objects of its own if they score this share of the other's."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,16 @@ def _fit_best_view(picture: Picture) -> ContrastFit | None:
     found = _fit_leading_side(picture, view)
     if found.agreement < SETTLED and view.as_crowd:
         found = max(found, _fit_leading_side(picture, view.as_crowd), key=lambda each: each.agreement)
-    return _on_terraces(picture, found.criterion) or found
+    return _in_counterstain(picture, found) or _on_terraces(picture, found.criterion) or found
+
+
+def _in_counterstain(picture: Picture, first: ContrastFit) -> ContrastFit | None:
+    """Its dark things, if its gaps or an odd hue came first, and they make objects of their own."""
+    is_dark = first.criterion.sign < 0 and first.criterion.mixture == picture.intensities.brightness
+    if is_dark or first.agreement > SETTLED or not (darkest := view_of_nuclei(picture, first.criterion.cell)):
+        return None
+    found = _fit_side(picture, darkest, -1, is_named=True)
+    return found if found.agreement > OTHER_SIDE * first.agreement else None
 
 
 def _past_debris(picture: Picture, first: ContrastCriterion) -> ContrastFit | None:
@@ -114,6 +124,8 @@ def _past_debris(picture: Picture, first: ContrastCriterion) -> ContrastFit | No
 def _fit_other_side(picture: Picture, plain: ContrastFit, sign: int) -> ContrastFit | None:
     """If it has objects of its own."""
     view, leader = best_view(picture, sign), best_view(picture)
+    if view and sign > 0 and is_counterstained(picture):  # Other mixtures would join its nuclei to its gaps.
+        view = view_of(picture, picture.intensities.brightness, view.cell)
     if view is None or leader is None:
         view = view_of(picture, plain.criterion.mixture, 1)
         crowd = crowd_beside(view, -sign, first_cut(picture, view, -sign, LEAST_GROUND))

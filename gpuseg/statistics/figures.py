@@ -31,12 +31,12 @@ def lead(view: View) -> float:
     return float(energies @ np.sign(BIN_CENTRES) / (abs(energies).sum() + 1e-30))
 
 
-def convexity(view: View) -> float:
+def convexity(view: View, sign: int | None = None) -> float:
     """1 if the best cut's brighter side is convex all along its outline, and -1 if the darker is.
 
     It goes by length, so the sharp notches between touching objects count for little.
     """
-    if not (faces := view.faces_at(cut := view.best_cut())):
+    if not (faces := view.faces_at(cut := view.best_cut(sign))):
         return 0.0
     grid, stack, _ = at_own_scale(view.excerpt.pixels, view.smooth, faces, 2 * WIDEST)
     values = grid.on_host(blurred(grid, stack[0]))  # Cells make stairs of the outline.
