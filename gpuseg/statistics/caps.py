@@ -4,6 +4,8 @@ The score goes by squared edges, so a dividing cell or the foci of a nucleus can
 the first cut. All else would then pass for uneven ground.
 """
 
+import math
+
 import numpy as np
 
 from ..backends.protocol import HostArray
@@ -13,15 +15,20 @@ from .contrast import CONVINCING, cells_for, merit_of
 from .cuts import ABOVE_RIPPLE, Cut, ground_noise, level_and_ripple
 from .figures import PLAIN_SHARE, ROUND, convexity
 from .remainders import OUTNUMBER
-from .views import CLEAR, PLAUSIBLE, View, view_of
+from .views import CLEAR, LEAST_SHARE, PLAUSIBLE, View, view_of
 
 STAIN_HANDICAP = 1.1
 """What is faintly dark around something darker is mostly a stain, so it must do better."""
 
 
-def capped_view(picture: Picture, view: View, sign: int, cut: Cut, score: float) -> View | None:
-    """If a cut lies above most of what stands on the ground, and that makes better objects than it scored."""
+def capped_view(
+    picture: Picture, view: View, sign: int, cut: Cut, score: float, held: HostArray
+) -> View | None:
+    """If the first fit has missed some of the usual objects. It has that score, and holds those patches."""
     if (top := _usual_top(view, sign, cut)) is None:
+        return None
+    are_high = 2 * sign * (view.lattice.levels - view.trend) > top + cut.base
+    if (are_high & ~held).sum() <= LEAST_SHARE * are_high.sum():
         return None
     capped = _at_best_scale(picture, view, sign, top)
     plain = view_of(picture, view.mixture, capped.cell, view.trend_kind)  # All agree better from afar.
@@ -36,6 +43,7 @@ def capped_view(picture: Picture, view: View, sign: int, cut: Cut, score: float)
 def _usual_top(view: View, sign: int, cut: Cut) -> float | None:
     """The median level of what stands clear of the ground, if the cut outlines under half of that."""
     levels = view.ranked_levels(sign)
+    levels = levels[:: math.isqrt(len(levels) // 64) or 1]  # A few hundred tell as much, and every call asks.
     count = _size_of_ground(np.minimum(levels, cut.base + cut.height / 2))
     (base, ripple), top = level_and_ripple(levels[:count]), levels[(count + len(levels) - 1) // 2]
     is_more = 2 * (1 - cut.ground_share) < (levels > (base + top) / 2).mean() < 1 - PLAIN_SHARE
