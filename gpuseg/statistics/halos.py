@@ -8,19 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backends.protocol import Array, Tally
+from ..backends.protocol import Tally
 from ..image.picture import Picture, measured_once
-from ..image.pixels import Pixels
 from ..image.summaries import BIN_EDGES
 from .contrast import MOSTLY_NOISE, shows_broad_objects
 from .measures import grain
 from .moments import mean_difference
-from .views import CLEAR, LEAST_SHARE, view_of
+from .views import CLEAR, LEAST_SHARE, View, view_of
 
 FAINTEST_HALO, CALM = 0.05, 0.15
 """Of the range of levels at which there are edges. Open ground keeps within the second."""
 OWN_SHARES = 0.15, 0.8
 """Of the edges, on the objects' side of the ground: the least, and what leaves their side in no doubt."""
+RESTLESS = 6
+"""Times the objects' outline. A ground that leaves its calm along so much more is not open."""
 STEEP = 0.3
 """Of the usual edge. A halo's outer slope is less."""
 BESIDE_EDGE = 4
@@ -46,26 +47,24 @@ def find_halos(picture: Picture) -> Halos | None:
     shares = (profile.inflow.clip(0) * np.diff(BIN_EDGES)).cumsum()
     shares /= shares[-1]
     span = np.ptp(profile.thresholds[shares.searchsorted([LEAST_SHARE, 1 - LEAST_SHARE])])
-    if (abs(view.ranked_levels(1) - view.ground_level) < CALM * span).mean() < 1 / 3:  # A quick test.
+    calm = CALM * span
+    outlines = [profile.boundary[profile.bin_of(view.ground_level + by)] for by in (-calm, calm)]
+    if min(outlines) > RESTLESS * profile.boundary[view.best_cut()]:  # A quick test.
         return None
     if view.excerpt.has_cuts:  # Its strips may be too narrow to hold both an edge and open ground.
         view = view_of(picture, view.mixture, 2)
-    grid, heights, squares = (
-        view.excerpt.pixels,
-        view.smooth - view.ground_level,
-        (view.edges.gradient**2).sum(0),
-    )
-    steep, calm = squares > STEEP**2 * (squares**2).sum() / squares.sum(), CALM * span
-    height = _height_outside(grid, heights, steep, calm)
+    height = _height_outside(view, calm)
     sign, own = (-1, shares[ground]) if height > 0 else (1, 1 - shares[ground])
     is_halo = abs(height) > FAINTEST_HALO * span and own > OWN_SHARES[0]
     return Halos(sign, own < OWN_SHARES[1]) if is_halo else None
 
 
-def _height_outside(grid: Pixels, heights: Array, steep: Array, calm: float) -> float:
+def _height_outside(view: View, calm: float) -> float:
     """Beside the steep edges and above the ground farther out, where open ground leads to them."""
+    grid, heights, backend = view.excerpt.pixels, view.smooth - view.ground_level, view.excerpt.pixels.backend
+    squares = (view.edges.gradient**2).sum(0)
+    steep = squares > STEEP**2 * (squares**2).sum() / squares.sum()
     is_open = ~grid.within(steep | (abs(heights) > calm) & grid.counted, BESIDE_EDGE) & grid.counted
-    backend = grid.backend
     tally = Tally._make(backend.to_host(grid.tally_of(is_open)))
     if tally.inside < LEAST_SHARE * (tally.inside + tally.outside):
         return 0.0
