@@ -24,7 +24,7 @@ from .markdown import table
 UNHINTED_PATH = {
     "image": "bands blemishes canvas captions crossings fading fills headers imprints impulses intensities "
     "legends lines mosaics outlines overlays places probes profiles ruling_search rulings seams slants "
-    "stretches summaries surrounds",
+    "stretches summaries surrounds wrapping",
     "statistics": "agreement blocks caps choice contrast crowds cuts debris edgeless excerpts figures "
     "halos light measures mixtures mottle outliers remainders rims spikes stains steps storage tails "
     "trends views",
@@ -33,7 +33,7 @@ UNHINTED_PATH = {
 }
 NOT_CHOSEN = """
     BIN_CENTRES BIN_EDGES BLURRED_STEP C DUPLICATE_CORRELATION JPEG_BLOCK KEPT_OF_STEP MEDIAN_NORMAL_SIZE
-    FULL_SCALES LOW_NORMALS PERFECT POWERS QUIET_NORMAL SHARES SIDES SIGNS
+    FULL_SCALES LOW_NORMALS PERFECT PERIOD POWERS QUIET_NORMAL SHARES SIDES SIGNS
 """
 """These follow from mathematics or a format."""
 FACTOR = 4

@@ -26,6 +26,7 @@ from .probes import Probes, lines_of, probe_grids
 from .ruling_search import find_rulings
 from .rulings import WIDEST_BRIDGE
 from .stretches import find_stretches
+from .wrapping import is_wrapped, unwrapped
 
 MOST_LAYERS = 5
 """Of blemishes, one within or under another."""
@@ -77,8 +78,11 @@ def _levelled(canvas: C, clean: C, probes: Probes, spans: Spans) -> tuple[C, C]:
 
 
 def _mended(canvas: C, probes: Probes) -> tuple[C, Probes]:
-    """Without what would pass for other blemishes: a header, stretched slices, and salt and pepper."""
+    """Without what would pass for other blemishes: wrapping, a header, stretched slices, salt and pepper."""
     whole = list(map(np.arange, probes.shape))
+    if is_wrapped(probes):
+        canvas = filtered(canvas, unwrapped, 0)
+        probes = canvas.probes(whole)
     if header := find_header(probes, canvas.at):
         canvas = canvas.with_lines(*header)
         probes = canvas.probes(whole)
