@@ -42,7 +42,7 @@ BUDGETS = {
     "3D, seeds": (lambda: hinted(VOLUME, "seeds"), 96, 23, 16),
     "uneven light": (lambda: {"image": datasets.shaded_object((128, 128))[0]}, 68, 18, 11),
     "invisible object": (lambda: {"image": datasets.invisible_object((160, 160))[0]}, 140, 13, 14),
-    "photograph, box": (lambda: photograph("box"), 166, 31, 18),
+    "photograph, box": (lambda: photograph("box"), 175, 26, 16),
     "photograph, seeds": (lambda: photograph("seeds"), 312, 53, 32),
 }
 

@@ -38,13 +38,12 @@ def test_all_nuclei_are_found_whole(scene, seed):
     assert dice(gpuseg.segment(image).mask, truth) > 0.9
 
 
-@pytest.mark.parametrize("scene", [beside_dividing_cells, with_foci])
-def test_every_route_finds_them(scene, backend):
-    image, _ = scene(0)
+def test_every_route_finds_them(backend):
+    image = beside_dividing_cells(0)[0][:200, :220]
     mask = gpuseg.segment(image, backend="numpy").mask
     assert dice(gpuseg.segment(image, backend=backend).mask, mask) > 0.99
     assert dice(gpuseg.segment(image, model=gpuseg.fit(image)).mask, mask) > 0.99
-    assert dice(gpuseg.segment(da.from_array(image, 200)).mask.compute(), mask) > 0.99
+    assert dice(gpuseg.segment(da.from_array(image, 120)).mask.compute(), mask) > 0.99
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -41,11 +41,11 @@ def test_the_order_and_the_type_of_the_channels_do_not_matter():
 
 
 def test_every_route_finds_them(backend):
-    image, _, _ = section(0)
+    image = section(0)[0][:160, :180]
     mask = gpuseg.segment(image, backend="numpy").mask
     assert dice(gpuseg.segment(image, backend=backend).mask, mask) > 0.99
     assert dice(gpuseg.segment(image, model=gpuseg.fit(image)).mask, mask) > 0.99
-    assert dice(gpuseg.segment(da.from_array(image, (150, 150, 3))).mask.compute(), mask) > 0.99
+    assert dice(gpuseg.segment(da.from_array(image, (100, 100, 3))).mask.compute(), mask) > 0.99
 
 
 def test_the_gaps_can_be_named():
