@@ -7,6 +7,8 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage, spatial
 
+import gpuseg
+
 SOLVERS = ["convex", "level_set"]
 UNGUIDED_MODELS = [
     "local_contrast",
@@ -86,3 +88,14 @@ def packed(shape, radius, seed=0, spread=1.0, gap=0.5):
             free[tree.query_ball_point(dart, 2 * radius + gap)] = False
     distance, nearest = spatial.KDTree(centres).query(np.moveaxis(np.indices(shape), 0, -1))
     return (distance < 1.08 * radius) * (spread ** rng.random(len(centres)))[nearest]
+
+
+def assert_routes_agree(image, backend, chunks):
+    """That backend, a fit and Dask all give NumPy's mask, which is returned."""
+    import dask.array as da  # Most tests need no Dask.
+
+    mask = gpuseg.segment(image, backend="numpy").mask
+    assert dice(gpuseg.segment(image, backend=backend).mask, mask) > 0.99
+    assert dice(gpuseg.segment(image, model=gpuseg.fit(image)).mask, mask) > 0.99
+    assert dice(gpuseg.segment(da.from_array(image, chunks)).mask.compute(), mask) > 0.99
+    return mask

@@ -10,21 +10,19 @@ PERIOD = 1 << 16
 
 def is_wrapped(probes: Probes) -> bool:
     """Whether the lines are smoother as unsigned. Values that are really signed would jump at each zero."""
-    lowest = min(np.fmin.reduce(lines, None) for lines in probes.bundles)
-    if not -PERIOD / 2 <= lowest < -PERIOD / 4 or any(
-        (lines >= PERIOD / 2).any() for lines in probes.bundles
-    ):
+    values = np.concatenate([lines.ravel() for lines in probes.bundles])
+    negative = values[values < 0]
+    lowest = negative.min(initial=0)
+    if not -PERIOD / 2 <= lowest < -PERIOD / 4 or (values >= PERIOD / 2).any():
         return False
-    if not any(((lines > lowest) & (lines < 0)).any() for lines in probes.bundles):
-        return False  # One value is a code for no data.
-    with np.errstate(invalid="ignore"):
-        signed, unsigned = (
-            sum(
-                np.nansum(abs(np.diff(lines + period * (lines < 0))), dtype=float) for lines in probes.bundles
-            )
-            for period in (0, PERIOD)
-        )
-    return bool(unsigned < signed - PERIOD / 2)
+    is_code = negative.max() == lowest  # For no data.
+    return not is_code and _roughness(probes, PERIOD) < _roughness(probes, 0) - PERIOD / 2
+
+
+def _roughness(probes: Probes, shift: int) -> float:
+    """With the negative values shifted so far."""
+    steps = (np.diff(lines + shift * (lines < 0)) for lines in probes.bundles)
+    return float(sum(np.nansum(abs(each), dtype=float) for each in steps))
 
 
 def unwrapped(backend: Backend, stack: Array) -> Array:

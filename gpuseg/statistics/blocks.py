@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..backends.protocol import Array, HostArray, Tally
+from ..backends.protocol import Array, HostArray
 from ..caching import lazy
 from ..image.picture import Picture, measured_once
 from ..image.pixels import Pixels, principal_axes
@@ -175,12 +175,6 @@ class Blocks:
         threshold = self.grid.distribution(backend.mix(self.blurred, weights, np.zeros(1))[0]).parting
         excess = backend.mix(self.blurred, -weights, np.expand_dims(threshold, -1))[0]
         return backend.sign_step(excess, None, self.grid.labels)
-
-    @property
-    def outline(self) -> float:
-        """That split's boundary, for each pixel."""
-        tally = self.backend.to_host(self.grid.tally_of(self.split))
-        return float(Tally(*tally.T).energy / math.prod(self.grid.shape))
 
     @lazy
     def verdict(self) -> Verdict:

@@ -1,12 +1,11 @@
 """Soft, dim nuclei stay the objects beside dividing cells and their own foci."""
 
-import dask.array as da
 import numpy as np
 import pytest
 from scipy import ndimage
 
 import gpuseg
-from tests.support import ball, dice, packed, with_noise
+from tests.support import assert_routes_agree, ball, dice, packed, with_noise
 
 SHAPE = 380, 440
 
@@ -39,11 +38,7 @@ def test_all_nuclei_are_found_whole(scene, seed):
 
 
 def test_every_route_finds_them(backend):
-    image = beside_dividing_cells(0)[0][:200, :220]
-    mask = gpuseg.segment(image, backend="numpy").mask
-    assert dice(gpuseg.segment(image, backend=backend).mask, mask) > 0.99
-    assert dice(gpuseg.segment(image, model=gpuseg.fit(image)).mask, mask) > 0.99
-    assert dice(gpuseg.segment(da.from_array(image, 120)).mask.compute(), mask) > 0.99
+    assert_routes_agree(beside_dividing_cells(0)[0][:200, :220], backend, 120)
 
 
 @pytest.mark.parametrize("seed", range(3))

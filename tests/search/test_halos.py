@@ -1,12 +1,11 @@
 """In phase contrast the cells are the objects, and not their halos or the colony with its halo."""
 
-import dask.array as da
 import numpy as np
 import pytest
 from scipy import ndimage
 
 import gpuseg
-from tests.support import ball, dice, with_noise
+from tests.support import assert_routes_agree, ball, dice, with_noise
 
 SHAPE = 260, 320
 ROWS, COLUMNS = np.indices(SHAPE)
@@ -41,11 +40,8 @@ def test_cells_are_found_without_their_halos(cells, reach, sign):
 
 def test_every_route_finds_them(backend):
     image = in_phase_contrast(colony(), 8)
-    mask = gpuseg.segment(image, backend="numpy").mask
-    assert dice(gpuseg.segment(image, backend=backend).mask, mask) > 0.99
+    mask = assert_routes_agree(image, backend, 150)
     assert dice(gpuseg.segment(image, foreground="dark").mask, mask) > 0.99
-    assert dice(gpuseg.segment(image, model=gpuseg.fit(image)).mask, mask) > 0.99
-    assert dice(gpuseg.segment(da.from_array(image, 150)).mask.compute(), mask) > 0.99
 
 
 def test_the_middle_of_a_colony_is_kept_though_it_has_the_level_of_the_ground():

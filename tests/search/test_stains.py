@@ -1,12 +1,11 @@
 """In a counterstained tissue the nuclei are the objects, and not its gaps or its red cells."""
 
-import dask.array as da
 import numpy as np
 import pytest
 from scipy import ndimage
 
 import gpuseg
-from tests.support import ball, dice, packed, with_noise
+from tests.support import assert_routes_agree, ball, dice, packed, with_noise
 
 SHAPE = 280, 320
 HAEMATOXYLIN, EOSIN = np.array([0.9, 1.0, 0.4]), np.array([0.08, 0.8, 0.3])
@@ -41,11 +40,7 @@ def test_the_order_and_the_type_of_the_channels_do_not_matter():
 
 
 def test_every_route_finds_them(backend):
-    image = section(0)[0][:160, :180]
-    mask = gpuseg.segment(image, backend="numpy").mask
-    assert dice(gpuseg.segment(image, backend=backend).mask, mask) > 0.99
-    assert dice(gpuseg.segment(image, model=gpuseg.fit(image)).mask, mask) > 0.99
-    assert dice(gpuseg.segment(da.from_array(image, (100, 100, 3))).mask.compute(), mask) > 0.99
+    assert_routes_agree(section(0)[0][:160, :180], backend, (100, 100, 3))
 
 
 def test_the_gaps_can_be_named():
