@@ -28,7 +28,8 @@ UNHINTED_PATH = {
     "statistics": "agreement blocks caps choice contrast crowds cuts debris edgeless excerpts figures "
     "halos light measures mixtures mottle outliers remainders rims spikes stains steps storage tails "
     "trends views",
-    "models": "contrast_criterion contrast_drafts contrast_fitting contrast_prices local_contrast starts",
+    "models": "contrast_criterion contrast_drafts contrast_fitting contrast_judging contrast_prices "
+    "local_contrast starts",
     "search": "confidence faint",
 }
 NOT_CHOSEN = """

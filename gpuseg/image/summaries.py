@@ -47,10 +47,10 @@ def quantiles(values: HostArray, share: float = 1 / 2) -> HostArray:
     return np.asarray((low + high) / 2)
 
 
-def are_few(areas: Array) -> bool:
-    """Whether those pieces may be debris. Each counts by its share of the area, so specks add nothing."""
+def are_few(areas: Array, many: int = FEW) -> bool:
+    """By default, so few that they may be debris. Each counts by its area, so specks add nothing."""
     areas = areas.astype(float)
-    return bool(areas.sum() ** 2 < FEW * (areas**2).sum())
+    return bool(areas.sum() ** 2 < many * (areas**2).sum())
 
 
 def signs(values: HostArray) -> HostArray:

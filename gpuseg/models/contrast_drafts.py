@@ -1,6 +1,5 @@
 """The candidates for `LocalContrast` on one side of the ground: kinds of light, its gain, and floors."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -92,7 +91,7 @@ class Judged(NamedTuple):
 
     @classmethod
     def of(cls, criterion: ContrastCriterion, profile: Profile, cut: Cut) -> "Judged":
-        most = profile.thresholds[profile.bin_of(cut.height if cut.holds_parts else math.inf)]
+        most = profile.thresholds[profile.bin_of(cut.highest_floor)]
         scores = np.where((profile.thresholds > 0) & (profile.thresholds <= most), profile.agreement, -np.inf)
         best = profile.thresholds[scores >= min(TIE * scores.max(), scores.max())]
         floor = float(best[0] + best[-1]) / 2

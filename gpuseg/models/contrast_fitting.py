@@ -1,4 +1,4 @@
-"""Fitting `LocalContrast`: each side, each kind of light and every floor is a candidate for the one score."""
+"""Fitting `LocalContrast`: the side, and the second looks past what drowns the objects' edges."""
 
 import math
 from collections.abc import Iterator
@@ -6,44 +6,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..backends.protocol import Evenness, HostArray
+from ..backends.protocol import HostArray
 from ..image.picture import Picture, measured_once
-from ..image.summaries import BEYOND_CHANCE, MEDIAN_NORMAL_SIZE, middle
-from ..statistics.agreement import DIMMEST, Edges
+from ..statistics.agreement import DIMMEST
 from ..statistics.caps import capped_view
 from ..statistics.choice import best_view
-from ..statistics.contrast import FEWEST_CELLS, HANDICAP, SETTLED, best_under
-from ..statistics.cuts import ABOVE_RIPPLE, MARGIN, Cut, first_cut, ground_noise
+from ..statistics.contrast import FEWEST_CELLS, SETTLED, best_under
+from ..statistics.cuts import Cut, first_cut
 from ..statistics.debris import has_other_outlines, is_in_few_pieces, outweigh, shows_more_beside
-from ..statistics.excerpts import blurred
 from ..statistics.figures import lead
 from ..statistics.halos import find_halos
-from ..statistics.mixtures import joint_mixture
 from ..statistics.remainders import SKIRT, beyond_strongest, crowd_beside, fainter_beside, many_beside
 from ..statistics.stains import is_counterstained, view_of_nuclei
 from ..statistics.steps import find_steps, stepped_view
 from ..statistics.views import CLEAR, LEAST_SHARE, PLAUSIBLE, View, view_of
 from .contrast_criterion import ContrastCriterion
-from .contrast_drafts import TIE, Draft, Judged, heights, lightings, with_gain
+from .contrast_drafts import Judged, heights
+from .contrast_judging import best_light
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
 from .energy import Price
 
 LEAST_GROUND = 0.25
 """Of the image. A threshold that leaves less has cut off a third phase, on the ground's other side."""
-SHINING_KNEE, ABSORBING_KNEE = 0.1, 2.0
-"""Objects higher than this many thresholds all weigh alike in the score.
-
-Things that shine differ by decades. Things that absorb are at most black, and faint ones are mostly stains.
-"""
-CREST = 1.4
-"""Of an object's height. Toward it, edges count less, since they are the object's texture."""
-UNEVEN_HANDICAP, HAZE_HANDICAP = 1.01, 1.03
-"""Light that is free to vary can also follow the objects, so it must do better.
-
-Patches are common under what absorbs, as stains. Under what shines they are mostly clumps of objects.
-"""
-WITH_GAIN = 0.7
-"""Of the best score without it. A gain scores less, since it raises the dim side's noise with its objects."""
 OTHER_SIDE = 0.7
 """A side has objects of its own if they score this share of the other's."""
 
@@ -161,7 +145,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     cut = first_cut(picture, view, sign, 0.5 if is_named else LEAST_GROUND)
     # Another view would bring back the steps or the debris that this one has left out.
     is_plain = view is view_of(picture, view.mixture, view.cell, view.trend_kind)
-    winner, noise, is_evenly_lit = _best_light(picture, view, sign, cut)
+    winner, noise, is_evenly_lit = best_light(picture, view, sign, cut)
     held = heights(view, winner.criterion) > winner.criterion.floor
     if is_plain and (capped := capped_view(picture, view, sign, cut, winner.score, held)):
         return _fit_side(picture, capped, sign, is_named)
@@ -177,7 +161,8 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     median = criterion.edge_share * typical_contrast(profile, criterion, 0.5)
     criterion = replace(criterion, usual=cut.height if cut.holds_parts else median)
     prices, inertia = boundary_prices(view, profile, criterion, white)
-    are_lines = cut.thickness < 2 and cut.agreement > SETTLED  # Their own edges would pass for their noise.
+    # The edges of lines and letters would pass for their noise.
+    are_lines = view.cell == 1 and view.verdict(sign).agreement > SETTLED
     finest = view_of(picture, view.mixture, 1, view.trend_kind)
     noisy = finest if finest.has_wide_edges(sign) else view  # On coarse cells, those would too.
     return ContrastFit(
@@ -206,56 +191,6 @@ def _second_looks(
             yield coarser, 3 * dimmest
     if rest := fainter_beside(picture, view, sign, cut, floor):
         yield rest, floor
-
-
-def _best_light(picture: Picture, view: View, sign: int, cut: Cut) -> tuple[Judged, HostArray, bool]:
-    """With the noise in the ground's gradient, and whether the light is even but for patches."""
-    drafts = [Draft.of(view, criterion) for criterion in lightings(view, sign, cut)]
-    usual = next(draft for draft in reversed(drafts) if draft.criterion.lighting != "patchy")
-    shines = sign > 0 and view.mixture in (picture.intensities.brightness, joint_mixture(picture))
-    edges, evenness = _evened_edges(view, usual, cut, shines)
-
-    profiles = edges.profiles(*((draft.smooth, draft.thresholds) for draft in drafts))
-    judged = [Judged.of(draft.criterion, each, cut) for draft, each in zip(drafts, profiles, strict=True)]
-    handicaps = {
-        "even": 1,
-        "stepped": 1,
-        "smooth": UNEVEN_HANDICAP,
-        "patchy": HAZE_HANDICAP if shines else UNEVEN_HANDICAP,
-    }
-    merits = np.array([each.score / handicaps[each.criterion.lighting] for each in judged])
-    if view.excerpt.has_cuts:
-        merits[_have_unseen_boundary(view, judged)] = -np.inf
-    index = int(merits.argmax())
-    winner = judged[index]
-    # Even light comes first and smooth light next. The first may have won by keeping to the bright side.
-    if index := index or int(usual.criterion.lighting == "smooth"):
-        gained = with_gain(view, drafts[index], judged[index].criterion.floor, edges, evenness, cut)
-        if gained and gained.score > WITH_GAIN * winner.score:
-            winner = gained._replace(score=max(gained.score, judged[index].score))
-    return winner, edges.noise, usual.criterion.lighting == "even"
-
-
-def _have_unseen_boundary(view: View, drafts: list[Judged]) -> HostArray:
-    """Which drafts hold more of the lattice than one that scores alike. The strips miss their outline."""
-    scores = [draft.score for draft in drafts]
-    areas = np.array([np.count_nonzero(heights(view, each) > each.floor) for each, _, _ in drafts])
-    are_alike = np.greater_equal(scores, min(TIE * max(scores), max(scores)))
-    # Patchy light may hold less only because it has hollowed an object out, which the strips miss too.
-    are_rivals = are_alike & [draft.criterion.lighting != "patchy" for draft in drafts]
-    least = areas[are_rivals].min(initial=areas.max())
-    return areas > HANDICAP * least + BEYOND_CHANCE * math.sqrt(least + 1)
-
-
-def _evened_edges(view: View, usual: Draft, cut: Cut, shines: bool) -> tuple[Edges, Evenness]:
-    """What judges every draft: the edges on the objects' side, above the noise of the ground alone."""
-    grid, rest, share = view.excerpt.pixels, heights(view, usual.criterion), usual.criterion.edge_share
-    on_ground = usual.criterion.sign * view.sample.neighbourhoods[0, 1] < cut.base
-    ripple = -middle(rest[rest <= 0]) / MEDIAN_NORMAL_SIZE if (rest <= 0).any() else 0.0
-    knee = max((SHINING_KNEE if shines else ABSORBING_KNEE) * cut.height, ABOVE_RIPPLE * ripple)
-    evenness = Evenness(usual.thresholds, share * knee, MARGIN * min(cut.height, knee), CREST / share)
-    noise = ground_noise(view, usual.criterion.sign, cut, on_ground)
-    return Edges.of(grid, blurred(grid, usual.smooth), noise, evenness), evenness
 
 
 def _clutter(view: View, criterion: ContrastCriterion, noise: float) -> float:

@@ -15,6 +15,7 @@ from ..statistics.blocks import blocks_of_side
 from ..statistics.contrast import CONVINCING, FEWEST_CELLS
 from ..statistics.excerpts import cells_of
 from ..statistics.figures import TOSS_UP
+from ..statistics.measures import grain
 from ..statistics.views import PLAUSIBLE
 
 PLAIN_GROUND, SIGNIFICANCE, INVERTED = 1 / 15, 1.8, 8
@@ -66,11 +67,11 @@ def confidence_in_contrast(found: ContrastFit) -> float:
 
 def confidence_in_nothing(picture: Picture) -> float:
     """High for white noise. Light, mottle or a pattern could hide faint objects."""
-    return (
-        1.0
-        if picture.is_constant
-        else from_odds(1 / max(blocks_of_side(picture, "intensity").dependence, 1e-3))
-    )
+    if picture.is_constant:
+        return 1.0
+    # Blocks miss what is as fine as they are, such as fibres. Neighbours share that.
+    whiteness = grain(picture) / max(1 - grain(picture), 1e-3)
+    return from_odds(min(1 / max(blocks_of_side(picture, "intensity").dependence, 1e-3), whiteness))
 
 
 def from_odds(ratio: float) -> float:

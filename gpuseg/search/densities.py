@@ -12,6 +12,7 @@ from ..statistics.choice import best_view
 from ..statistics.contrast import CONVINCING
 from ..statistics.light import NARROW, local_mean
 from ..statistics.measures import measure_steps
+from ..statistics.storage import block_tint
 from ..statistics.views import LEAST_SHARE, view_of
 from .faint import faint_region
 
@@ -63,8 +64,8 @@ def swings_about_light(picture: Picture) -> bool:
 
 
 def _shows_only_noise(picture: Picture) -> bool:
-    """Without enough of it, the detail holds the steps between few levels."""
-    return best_view(picture) is None and measure_steps(picture).ties < FEW_TIES
+    """Without enough of it, the detail holds the steps between few levels, or those of a JPEG's hue."""
+    return best_view(picture) is None and measure_steps(picture).ties < FEW_TIES and not block_tint(picture)
 
 
 def _has_edge(blocks: Blocks) -> bool:

@@ -10,6 +10,7 @@ from ..models.local_contrast import contrast_for
 from ..models.starts import shows_pattern
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
 from ..statistics.contrast import CONVINCING, mottle_of_specks, shows_broad_objects, shows_single_marks
+from ..statistics.debris import is_in_few_pieces
 from ..statistics.figures import ROUND, convexity
 from ..statistics.halos import find_halos
 from ..statistics.measures import WHITE_GRAIN, grain
@@ -29,10 +30,9 @@ SURE = 0.65
 """The confidence of an answer that stands as it is, if it obeys the hints."""
 MOST_CLUTTER = 0.1
 """Amid more, a hint may well mean something other than the brightest or the darkest."""
-IN_CROWD = 1 / 25
-"""A thickness, as a share of the side: that of discs a fifth as wide."""
 LEAST_LEAD = 0.25
 """The share of its specks that a region holds, less its share of the rest."""
+FEWEST_SPECKS = 10
 
 
 def choose_model(problem: Problem, settings: Settings, bounded: bool = False) -> Model:
@@ -66,8 +66,10 @@ def _stands_despite_hints(problem: Problem, found: ContrastFit, draft: Array) ->
 
 def _is_crowd(picture: Picture, found: ContrastFit) -> bool:
     view = found.criterion.view(picture)
-    are_many = view.cell * view.thickness(view.best_cut()) < IN_CROWD * picture.mean_side
-    return are_many and found.criterion.sign * convexity(view.as_crowd or view) > ROUND
+    return (
+        not view.outlines_broad_things(None)
+        and found.criterion.sign * convexity(view.as_crowd or view) > ROUND
+    )
 
 
 def _marks_a_pattern(problem: Problem, settings: Settings) -> bool:
@@ -134,9 +136,21 @@ def _densities_miss(problem: Problem, settings: Settings, found: ContrastFit) ->
         return False
     if (region := trial(problem, Bhattacharyya(features=telling_features(picture)), settings)) is None:
         return False
-    inside, specks = region.mask.astype("float32")[None], found.criterion.start(picture, 1)
-    moments = picture.backend.to_host(picture.backend.moments(inside, specks, picture.labels))
-    return bool(moments[:, 0, 0].all() and abs(mean_difference(moments)[0]) < LEAST_LEAD)
+    return not _make_up(picture, found.criterion.start(picture, 1), region.mask)
+
+
+def _make_up(picture: Picture, specks: Array, region: Array) -> bool:
+    """Whether they are the specks of that region, or of the rest."""
+    backend = picture.backend
+    moments = backend.to_host(backend.moments(region.astype("float32")[None], specks, picture.labels))
+    if not moments[:, 0, 0].all():
+        return True
+    lead, (sizes, held) = mean_difference(moments)[0], moments[:, 0].T
+    marked, bare = held if lead > 0 else sizes - held
+    # Shot noise is louder around a membrane too. But specks that leave most of a region bare are many.
+    return abs(lead) >= LEAST_LEAD and (
+        marked >= bare or not is_in_few_pieces(picture, specks, FEWEST_SPECKS)
+    )
 
 
 def _pattern_agreement(picture: Picture) -> float:

@@ -14,6 +14,8 @@ from .agreement import Verdict, judge_in
 from .features import Features, fit_quantiser, quantised
 from .moments import longest_pixel
 from .mottle import measure_mottle
+from .quantisers import FAINT_VARIANCE
+from .storage import block_tint
 
 BINS = 16
 BLOCK_SIDE = {2: 8, 3: 4}
@@ -190,7 +192,16 @@ def measure_blocks(picture: Picture, features: Features, least_side: float = 0) 
 def blocks_of_side(picture: Picture, features: Features, least_side: float = 0) -> Blocks:
     usual = min(BLOCK_SIDE[picture.dimensions], picture.mean_side / FEWEST_BLOCKS)
     side = int(np.round(np.clip(least_side, usual, max(usual, 2 * picture.mean_side / FEWEST_BLOCKS))))
-    return _blocks(picture, features, picture.factors(side))
+    return _blocks(
+        picture, _without_tint(picture) if features == "intensity" else features, picture.factors(side)
+    )
+
+
+def _without_tint(picture: Picture) -> Features:
+    """A picture of one hue differs from block to block in the tint that JPEG leaves, which is no pattern."""
+    brightness, covariance = picture.intensities.brightness, picture.intensities.covariance
+    is_of_one_hue = 1 - brightness @ covariance @ brightness < max(FAINT_VARIANCE, block_tint(picture) ** 2)
+    return brightness if is_of_one_hue and len(brightness) > 1 else "intensity"
 
 
 def blocks_of_mixture(picture: Picture, mixture: tuple[float, ...]) -> Blocks:

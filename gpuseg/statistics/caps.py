@@ -5,6 +5,7 @@ the first cut. All else would then pass for uneven ground.
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from .contrast import CONVINCING, cells_for, merit_of
 from .cuts import ABOVE_RIPPLE, Cut, ground_noise, level_and_ripple
 from .figures import PLAIN_SHARE, ROUND, convexity
 from .remainders import OUTNUMBER
-from .views import CLEAR, LEAST_SHARE, PLAUSIBLE, View, view_of
+from .views import CLEAR, LEAST_SHARE, PLAUSIBLE, View, measure_trend, view_of
 
 STAIN_HANDICAP = 1.1
 """What is faintly dark around something darker is mostly a stain, so it must do better."""
@@ -25,24 +26,43 @@ def capped_view(
     picture: Picture, view: View, sign: int, cut: Cut, score: float, held: HostArray
 ) -> View | None:
     """If the first fit has missed some of the usual objects. It has that score, and holds those patches."""
-    if (top := _usual_top(view, sign, cut)) is None:
-        return None
-    are_high = 2 * sign * (view.lattice.levels - view.trend) > top + cut.base
-    if (are_high & ~held).sum() <= LEAST_SHARE * are_high.sum():
-        return None
-    capped = _at_best_scale(picture, view, sign, top)
+    for capped in _candidates(picture, view, sign, cut, held):
+        if not _beats_plain(picture, view, capped, sign, cut, score):
+            continue
+        # A texture has edges too, but is fine and bends both ways.
+        if capped.outlines_broad_things(sign):
+            return capped
+        if capped.trend_kind == view.trend_kind and sign * convexity(capped) > ROUND:
+            return capped
+    return None
+
+
+def _beats_plain(picture: Picture, view: View, capped: View, sign: int, cut: Cut, score: float) -> bool:
     plain = view_of(picture, view.mixture, capped.cell, view.trend_kind)  # All agree better from afar.
-    rival = plain.verdict(sign).agreement if score > PLAUSIBLE else 0
-    if sign < 0 and capped.outline(sign) < OUTNUMBER * plain.outline(sign):
-        return None
-    is_better = capped.verdict(sign).agreement > max(rival * (STAIN_HANDICAP if sign < 0 else 1), PLAUSIBLE)
-    # A texture has edges too, but bends both ways.
-    return capped if is_better and sign * convexity(capped) > ROUND else None
+    (agreement, clarity), rival = capped.verdict(sign), plain.verdict(sign).agreement * (score > PLAUSIBLE)
+    if sign < 0:
+        is_longer = capped.outline(sign) >= OUTNUMBER * plain.outline(sign)
+        return is_longer and agreement > max(STAIN_HANDICAP * rival, PLAUSIBLE)
+    if cut.thickness < 2 and clarity > CLEAR and capped.outlines_broad_things(sign):
+        rival = min(rival, CONVINCING)  # Foci have no texture, so they agree better than any body can.
+    return agreement > max(rival, PLAUSIBLE)
 
 
-def _usual_top(view: View, sign: int, cut: Cut) -> float | None:
+def _candidates(picture: Picture, view: View, sign: int, cut: Cut, held: HostArray) -> Iterator[View]:
+    """Under the view's trend, and then under none: it may have climbed a broad body whose edge is soft."""
+    may_hold_body = sign > 0 and 2 * np.ptp(view.trend) > cut.height
+    for kind in (view.trend_kind, "level")[: 1 + may_hold_body]:
+        levels = sign * (view.lattice.levels - measure_trend(picture, view.mixture, view.cell, kind).levels)
+        if (top := _usual_top(view, levels, sign, cut)) is None:
+            continue
+        are_high = 2 * levels > top + cut.base
+        if (are_high & ~held).sum() > LEAST_SHARE * are_high.sum():
+            yield _at_best_scale(picture, view_of(picture, view.mixture, view.cell, kind), sign, top)
+
+
+def _usual_top(view: View, lattice: HostArray, sign: int, cut: Cut) -> float | None:
     """The median level of what stands clear of the ground, if the cut outlines under half of that."""
-    levels = view.ranked_levels(sign)
+    levels = np.sort(lattice[~np.isnan(lattice)].astype(np.float32))
     levels = levels[:: math.isqrt(len(levels) // 64) or 1]  # A few hundred tell as much, and every call asks.
     count = _size_of_ground(np.minimum(levels, cut.base + cut.height / 2))
     (base, ripple), top = level_and_ripple(levels[:count]), levels[(count + len(levels) - 1) // 2]

@@ -1,5 +1,6 @@
 """Where an image shows contrast: in which mixture of its channels, and at what scale."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -34,6 +35,8 @@ LONG_TAILS = 1.8
 """The mean squared step over the squared mean step: pi / 2 in Gaussian noise, and 2 in exponential."""
 IN_LONG_TAILS = 4
 """The significance that edges need there."""
+AMPLE_SIDE = 200
+"""A smaller square gives noise fewer chances, and objects less outline to prove themselves by."""
 MOSTLY_NOISE = 0.7
 """Of `grain`."""
 
@@ -46,6 +49,8 @@ def best_under(picture: Picture, kind: Trend, sign: int | None) -> View | None:
         # A lesser mixture has to win at the leader's scale, since all look simpler from afar.
         cells = [cell for cell in cells_for(picture, kind) if best is None or cell <= best.cell]
         needed = _needed_significance(picture, mixture)
+        if needed == 1:
+            needed = np.clip(math.sqrt(math.prod(picture.shape)) / AMPLE_SIDE, 1 / 2, 1)
         for cell in cells:
             view = view_of(picture, mixture, cell, kind)
             if _has_merged(best, view, sign):
@@ -95,7 +100,7 @@ def _is_slight_beside(leader: View | None, view: View, sign: int | None) -> bool
     """A mixture that shows only coloured dust, or the tint of JPEG's blocks, may agree with it perfectly."""
     if leader is None or leader.mixture == view.mixture:
         return False
-    return view.area(sign) < leader.area(sign) / 4
+    return view.area(sign) < leader.area(sign) / 4 or view.steepness(sign) < leader.steepness(sign) / 5
 
 
 def cells_for(picture: Picture, kind: Trend) -> list[int]:

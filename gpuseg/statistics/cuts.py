@@ -40,6 +40,8 @@ class Cut(NamedTuple):
     agreement: float
     holds_parts: bool
     """Whether the strongest edges are those of parts, such as a rim or a spot, and this is their body's."""
+    highest_floor: float
+    """Above it only those parts would be left, or what the view has capped of a broad body."""
 
     @property
     def outlines_little(self) -> bool:
@@ -75,13 +77,15 @@ def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> C
     index = best if body is None else body
     ground = ground_under(index)
     base = ground[len(ground) // 2]
+    height = max(cuts[index] - base, 1e-4)
     return Cut(
         base,
-        max(cuts[index] - base, 1e-4),
+        height,
         len(ground) / len(levels),
         thickness[index],
         agreement[best] if body is None else 1.0,
         body is not None,
+        height if body is not None or (view.is_capped and view.outlines_broad_things(sign)) else np.inf,
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..backends.protocol import Array, Tally
 from ..image.picture import Picture
 from ..image.pixels import Pixels
-from ..image.summaries import are_few
+from ..image.summaries import FEW, are_few
 from .agreement import DIMMEST
 from .contrast import IN_LONG_TAILS
 from .cuts import first_cut, ground_noise
@@ -40,9 +40,9 @@ def shows_more_beside(picture: Picture, view: View, found: Array, least_ground: 
     return OUTWEIGH * rest.area(None) > math.prod(view.excerpt.factors) * int(inside.sum())
 
 
-def is_in_few_pieces(grid: Pixels, mask: Array) -> bool:
+def is_in_few_pieces(grid: Pixels, mask: Array, many: int = FEW) -> bool:
     backend = grid.backend
-    return are_few(backend.xp.unique(backend.components(mask)[0][mask], return_counts=True)[1])
+    return are_few(backend.xp.unique(backend.components(mask)[0][mask], return_counts=True)[1], many)
 
 
 def outweigh(whole: Pixels, rest: Pixels, objects: Array, debris: Array, skirt: Array) -> bool:

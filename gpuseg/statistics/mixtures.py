@@ -9,9 +9,9 @@ from ..backends.protocol import Array, HostArray
 from ..image.intensities import clearest_mixture, of_unit_variance
 from ..image.picture import Picture, measured_once
 from ..image.pixels import principal_axes
-from ..image.summaries import Sample
 from .moments import longest_pixel
 from .quantisers import FAINT_VARIANCE
+from .storage import block_tint
 from .trends import ROUNDS
 
 ALIKE = 0.95
@@ -41,7 +41,7 @@ def joint_mixture(picture: Picture) -> tuple[float, ...] | None:
     if len(covariance) == 1:
         return None
     ridge = FAINT_VARIANCE * np.eye(len(covariance))
-    if not (objects := _off_ground(picture.image_sample, ridge)).size:
+    if not (objects := _off_ground(picture, ridge)).size:
         return None
     joint = of_unit_variance(np.linalg.solve(covariance + ridge, objects.mean(1)), covariance)
 
@@ -51,8 +51,9 @@ def joint_mixture(picture: Picture) -> tuple[float, ...] | None:
     return tuple(joint.tolist()) if is_missed.mean() > FEWEST_MISSED else None
 
 
-def _off_ground(sample: Sample, ridge: HostArray) -> HostArray:
+def _off_ground(picture: Picture, ridge: HostArray) -> HostArray:
     """The pixels that are far from the ground's colour, as their neighbours are, less that colour."""
+    sample = picture.image_sample
     pixels = sample.pixels
     centre, spread = np.sort(pixels)[:, [pixels.shape[1] // 2]], np.eye(len(pixels))
     for _ in range(ROUNDS):  # The nearest third is ground.
@@ -62,6 +63,7 @@ def _off_ground(sample: Sample, ridge: HostArray) -> HostArray:
         centre, spread = ground.mean(1, keepdims=True), np.cov(ground, bias=True) + ridge
     offsets = sample.neighbourhoods - centre
     is_ground = _squared_distances(offsets, spread) <= OFF_GROUND * near
+    is_ground |= (abs(offsets) <= block_tint(picture)).all(1)
     return np.asarray(offsets[0][:, ~is_ground.any(0) & ~np.isnan(offsets[0, 0])])
 
 

@@ -13,6 +13,10 @@ DRAWING_LEVELS = 16
 """In an image of fewer, one level may be all the contrast there is."""
 HIGHEST_SEAM = 2.5
 """In median steps, of those that are not zero."""
+BLOCK_TINT = 4.5
+"""In grey levels: a step of the hue between two blocks, as a difference between two channels."""
+SAME_HUE = 0.25
+"""Of neighbours. JPEG gives over a half, and a camera's noise under a tenth."""
 FAINT_SEAM = 0.25
 SEAM_EXCESS = 1.6
 """The mean step on seams, over that midway between them."""
@@ -21,7 +25,25 @@ SEAM_EXCESS = 1.6
 def still_step(picture: Picture, mixture: tuple[float, ...], cell: int) -> float:
     """The highest, on cells of that side. Those that hold several blocks average the seams away."""
     level, seam = _steps_of_storage(picture, mixture)
-    return max(1.5 * level, seam * min(JPEG_BLOCK / cell, 1))
+    # Where channels cancel, so do their noise and their texture, which bares the steps of the hue.
+    tint = block_tint(picture) * np.abs(mixture - np.mean(mixture)).sum() / 2 if min(mixture) < 0 else 0.0
+    return max(1.5 * level, tint, seam * min(JPEG_BLOCK / cell, 1))
+
+
+@measured_once
+def block_tint(picture: Picture) -> float:
+    """`BLOCK_TINT` on the picture's scale if neighbours share their hue, as after JPEG, and else 0."""
+    values, scale = picture.image_sample.neighbourhoods, picture.intensities
+    if values.shape[1] == 1:
+        return 0.0
+    steps = values[1:] - values[0]
+    # The ends of the range, to which the values were clipped, may lie between two levels.
+    is_inner = (values > np.nanmin(values, (0, 2))[:, None]) & (values < np.nanmax(values, (0, 2))[:, None])
+    level = float(abs(steps).min(where=(steps != 0) & is_inner[0] & is_inner[1:], initial=np.inf))
+    white = scale.high.max() * np.ptp(scale.ends, axis=1).max() / (scale.high - scale.low).max()
+    if DRAWING_LEVELS * level > white:
+        return 0.0
+    return BLOCK_TINT * level * float((np.ptp(steps, axis=1) < level / 2).mean() > SAME_HUE)
 
 
 @measured_once
@@ -35,8 +57,6 @@ def _steps_of_storage(picture: Picture, mixture: tuple[float, ...]) -> tuple[flo
     level = float(np.abs(mixture) @ _grey_levels(picture))
     scale = picture.intensities
     whole_span = max(np.ptp(np.dot(mixture, scale.ends)), span)
-    if whole_span > DRAWING_LEVELS * seam:
-        return level, 0.0  # Beside edges so much higher, seams mislead no one.
     # A drawing's squares may lie on the same grid, but their steps are a large share of its white.
     is_faint = seam / whole_span * (scale.high - scale.low).max() < FAINT_SEAM * scale.high.max()
     may_be_jpeg = is_faint or seam < span <= DRAWING_LEVELS * least
@@ -49,7 +69,7 @@ def _grey_levels(picture: Picture) -> HostArray:
     values = picture.image_sample.neighbourhoods
     steps = np.abs(values[1:] - values[0])
     least = steps.min((0, 2), where=steps > 0, initial=np.inf)
-    is_drawing = (np.nanmax(values, (0, 2)) - np.nanmin(values, (0, 2)) <= DRAWING_LEVELS * least).all()
+    is_drawing = (np.ptp(picture.intensities.ends, axis=1) <= DRAWING_LEVELS * least).all()
     is_still = (steps == 0).sum((0, 2)) > (steps > 0).sum((0, 2))
     return np.where(is_still & np.isfinite(least) & ~is_drawing, least, 0)
 

@@ -35,6 +35,8 @@ PLAUSIBLE = 0.5
 """An agreement that real nuclei, with their texture, reach, and light or banding does not."""
 LEAST_SHARE = 0.1
 """Of an area or a deviation: what has less is slight beside it."""
+BROAD = 1 / 25
+"""A thickness, as a share of the side: that of discs a fifth as wide. Few such things fit in an image."""
 BY_CHANCE = {2: 8.0, 3: 25.0}
 """What noise stays under, for agreement times clarity times the root of the boundary's length."""
 TREND_ERROR = {"level": 0.0, "quadratic": 3.0, "edgeless": 1.0}
@@ -68,6 +70,7 @@ class View:
     trend_kind: Trend = "quadratic"
     crowding: float = 0.0
     """Its `Crowd.significance`, if the objects leave no quiet ground to read the noise off."""
+    is_capped: bool = False
 
     @classmethod
     def of(
@@ -121,7 +124,7 @@ class View:
             grid.backend, self.values, sign, self.excerpt.places
         )
         smooth = blurred(grid, blurred(grid, sign * heights.clip(None, level)))
-        return replace(self, smooth=smooth)._judged_in(grid, self.edges.noise)
+        return replace(self, smooth=smooth, is_capped=True)._judged_in(grid, self.edges.noise)
 
     def _judged_in(self, grid: Pixels, noise: HostArray) -> "View":
         edges = Edges.of(grid, self.smooth, noise)
@@ -158,6 +161,9 @@ class View:
         counts = self.profile.values.counts
         return float(min(counts[:cut].sum(), counts[cut:].sum()) / max(self.profile.boundary[cut], 1))
 
+    def outlines_broad_things(self, sign: int | None) -> bool:
+        return self.cell * self.thickness(self.best_cut(sign)) > BROAD * self.excerpt.image.mean_side
+
     def has_wide_edges(self, sign: int | None) -> bool:
         """Whether the best cut's are clear, yet no level is steep for the step between its sides."""
         cut, profile = self.best_cut(sign), self.profile
@@ -175,6 +181,12 @@ class View:
     def outline(self, sign: int | None) -> float:
         """The best cut's boundary for each pixel."""
         return self.faces_at(self.best_cut(sign)) / self.cell
+
+    def steepness(self, sign: int | None) -> float:
+        """Of the best cut's edges, as a distance between colours for each pixel."""
+        cut = self.best_cut(sign)
+        slope = self.profile.inflow[cut] / max(self.profile.boundary[cut], 1)
+        return float(slope / math.hypot(*self.mixture) / self.cell)
 
     def area(self, sign: int | None) -> float:
         """Of the best cut's smaller side, in pixels."""

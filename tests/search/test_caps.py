@@ -56,3 +56,13 @@ def test_a_texture_under_a_few_objects_is_not_taken_for_dim_ones(sign):
     few |= ball(SHAPE, (300, 60), 11) | ball(SHAPE, (200, 200), 11)
     texture = blurred(with_noise(np.zeros(SHAPE), 1), 5) > 0
     assert dice(gpuseg.segment(with_noise(sign * blurred(few + 0.1 * texture, 1), 0.02)).mask, few) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("centre", "blur"), [((75, 80), 8), ((130, 140), 5), ((130, 140), 8), ((80, 10), 5)])
+def test_one_nucleus_of_a_close_crop_is_not_the_light_under_its_foci(centre, blur, seed):
+    nucleus, rng = ball((150, 160), centre, 52), np.random.default_rng(seed)
+    foci = 40 * blurred(rng.random(nucleus.shape) < 4e-3, 1.2)
+    assert (
+        dice(gpuseg.segment(rng.poisson(30 + 40 * blurred(nucleus, blur) * (1 + foci))).mask, nucleus) > 0.9
+    )

@@ -112,3 +112,11 @@ def test_seeds_on_noise_are_not_borne_out(model, radius):
         gpuseg.segment(NOISE, model, seeds=ball(NOISE.shape, (60, 70), radius), connected=True).confidence
         < 0.5
     )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_empty_mask_is_doubtful_where_fine_mottle_could_hide_objects(seed):
+    noise = np.random.default_rng(seed).standard_normal((70, 60))
+    of_mottle, of_white = gpuseg.segment(ndimage.gaussian_filter(noise, 0.8)), gpuseg.segment(noise)
+    assert not of_mottle.mask.any()
+    assert of_mottle.confidence < 0.5 < of_white.confidence

@@ -2,12 +2,17 @@
 
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 from skimage import data
 
 import gpuseg
 from benchmarks.awkward import coarse_speckle
+from gpuseg.backends import select_backend
 from gpuseg.backends.sampling import scattered
+from gpuseg.image.inputs import check_inputs
+from gpuseg.image.loading import load
+from gpuseg.search.proposals import _make_up
 from tests.support import ball, dice, with_noise
 
 CAT = gpuseg.datasets.silhouette((220, 240))
@@ -146,3 +151,41 @@ def test_speckle_on_black_with_a_cameras_noise_is_one_region(power, blur):
     light = speckle(1.0 * CAT, blur)
     image = (light / light[CAT].mean()) ** power + np.random.default_rng(1).normal(0, 0.06, CAT.shape)
     assert dice(gpuseg.segment(image).mask, CAT) > 0.93
+
+
+def test_a_few_lines_are_not_the_specks_of_the_noisier_region_around_them():
+    walls = (abs(ROWS - 0.3 * COLUMNS - 40) < 2) | (abs(COLUMNS + 0.2 * ROWS - 170) < 2)
+    around = ndimage.binary_dilation(walls, iterations=7)
+    specks = around & (ROWS % 6 < 3) & (COLUMNS % 6 < 4)
+    picture = load(
+        check_inputs(mottle(CAT.shape, 1), select_backend("numpy")), select_backend("numpy")
+    ).picture
+    for region in around, ~around:
+        assert not _make_up(picture, walls, region)
+        assert _make_up(picture, specks, region)
+        assert _make_up(picture, ndimage.binary_erosion(around), region)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_small_print_on_clean_paper_is_no_region_of_noise(seed):
+    rng, page = np.random.default_rng(seed), Image.new("L", (300, 240))
+    lines = ("".join(rng.choice(list("aemnorsuth "), rng.integers(30, 60))) for _ in range(20))
+    ImageDraw.Draw(page).text((0, 20), "\n".join(lines), 255, ImageFont.load_default(11))
+    ink = ndimage.rotate(np.array(page) / 255, 10, reshape=False, order=1)
+    assert dice(gpuseg.segment(np.round(255 - 255 * ink)).mask, ink > 0.4) > 0.65
+
+
+@pytest.mark.parametrize("seed", [5, 13, 30, 38])
+def test_a_haze_far_above_its_noise_is_no_region(seed):
+    image = mottle((130, 130), 20, seed) + 0.3 * mottle((130, 130), 1, seed + 1)
+    assert not gpuseg.segment(image).mask.any()
+
+
+@pytest.mark.parametrize("seed", [0, 1, 3])
+def test_a_small_crop_of_fibres_is_told_from_its_mottle(seed):
+    rows, columns = np.indices((70, 60))
+    fibres = (abs(rows - 0.6 * columns - 10) < 1.5) | (abs(rows + 0.9 * columns - 85) < 1.5)
+    fibres |= (abs(columns - 0.1 * rows - 8) < 1.5) & (rows > 35)
+    noise = 0.2 * mottle(fibres.shape, 1, seed)
+    assert dice(gpuseg.segment(ndimage.gaussian_filter(1.0 * fibres, 0.8) + noise).mask, fibres) > 0.75
+    assert not gpuseg.segment(noise).mask.any()
