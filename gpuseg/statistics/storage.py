@@ -26,7 +26,8 @@ def still_step(picture: Picture, mixture: tuple[float, ...], cell: int) -> float
     """The highest, on cells of that side. Those that hold several blocks average the seams away."""
     level, seam = _steps_of_storage(picture, mixture)
     # Where channels cancel, so do their noise and their texture, which bares the steps of the hue.
-    tint = block_tint(picture) * np.abs(mixture - np.mean(mixture)).sum() / 2 if min(mixture) < 0 else 0.0
+    of_hue = np.abs(np.subtract(mixture, np.mean(mixture))).sum() / 2
+    tint = block_tint(picture) * of_hue if min(mixture) < 0 else 0.0
     return max(1.5 * level, tint, seam * min(JPEG_BLOCK / cell, 1))
 
 
