@@ -37,6 +37,11 @@ def with_noise(values, deviation, seed=0):
     return values + deviation * np.random.default_rng(seed).standard_normal(values.shape)
 
 
+def mottle(shape, blur, seed=0):
+    noise = ndimage.gaussian_filter(np.random.default_rng(seed).standard_normal(shape), blur, mode="wrap")
+    return noise / noise.std()
+
+
 def jpeg(image):
     Image.fromarray(image.clip(0, 255).astype("u1")).save(file := io.BytesIO(), "jpeg", quality=75)
     return np.array(Image.open(file))

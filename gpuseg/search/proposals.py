@@ -11,25 +11,20 @@ from ..models.starts import shows_pattern
 from ..statistics.blocks import blocks_of_mixture, measure_blocks
 from ..statistics.contrast import CONVINCING, mottle_of_specks, shows_broad_objects, shows_single_marks
 from ..statistics.debris import is_in_few_pieces
-from ..statistics.figures import ROUND, convexity
 from ..statistics.halos import find_halos
 from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.moments import mean_difference
 from ..statistics.mottle import measure_mottle
 from ..statistics.sides import oriented
 from ..statistics.spikes import despiked
-from ..statistics.views import view_of
 from .attempts import trial
 from .confidence import DOUBTFUL, confidence_in_contrast, confidence_in_force
 from .densities import swings_about_light, telling_features
 from .faint import faint_region
+from .fields import SURE, is_cluttered_box, stands_despite_hints
 from .obedience import dice, is_obeyed
 from .outlines import SAME_OBJECT, best_for_outline, outlines_a_part
 
-SURE = 0.65
-"""The confidence of an answer that stands as it is, if it obeys the hints."""
-MOST_CLUTTER = 0.1
-"""Amid more, a hint may well mean something other than the brightest or the darkest."""
 LEAST_LEAD = 0.25
 """The share of its specks that a region holds, less its share of the rest."""
 FEWEST_SPECKS = 10
@@ -40,7 +35,7 @@ def choose_model(problem: Problem, settings: Settings, bounded: bool = False) ->
     picture, hints = problem.picture, problem.hints
     if picture.is_constant:
         return Bhattacharyya()
-    found = None if _is_cluttered_box(problem) else _brightness_candidate(problem, settings)
+    found = None if is_cluttered_box(problem) else _brightness_candidate(problem, settings)
     if not hints.locate_object:
         return LocalContrast() if found else Bhattacharyya(features=telling_features(picture))
 
@@ -48,28 +43,12 @@ def choose_model(problem: Problem, settings: Settings, bounded: bool = False) ->
         draft = found.criterion.start(picture, 1)
         if not hints.promise_object and dice(picture, hints.init, draft) > SAME_OBJECT:
             return LocalContrast() if bounded else best_for_outline(problem, settings)
-        if _stands_despite_hints(problem, found, draft):
+        if stands_despite_hints(problem, found, draft):
             return Guided() if not bounded and outlines_a_part(problem, settings, draft) else LocalContrast()
     if bounded or grain(picture) >= WHITE_GRAIN or (found is None and _marks_a_pattern(problem, settings)):
         return Bhattacharyya(features=telling_features(picture))
     forget(picture, despiked)  # The solver can take its memory.
     return Guided()
-
-
-def _stands_despite_hints(problem: Problem, found: ContrastFit, draft: Array) -> bool:
-    if confidence_in_contrast(found) <= SURE:
-        return False
-    is_crowd = _is_crowd(problem.picture, found)
-    # In a crowd the ground is all rims, which pass for clutter.
-    return (found.clutter < MOST_CLUTTER or is_crowd) and is_obeyed(problem, draft, is_crowd)
-
-
-def _is_crowd(picture: Picture, found: ContrastFit) -> bool:
-    view = found.criterion.view(picture)
-    return (
-        not view.outlines_broad_things(None)
-        and found.criterion.sign * convexity(view.as_crowd or view) > ROUND
-    )
 
 
 def _marks_a_pattern(problem: Problem, settings: Settings) -> bool:
@@ -87,14 +66,6 @@ def _marks_a_pattern(problem: Problem, settings: Settings) -> bool:
         return False
     region = trial(problem, Bhattacharyya(), settings)
     return bool(region and confidence_in_force(picture, region) > SURE and is_obeyed(problem, region.mask))
-
-
-def _is_cluttered_box(problem: Problem) -> bool:
-    """A first look, which spares a photograph the search."""
-    if problem.hints.box is None:
-        return False
-    view = view_of(problem.picture, problem.picture.intensities.brightness, 1)
-    return (view.as_crowd or view).verdict().agreement < CONVINCING and grain(problem.picture) < WHITE_GRAIN
 
 
 def _brightness_candidate(problem: Problem, settings: Settings) -> ContrastFit | None:
@@ -132,11 +103,14 @@ def _is_region_of_noise(picture: Picture, found: ContrastFit) -> bool:
 def _densities_miss(problem: Problem, settings: Settings, found: ContrastFit) -> bool:
     """Whether their region has little to do with what contrast finds, which should be its specks."""
     picture = problem.picture
-    if problem.hints.locate_object or confidence_in_contrast(found) < DOUBTFUL:
+    if confidence_in_contrast(found) < DOUBTFUL:
         return False
-    if (region := trial(problem, Bhattacharyya(features=telling_features(picture)), settings)) is None:
-        return False
-    return not _make_up(picture, found.criterion.start(picture, 1), region.mask)
+    if problem.hints.locate_object:
+        region = faint_region(picture)
+    else:
+        tried = trial(problem, Bhattacharyya(features=telling_features(picture)), settings)
+        region = tried and tried.mask
+    return region is not None and not _make_up(picture, found.criterion.start(picture, 1), region)
 
 
 def _make_up(picture: Picture, specks: Array, region: Array) -> bool:

@@ -13,7 +13,7 @@ from ..models.custom import Custom
 from ..results.source import Source
 from ..search.answers import Answer
 from ..search.confidence import DOUBTFUL
-from ..search.proposals import SURE
+from ..search.fields import SURE
 from .appearances import Appearance, Given, UsersOwn
 from .fitted import Fitted
 from .guided import Outlined

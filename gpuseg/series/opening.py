@@ -9,8 +9,9 @@ from ..models import AmbiguousRegions, Bhattacharyya, Guided, LocalContrast, Mod
 from ..models.local_contrast import contrast_for
 from ..search.answers import Answer, find_answer
 from ..search.confidence import DOUBTFUL, confidence_in_contrast
+from ..search.fields import MOST_CLUTTER, SURE
 from ..search.obedience import dice
-from ..search.proposals import MOST_CLUTTER, SURE, choose_model
+from ..search.proposals import choose_model
 from ..statistics.measures import WHITE_GRAIN, grain
 from ..statistics.sides import obeying
 from .guided import pared

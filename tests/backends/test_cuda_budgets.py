@@ -43,7 +43,7 @@ BUDGETS = {
     "uneven light": (lambda: {"image": datasets.shaded_object((128, 128))[0]}, 68, 18, 11),
     "invisible object": (lambda: {"image": datasets.invisible_object((160, 160))[0]}, 140, 13, 14),
     "photograph, box": (lambda: photograph("box"), 175, 26, 16),
-    "photograph, seeds": (lambda: photograph("seeds"), 312, 53, 32),
+    "photograph, seeds": (lambda: photograph("seeds"), 323, 53, 34),
 }
 
 

@@ -13,7 +13,7 @@ from gpuseg.backends.sampling import scattered
 from gpuseg.image.inputs import check_inputs
 from gpuseg.image.loading import load
 from gpuseg.search.proposals import _make_up
-from tests.support import ball, dice, with_noise
+from tests.support import ball, dice, mottle, with_noise
 
 CAT = gpuseg.datasets.silhouette((220, 240))
 ROWS, COLUMNS = np.indices(CAT.shape)
@@ -22,11 +22,6 @@ DISPLAYS = {"intensity": np.asarray, "amplitude": np.sqrt, "decibels": np.log, "
 
 def speckle(power, blur=1.2, seed=0):
     return coarse_speckle(power, blur, np.random.default_rng(seed))
-
-
-def mottle(shape, blur, seed=0):
-    noise = ndimage.gaussian_filter(np.random.default_rng(seed).standard_normal(shape), blur, mode="wrap")
-    return noise / noise.std()
 
 
 @pytest.mark.parametrize("display", DISPLAYS)
