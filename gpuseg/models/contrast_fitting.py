@@ -146,9 +146,10 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     # Another view would bring back the steps or the debris that this one has left out.
     is_plain = view is view_of(picture, view.mixture, view.cell, view.trend_kind)
     winner, noise, is_evenly_lit = best_light(picture, view, sign, cut)
-    held = heights(view, winner.criterion) > winner.criterion.floor
-    if is_plain and (capped := capped_view(picture, view, sign, cut, winner.score, held)):
-        return _fit_side(picture, capped, sign, is_named)
+    if is_plain:
+        held = heights(view, winner.criterion) > winner.criterion.floor
+        if capped := capped_view(picture, view, sign, cut, winner.score, held):
+            return _fit_side(picture, capped, sign, is_named)
     if rest := beyond_strongest(view, sign, cut, winner.criterion.lowest_floor):
         return _fit_side(picture, rest, sign, is_named)
     for other, highest in _second_looks(picture, view, sign, cut, winner, noise) if is_plain else ():

@@ -10,6 +10,7 @@ from ..statistics.contrast import CONVINCING
 from ..statistics.debris import is_in_few_pieces
 from ..statistics.figures import ROUND, convexity
 from ..statistics.measures import WHITE_GRAIN, grain
+from ..statistics.sides import box_offsets
 from ..statistics.views import PLAUSIBLE, view_of
 from .confidence import confidence_in_contrast
 from .obedience import is_obeyed
@@ -62,14 +63,9 @@ def _is_crowd(picture: Picture, found: ContrastFit) -> bool:
 
 def _departure(problem: Problem) -> float:
     """Kolmogorov's distance between the middle of the box and its margin, in the channel where it is most."""
-    picture, box = problem.picture, problem.hints.box or ()
+    picture = problem.picture
     values = picture.image_sample.neighbourhoods[0]
-    offsets = np.array(
-        [
-            (2 * at + 1 - side.start - side.stop) / (side.stop - side.start)
-            for at, side in zip(picture.sampled_places, box, strict=True)
-        ]
-    )
+    offsets = np.array(list(map(np.take, box_offsets(problem), picture.sampled_places)))
     known = ~np.isnan(values[0])
     parts = [known & each for each in ((offsets**2).sum(0) < 1 / 2, (abs(offsets) > 1).any(0))]
     if not all(part.any() for part in parts):

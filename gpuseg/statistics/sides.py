@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..backends.protocol import Array
+from ..backends.protocol import Array, HostArray
 from ..image.problem import Problem
 from ..image.summaries import BEYOND_CHANCE
 from .blocks import Blocks
@@ -87,13 +87,17 @@ def nearest_box_centre(problem: Problem, mask: Array) -> Array:
     return problem.backend.keep_touched(mask, distance == distance.min())
 
 
-def squared_box_radius(problem: Problem) -> Array:
-    """For each pixel: 0 at the centre of the box, and 1 on the ellipse that fills it."""
-    offsets = (
+def box_offsets(problem: Problem) -> list[HostArray]:
+    """For each index along each axis: 0 at the centre of the box, and -1 and 1 at its sides."""
+    return [
         (2 * np.arange(size, dtype=np.float32) + 1 - side.start - side.stop) / (side.stop - side.start)
         for side, size in zip(problem.hints.box or (), problem.shape, strict=True)
-    )
-    return sum(problem.backend.asarray(offset**2) for offset in np.ix_(*offsets))
+    ]
+
+
+def squared_box_radius(problem: Problem) -> Array:
+    """For each pixel: 0 at the centre of the box, and 1 on the ellipse that fills it."""
+    return sum(problem.backend.asarray(offset**2) for offset in np.ix_(*box_offsets(problem)))
 
 
 def hinted_start(problem: Problem) -> Array:
