@@ -43,9 +43,7 @@ def with_wider_gaps(backend: Backend, stack: Array) -> Array:
 
 def find_fills(probes: Probes) -> list[Fill]:
     overview, fills = probes.overview, list(_corner_fill(probes.overview))
-    ends = [
-        float(end.reduce([end.reduce(view, None) for view in probes.views])) for end in (np.fmin, np.fmax)
-    ]
+    ends = probes.ends
     codes = _standing_apart(ends, overview) and _standing_apart(ends, np.concatenate(probes.views, None))
     others = [Fill(np.full(len(overview), code), np.ones(overview.shape[1:], bool)) for code in codes]
     with np.errstate(invalid="ignore", over="ignore"):

@@ -91,6 +91,20 @@ class Probes:
         """The image's."""
         return tuple(view.shape[axis] for axis, view in enumerate(self.views[1:], 1))
 
+    @property
+    def squeezed(self) -> "Probes":
+        """Without the axes that have one pixel."""
+        flat = tuple(axis for axis, size in enumerate(self.shape, 1) if size == 1)
+        views = [view.squeeze(flat) for axis, view in enumerate(self.views) if axis not in flat]
+        return Probes(views) if flat else self
+
+    @lazy
+    def ends(self) -> list[float]:
+        """The least and the greatest value."""
+        return [
+            float(end.reduce([end.reduce(view, None) for view in self.views])) for end in (np.fmin, np.fmax)
+        ]
+
     @lazy
     def spread(self) -> float:
         return spread_of(self.overview)

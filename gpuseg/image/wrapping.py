@@ -10,12 +10,10 @@ PERIOD = 1 << 16
 
 def is_wrapped(probes: Probes) -> bool:
     """Whether the lines are smoother as unsigned. Values that are really signed would jump at each zero."""
-    values = np.concatenate([lines.ravel() for lines in probes.bundles])
-    negative = values[values < 0]
-    lowest = negative.min(initial=0)
-    if not -PERIOD / 2 <= lowest < -PERIOD / 4 or (values >= PERIOD / 2).any():
+    lowest, highest = probes.ends
+    if not -PERIOD / 2 <= lowest < -PERIOD / 4 or highest >= PERIOD / 2:
         return False
-    is_code = negative.max() == lowest  # For no data.
+    is_code = not any(((lines > lowest) & (lines < 0)).any() for lines in probes.bundles)  # For no data.
     return not is_code and _roughness(probes, PERIOD) < _roughness(probes, 0) - PERIOD / 2
 
 

@@ -1,8 +1,10 @@
 """Whether a hint only points into a field of things that contrast finds, or singles out one object."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from ..backends.protocol import Array
+from ..backends.protocol import Array, HostArray
 from ..image.picture import Picture
 from ..image.problem import Problem
 from ..models.contrast_fitting import ContrastFit
@@ -63,14 +65,21 @@ def _is_crowd(picture: Picture, found: ContrastFit) -> bool:
 
 def _departure(problem: Problem) -> float:
     """Kolmogorov's distance between the middle of the box and its margin, in the channel where it is most."""
-    picture = problem.picture
+    if _departure not in problem.measurements:
+        problem.measurements[_departure] = _measure_departure(problem.picture, box_offsets(problem))
+    return float(problem.measurements[_departure])
+
+
+def _measure_departure(picture: Picture, along_axes: Sequence[HostArray]) -> float:
     values = picture.image_sample.neighbourhoods[0]
-    offsets = np.array(list(map(np.take, box_offsets(problem), picture.sampled_places)))
+    offsets = np.array(list(map(np.take, along_axes, picture.sampled_places)))
     known = ~np.isnan(values[0])
     parts = [known & each for each in ((offsets**2).sum(0) < 1 / 2, (abs(offsets) > 1).any(0))]
     if not all(part.any() for part in parts):
         return 1.0
+    levels = np.sort(values[:, ::8])  # In order, they are found sooner.
     middle, margin = (
-        np.array([np.sort(row[part]).searchsorted(row[::8]) for row in values]) / part.sum() for part in parts
+        np.array(list(map(np.searchsorted, np.sort(values.compress(part, 1)), levels))) / part.sum()
+        for part in parts
     )
     return float(abs(middle - margin).max())
