@@ -32,6 +32,16 @@ def stopped(rng: Rng) -> Case:
     return Case(lit + rng.normal(0, 0.01, truth.shape), truth & field)
 
 
+def in_dish(rng: Rng) -> Case:
+    """Colonies, within a wall of two rings."""
+    radii = _radii((int(rng.integers(260, 400)),) * 2) / rng.uniform(0.75, 0.95)
+    spacing = len(radii) / rng.uniform(8, 12)
+    truth = (distance_to_points(radii.shape, spacing, rng)[0] < spacing / 7) & (radii < 0.88)
+    wall = sum(np.exp(-(((radii - at) / 0.012) ** 2)) for at in (0.95, 1))
+    table, sign = rng.uniform(-1, 1), rng.choice([-1, 1])
+    return Case(shot(np.where(radii < 1, sign * truth, table) + sign * wall, rng), truth)
+
+
 def cropped(rng: Rng) -> Case:
     """One object that fills its image as a field stop does."""
     radii = _radii((int(rng.integers(100, 200)),) * 2)
@@ -187,7 +197,7 @@ def laser_lit(rng: Rng) -> Case:
 KINDS: list[Callable[[Rng], Case]] = [
     *(stopped, cropped, compressed, with_data_bar, with_scale_bar, salted, with_gaps),
     *(filtered, warm_column, stitched, tiled, layered, terraced, banded, dimmed, faded, clipped),
-    *(dusty, one_clear, ruled, dyed, laser_lit),
+    *(dusty, one_clear, ruled, dyed, laser_lit, in_dish),
 ]
 
 

@@ -11,9 +11,11 @@ import numpy as np
 from ..backends.protocol import Array, Backend, HostArray
 from .fills import Fill, find_fills
 from .lines import flat_lines, spoilt_lines
+from .outlines import Outline
 from .probes import FULL_SCALES, STRAYS, Probes
 from .seams import find_tiles
-from .surrounds import Surround, find_surround
+from .surrounds import find_surround
+from .vessels import find_vessel
 
 Spans = Sequence[HostArray]
 """The indices of a part of the image, along each axis."""
@@ -35,16 +37,16 @@ def find_blemishes(probes: Probes, may_have_alpha: bool, keeps_surround: bool) -
     surround, lines = find_surround(probes), _of_lines(flat_lines(probes))
     if surround and keeps_surround and not surround.is_drawn:
         surround = None
-    around = [Blemish(partial(_within_surround, surround))] if surround else []
+    around = _beyond(surround.outline, surround.axes, surround.margin) if surround else []
     # Lines and fills are right to the pixel, but of a surround with many values they take only a part.
     if surround and not surround.is_exact:
-        return lines + around
+        return lines + ([] if surround.is_drawn else _of_vessel(probes)) + around
     return (
         lines
         or _of_fills(probes)
         or around
         or _of_lines(spoilt_lines(probes))
-        or ([] if keeps_surround else _of_seams(probes))
+        or ([] if keeps_surround else _of_vessel(probes) or _of_seams(probes))
     )
 
 
@@ -57,6 +59,16 @@ def _of_fills(probes: Probes) -> list[Blemish]:
         Blemish(partial(_without_fill, fill, probes.shape), (), fill.is_blended)
         for fill in find_fills(probes)
     ]
+
+
+def _of_vessel(probes: Probes) -> list[Blemish]:
+    axes = tuple(axis for axis, size in enumerate(probes.shape) if size > 1)
+    inside = find_vessel(probes.squeezed) if len(axes) == 2 else None
+    return _beyond(inside, axes, 0) if inside else []
+
+
+def _beyond(outline: Outline, axes: tuple[int, ...], margin: float) -> list[Blemish]:
+    return [Blemish(partial(_within_outline, outline, axes, margin))]
 
 
 def _of_seams(probes: Probes) -> list[Blemish]:
@@ -85,9 +97,11 @@ def _without_fill(fill: Fill, shape: tuple[int, ...], backend: Backend, stack: A
     return backend.xp.where(fill.within(backend, stack, spans, shape), math.nan, stack)
 
 
-def _within_surround(surround: Surround, backend: Backend, stack: Array, spans: Spans) -> Array:
-    rows, columns = (np.ix_(*spans)[axis] for axis in surround.axes)
-    ends = surround.outline.span(rows.ravel(), surround.margin)
+def _within_outline(
+    outline: Outline, axes: tuple[int, ...], margin: float, backend: Backend, stack: Array, spans: Spans
+) -> Array:
+    rows, columns = (np.ix_(*spans)[axis] for axis in axes)
+    ends = outline.span(rows.ravel(), margin)
     left, right = backend.asarray(np.reshape(ends, (2, *rows.shape)))
     columns = backend.asarray(columns)
     return backend.xp.where((columns <= left) | (columns >= right), math.nan, stack)
