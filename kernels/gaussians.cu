@@ -1,7 +1,7 @@
 #include "components.cuh"
 #include "gaussians.cuh"
 #include "labels.cuh"
-#include "threads.cuh"
+#include "streams.cuh"
 
 __global__ void fit_gaussians(const double* moments, double* gaussians, Index count, int channels,
                               double ridge, bool means_only) {
@@ -13,16 +13,44 @@ __global__ void fit_gaussians(const double* moments, double* gaussians, Index co
     }
 }
 
+// For so few channels that a pixel and the Gaussians fit in registers.
+template <int CHANNELS, class Result, class Compute>
+__device__ void map_small_samples(const float* image, const Byte* labels, const double* gaussians, int count,
+                                  Result* result, Index size, Compute compute) {
+    constexpr int LENGTH = gaussian_length(CHANNELS);
+    float held[2 * LENGTH];
+    for (int k = 0; k < 2 * LENGTH; ++k) held[k] = float(gaussians[k < count * LENGTH ? k : 0]);
+    const auto at = [&](Index, Byte label, auto... values) {
+        const float pixel[] = {values...};
+        return compute(Sample{pixel, 1, CHANNELS}, held, label);
+    };
+    if constexpr (CHANNELS == 1) map_pixels(size, result, at, labels, image);
+    if constexpr (CHANNELS == 3) map_pixels(size, result, at, labels, image, image + size, image + 2 * size);
+}
+
+// Sets each pixel of `result` to compute(its Sample, the one or two Gaussians, its label).
+template <class Result, class Compute>
+__device__ void map_samples(const float* image, const Byte* labels, const double* gaussians, int count,
+                            Result* result, Index size, int channels, Compute compute) {
+    if (channels == 1) return map_small_samples<1>(image, labels, gaussians, count, result, size, compute);
+    if (channels == 3) return map_small_samples<3>(image, labels, gaussians, count, result, size, compute);
+    for (Index i : grid_share(size))
+        result[i] = compute(Sample{image + i, size, channels}, gaussians, labels ? labels[i] : Byte(FREE));
+}
+
 __global__ void log_ratio(const float* image, const double* gaussians, float* force, Index size, int channels,
                           int count, float limit) {
     select_image(channels * size, image);
     select_image(count * gaussian_length(channels), gaussians);
     select_image(size, force);
-    for (Index i : grid_share(size)) {
-        const Sample pixel = {image + i, size, channels};
-        force[i] =
-            clamp(count == 1 ? pixel.log_likelihood(gaussians) : pixel.log_ratio(gaussians), -limit, limit);
-    }
+    const auto likelihood = [=](Sample pixel, const auto* one, Byte) {
+        return clamp(pixel.log_likelihood(one), -limit, limit);
+    };
+    const auto ratio = [=](Sample pixel, const auto* pair, Byte) {
+        return clamp(pixel.log_ratio(pair), -limit, limit);
+    };
+    if (count == 1) return map_samples(image, nullptr, gaussians, count, force, size, channels, likelihood);
+    map_samples(image, nullptr, gaussians, count, force, size, channels, ratio);
 }
 
 __global__ void ambiguous_region(const float* image, const Byte* labels, const double* pair, bool* region,
@@ -31,9 +59,10 @@ __global__ void ambiguous_region(const float* image, const Byte* labels, const d
     select_image(2 * gaussian_length(channels), pair);
     select_image(size, labels, region);
     const float log_zeta = float(lower_log_peak(pair, channels) - log_drop);
-    for (Index i : grid_share(size)) {
-        region[i] = labels[i] != IGNORED && Sample{image + i, size, channels}.is_ambiguous(pair, log_zeta);
-    }
+    const auto is_ambiguous = [=](Sample pixel, const auto* fitted, Byte label) -> bool {
+        return (label != IGNORED) & pixel.is_ambiguous(fitted, log_zeta);
+    };
+    map_samples(image, labels, pair, 2, region, size, channels, is_ambiguous);
 }
 
 // The rest fit a pair of Gaussians to each component. One that is large enough on both sides claims a slot

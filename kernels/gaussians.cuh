@@ -7,7 +7,7 @@
 constexpr double LOG_TWO_PI = 1.8378770664093453;
 constexpr double LEAST_PIVOT = 1e-30;  // Keeps a singular covariance from giving NaN.
 
-PORTABLE int gaussian_length(int channels) { return channels + channels * channels + 1; }
+PORTABLE constexpr int gaussian_length(int channels) { return channels + channels * channels + 1; }
 
 // Replaces the lower triangle of a symmetric matrix by its Cholesky factor.
 PORTABLE void factorise(double* matrix, int n) {
@@ -67,10 +67,11 @@ struct Sample {
     Index stride;
     int channels;
 
-    PORTABLE float log_likelihood(const double* gaussian) const {
+    template <class T>
+    PORTABLE float log_likelihood(const T* gaussian) const {
         float squared = 0;
         for (int row = 0; row < channels; ++row) {
-            const double* whitening = gaussian + channels * (1 + row);
+            const T* whitening = gaussian + channels * (1 + row);
             float whitened = 0;
             for (int column = 0; column <= row; ++column) {
                 whitened += float(whitening[column]) * (values[column * stride] - float(gaussian[column]));
@@ -80,14 +81,17 @@ struct Sample {
         return float(gaussian[gaussian_length(channels) - 1]) - squared / 2;
     }
 
-    PORTABLE float log_ratio(const double* pair) const {
+    template <class T>
+    PORTABLE float log_ratio(const T* pair) const {
         return log_likelihood(pair + gaussian_length(channels)) - log_likelihood(pair);
     }
 
     // |P_in - P_out| < zeta, divided by the greater density so that nothing overflows.
-    PORTABLE bool is_ambiguous(const double* pair, float log_zeta) const {
+    template <class T>
+    PORTABLE bool is_ambiguous(const T* pair, float log_zeta) const {
         const float inside = log_likelihood(pair), outside = log_likelihood(pair + gaussian_length(channels));
-        return -expm1f(-fabsf(inside - outside)) < expf(lesser(log_zeta - greater(inside, outside), 1.0f));
+        const float excess = greater(inside, outside) - log_zeta;
+        return (excess < 0) | (1 - decay(fabsf(inside - outside)) < decay(greater(excess, ZERO)));
     }
 };
 
