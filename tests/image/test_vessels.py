@@ -47,7 +47,8 @@ def test_only_the_colonies_are_found(name, stored):
 
 def test_a_well_that_fills_the_image_needs_no_wall():
     within = np.s_[12:240, 62:290]
-    assert dice(gpuseg.segment(dish(table=180, wall=0)[within]).mask, COLONIES[within]) > 0.9
+    lit = np.where(RADII < RADIUS, 200 * (1 - 0.5 * (RADII / RADIUS) ** 4) * (1 - 0.4 * COLONIES), 50)
+    assert dice(gpuseg.segment(photographed(lit)[within]).mask, COLONIES[within]) > 0.9
 
 
 def test_every_route_sets_the_same_aside(backend):
