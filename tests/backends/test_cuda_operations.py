@@ -77,7 +77,9 @@ def test_primal_dual_is_two_launches_and_copies_no_idle_patch(emulated_backend, 
     _, relaxed = backend.primal_dual(mask, None, force, Faces(scene.spacing), labels, Stepping(30, 1.4))
 
     assert backend.traffic.launches == 2
-    _, spare, _, active = (room.get() for room in relaxed)
+    state, spare, _, active = (room.get() for room in relaxed)
     # The emulator fills new memory with NaN and -1.
     assert np.count_nonzero(~np.isnan(spare[0])) == 3 ** len(shape)
-    assert active[active >= 0].tolist() == [0, 1]  # The first patch, and the count.
+    assert np.count_nonzero(~np.isnan(state[0])) == 3 ** len(shape)
+    listed = active[: len(active) // 2 + 1]
+    assert listed[listed >= 0].tolist() == [0, 1]  # The first patch, and the count.
