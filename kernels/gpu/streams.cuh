@@ -32,7 +32,7 @@ __device__ void map_pixels(Index size, Result* result, Compute compute, const T*
                           [&](Index i) { result[i] = compute(i, (arrays ? arrays[i] : T())...); });
 }
 
-// The bits of a mask from `start` on, one in each of the word's bytes.
+// So many pixels of a mask from `start` on, four to a word.
 template <int LENGTH>
 __device__ Vector<unsigned, LENGTH / RUN> words_of(const bool* mask, Index start) {
     Vector<unsigned, LENGTH / RUN> words;

@@ -13,7 +13,8 @@ from tests.emulator import EmulatedBackend, Order
 @pytest.mark.parametrize("case", CASES)
 def test_grid_smaller_than_the_work(cuda_backend, case, monkeypatch):
     monkeypatch.setattr(launcher, "MAX_BLOCKS", 2)
-    assert_matches_reference(cuda_backend, case, (9, 33, 31))
+    for shape in (9, 33, 31), (43, 100):
+        assert_matches_reference(cuda_backend, case, shape)
 
 
 @pytest.mark.gpu
