@@ -91,12 +91,6 @@ def select_backend(backend: str | Backend) -> Backend:
     return found
 
 
-def host_backend() -> Backend:
-    """The fastest for a sample that is on the host already."""
-    native = _probe("native")
-    return _load_numpy() if isinstance(native, RuntimeError) else native
-
-
 def handle(backend: Backend) -> str | Backend:
     """What finds `backend` again: its name if that will do, since a name can be pickled."""
     return backend.name if backend.name in _LOADERS and _probe(backend.name) is backend else backend

@@ -5,11 +5,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..backends import host_backend
 from ..backends.protocol import Array, Backend, HostArray
 from ..image.pixels import principal_axes
 
 CLUSTERING_ROUNDS = 5
+UNTHREADED_PRODUCTS = 1 << 17
+"""For a larger product OpenBLAS may wake its threads, which then spin on the cores that kernels need."""
 FAINT_VARIANCE = 0.01
 """Directions that vary less, such as the tint of a grey JPEG, are not magnified in full."""
 EDGE_NUDGE = 0.0137
@@ -96,9 +97,12 @@ def _codebook(sample: HostArray, count: int) -> Codebook:
     order = keys.argsort()[np.random.default_rng(0).permutation(len(keys))]
     features, keys = features.take(order, 1), keys[order]
     words = features.T[np.sort(np.unique(keys, return_index=True)[1])[:count]]  # They are all different.
-    backend, points = host_backend(), features.astype(np.float32)
+    with_ones = np.ones((len(keys), 1 + len(features)), np.float32)
+    with_ones[:, :-1] = features.T
+    pieces = np.array_split(with_ones, 1 + with_ones.size * len(words) // UNTHREADED_PRODUCTS)
     for _ in range(CLUSTERING_ROUNDS):
-        nearest = backend.nearest_word(points, words).astype(int)
+        scoring = np.vstack([-2 * words.T, np.square(words).sum(1)]).astype(np.float32)
+        nearest = np.concatenate([(piece @ scoring).argmin(1) for piece in pieces])
         sizes, *sums = (np.bincount(nearest, feature, len(words)) for feature in (None, *features))
         words = np.where(sizes > 0, sums / np.maximum(sizes, 1), words.T).T
     return Codebook(matrix, np.ascontiguousarray(words))
