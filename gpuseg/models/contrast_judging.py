@@ -66,7 +66,9 @@ def _best_draft(
     }
     merits = np.array([each.score / handicaps[each.criterion.lighting] for each in judged])
     if view.excerpt.has_cuts:
-        merits[_have_unseen_boundary(view, judged)] = -np.inf
+        skipped = int(any(_shows_uneven_light(each, judged[0]) for each in judged))
+        merits[:skipped] = -np.inf
+        merits[skipped:][_have_unseen_boundary(view, judged[skipped:])] = -np.inf
     index = int(merits.argmax())
     winner = judged[index]
     # Even light comes first and smooth light next. The first may have won by keeping to the bright side.
@@ -86,6 +88,14 @@ def _have_unseen_boundary(view: View, drafts: list[Judged]) -> HostArray:
     are_rivals = are_alike & [draft.criterion.lighting != "patchy" for draft in drafts]
     least = areas[are_rivals].min(initial=areas.max())
     return areas > HANDICAP * least + BEYOND_CHANCE * math.sqrt(least + 1)
+
+
+def _shows_uneven_light(draft: Judged, even: Judged) -> bool:
+    """Whether smooth light varies by more than its floor. One level then fails, if only out of sight."""
+    criterion = draft.criterion
+    assert criterion.light is not None
+    is_rival = criterion.lighting == "smooth" and HANDICAP * draft.score > even.score
+    return is_rival and bool(np.ptp(criterion.light.levels) > criterion.floor)
 
 
 def _evened_edges(view: View, usual: Draft, cut: Cut, shines: bool) -> tuple[Edges, Evenness]:

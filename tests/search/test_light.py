@@ -25,6 +25,16 @@ def test_a_ramp_is_light_although_it_passes_the_object_s_level_between_the_excer
     assert dice(gpuseg.segment(image).mask, truth) > 0.97
 
 
+@pytest.mark.parametrize("rise", [1.5, 2])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_specks_on_a_ramp_are_all_that_is_found(seed, rise):
+    shape = 56, 90, 100
+    places = np.random.default_rng(seed).uniform(5, np.subtract(shape, 5), (3, 3))
+    truth = np.any([ball(shape, place, 4) for place in places], 0)
+    image = with_noise(truth + np.linspace(0, rise, 100), 0.03, seed=seed)
+    assert dice(gpuseg.segment(image).mask, truth) > 0.9
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_broad_object_that_the_strips_cut_is_no_patch_of_light(seed):
     image, truth = gpuseg.datasets.noisy_object((136,) * 3, noise=0.2, seed=seed)
