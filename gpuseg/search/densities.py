@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..backends.protocol import HostArray
 from ..image.picture import Picture, measured_once
 from ..image.summaries import middle
 from ..models.starts import shows_pattern
@@ -54,13 +55,21 @@ def swings_about_light(picture: Picture) -> bool:
     if view.lesser_share < LEAST_SHARE**2:  # What swings is then the noise.
         return False
     plain = view.sample.pixels[0]
-    offsets, levels = plain - middle(plain), view.lattice.levels - view.trend
-    if abs((offsets**3).sum()) > LOPSIDED * np.abs(offsets**3).sum():
+    if _lopsidedness(plain) > LOPSIDED:
         return False
     # A photograph or wavy light swings too, but over long distances.
+    levels = view.lattice.levels - view.trend
     broad = local_mean(levels, ~np.isnan(levels), 2 * NARROW)
     best = best_view(picture) if broad.var() < BROAD_SHARE * plain.var() else None
-    return best is not None and best.mixture == view.mixture
+    if best is None or best.mixture != view.mixture:
+        return False
+    # Heavy noise swings too. Only once it is smoothed away does an object lie plainly to one side.
+    return _lopsidedness(best.sample.pixels[1]) < 2 * LOPSIDED
+
+
+def _lopsidedness(values: HostArray) -> float:
+    cubes = (values - middle(values)) ** 3
+    return float(abs(cubes.sum()) / (abs(cubes).sum() or 1))
 
 
 def _shows_only_noise(picture: Picture) -> bool:

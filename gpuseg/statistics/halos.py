@@ -63,7 +63,7 @@ def _height_outside(view: View, calm: float) -> float:
     """Beside the steep edges and above the ground farther out, where open ground leads to them."""
     grid, heights, backend = view.excerpt.pixels, view.smooth - view.ground_level, view.excerpt.pixels.backend
     squares = (view.edges.gradient**2).sum(0)
-    steep = squares > STEEP**2 * (squares**2).sum() / squares.sum()
+    steep = squares * squares.sum() > STEEP**2 * (squares**2).sum()
     is_open = ~grid.within(steep | (abs(heights) > calm) & grid.counted, BESIDE_EDGE) & grid.counted
     tally = Tally._make(backend.to_host(grid.tally_of(is_open)))
     if tally.inside < LEAST_SHARE * (tally.inside + tally.outside):

@@ -35,6 +35,13 @@ def test_a_few_specks_on_a_ramp_are_all_that_is_found(seed, rise):
     assert dice(gpuseg.segment(image).mask, truth) > 0.9
 
 
+@pytest.mark.parametrize("radius", [14, 18, 22])
+def test_a_ball_in_heavy_noise_on_a_ramp_is_no_pattern(radius):
+    truth = ball((70, 100, 110), (34, 48, 60), radius)
+    image = with_noise(truth + np.linspace(0, 1.4, 110), 0.42)
+    assert dice(gpuseg.segment(image).mask, truth) > 0.95
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_broad_object_that_the_strips_cut_is_no_patch_of_light(seed):
     image, truth = gpuseg.datasets.noisy_object((136,) * 3, noise=0.2, seed=seed)
