@@ -19,7 +19,7 @@ from ..statistics.sides import oriented
 from ..statistics.spikes import despiked
 from .attempts import trial
 from .confidence import DOUBTFUL, confidence_in_contrast, confidence_in_force
-from .densities import swings_about_light, telling_features
+from .densities import shows_pattern_on_light, telling_features
 from .faint import faint_region
 from .fields import SURE, is_cluttered_box, stands_despite_hints
 from .obedience import dice, is_obeyed
@@ -71,6 +71,8 @@ def _marks_a_pattern(problem: Problem, settings: Settings) -> bool:
 def _brightness_candidate(problem: Problem, settings: Settings) -> ContrastFit | None:
     """None if brightness marks out nothing, or if whole distributions tell more."""
     picture = problem.picture
+    if problem.foreground == "auto" and shows_pattern_on_light(picture):
+        return None
     if find_halos(picture) and (found := contrast_for(problem)):
         return found
     # Stripes have strong edges and are one region, so a pattern is judged on its blocks, and comes first.
@@ -78,8 +80,6 @@ def _brightness_candidate(problem: Problem, settings: Settings) -> ContrastFit |
     is_pattern = may_be_pattern and shows_pattern(picture) and not shows_single_marks(picture)
     of_pattern = _pattern_agreement(picture) if is_pattern else 0
     if of_pattern > CONVINCING and len(picture.image) == 1:
-        return None
-    if may_be_pattern and swings_about_light(picture) and telling_features(picture) != "intensity":
         return None
     found = contrast_for(problem)
     if found is None:

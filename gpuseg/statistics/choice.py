@@ -24,11 +24,11 @@ ENCLOSED = 0.25
 
 def best_view(picture: Picture, sign: int | None = None) -> View | None:
     """None if no brightness marks out an object. With a `sign`, only what lies on that side of the ground."""
-    return best_under(picture, _telling_trend(picture), sign)
+    return best_under(picture, telling_trend(picture), sign)
 
 
 @measured_once
-def _telling_trend(picture: Picture) -> Trend:
+def telling_trend(picture: Picture) -> Trend:
     plain = best_under(picture, "quadratic", None)
     if plain and plain.verdict().agreement > SETTLED:
         return "quadratic"

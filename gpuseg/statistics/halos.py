@@ -33,6 +33,8 @@ class Halos(NamedTuple):
     """1 around bright objects, and -1 around dark ones."""
     are_strong: bool
     """Whether they have edges enough to pass for the objects."""
+    are_plain: bool
+    """Whether their height is more than open ground varies. Otherwise it may be what is left of the light."""
 
 
 @measured_once
@@ -53,21 +55,24 @@ def find_halos(picture: Picture) -> Halos | None:
         return None
     if view.excerpt.has_cuts:  # Its strips may be too narrow to hold both an edge and open ground.
         view = view_of(picture, view.mixture, 2)
-    height = _height_outside(view, calm)
+    height, unevenness = _height_outside(view, calm)
     sign, own = (-1, shares[ground]) if height > 0 else (1, 1 - shares[ground])
     is_halo = abs(height) > FAINTEST_HALO * span and own > OWN_SHARES[0]
-    return Halos(sign, own < OWN_SHARES[1]) if is_halo else None
+    return Halos(sign, own < OWN_SHARES[1], abs(height) > unevenness) if is_halo else None
 
 
-def _height_outside(view: View, calm: float) -> float:
-    """Beside the steep edges and above the ground farther out, where open ground leads to them."""
+def _height_outside(view: View, calm: float) -> tuple[float, float]:
+    """Beside steep edges that open ground leads to, over the ground farther out; and its deviation."""
     grid, heights, backend = view.excerpt.pixels, view.smooth - view.ground_level, view.excerpt.pixels.backend
     squares = (view.edges.gradient**2).sum(0)
     steep = squares * squares.sum() > STEEP**2 * (squares**2).sum()
     is_open = ~grid.within(steep | (abs(heights) > calm) & grid.counted, BESIDE_EDGE) & grid.counted
     tally = Tally._make(backend.to_host(grid.tally_of(is_open)))
     if tally.inside < LEAST_SHARE * (tally.inside + tally.outside):
-        return 0.0
+        return 0.0, 0.0
     outside = grid.without(~backend.keep_touched(~grid.within(steep, 1) & grid.counted, is_open))
     moments = backend.to_host(backend.moments(heights[None], grid.within(steep, BESIDE_EDGE), outside.labels))
-    return float(mean_difference(moments)[0]) if moments[:, 0, 0].all() else 0.0
+    if not moments[:, 0, 0].all():
+        return 0.0, 0.0
+    mean, mean_square = moments[1, 1] / moments[1, 0, 0]
+    return float(mean_difference(moments)[0]), float(abs(mean_square - mean**2) ** 0.5)

@@ -51,6 +51,11 @@ class Light(NamedTuple):
         """These levels, where the finite values `like` lie."""
         return self.at(-self.levels).subtract(backend, like, 0, places)
 
+    def nearest(self, places: HostArray) -> HostArray:
+        """The levels at ``(axes, n)`` places."""
+        bounds = ((at[:-1] + at[1:]) / 2 for at in self.centres)
+        return self.levels[tuple(map(np.searchsorted, bounds, places))]
+
     @property
     def from_median(self) -> "Light":
         return self.at(self.levels - quantiles(self.levels.ravel()))
