@@ -82,6 +82,10 @@ class Pixels:
         """Likewise, for a reach in the units of the spacing."""
         return self.near(mask, [round(reach / step) for step in self.spacing])
 
+    def along_outline(self, mask: Array, radii: Sequence[int]) -> "Pixels":
+        """With only those pixels that are near both sides of a mask."""
+        return Pixels.without(self, ~(self.near(mask, radii) & self.near(~mask, radii)))
+
     def holds_border(self, mask: Array) -> Array:
         """Whether it has most of the first and last pixels that count on each line, as a 0-d array."""
         return mask.take(self._border).sum() > len(self._border) / 2

@@ -5,7 +5,6 @@ from ..engine.descent import VANISHING, Candidate, Descent
 from ..engine.progress import Log
 from ..engine.settings import check_settings
 from ..image.picture import Picture, measured_once
-from ..image.pixels import Pixels
 from ..image.problem import pose
 from ..models import Bhattacharyya
 from ..statistics.blocks import measure_blocks
@@ -41,8 +40,7 @@ def faint_region(picture: Picture) -> Array | None:
 
 def _cuts_a_slope(picture: Picture, mask: Array) -> bool:
     """Light that is far stronger than the noise fills one bin after another, which passes for an edge."""
-    reach = measure_blocks(picture, "intensity").factors
-    beside = Pixels.without(picture, ~(picture.near(mask, reach) & picture.near(~mask, reach)))
+    beside = picture.along_outline(mask, measure_blocks(picture, "intensity").factors)
     moments = (picture.backend.moments(picture.brightness, mask, each.labels) for each in (picture, beside))
     overall, at_edge = (mean_difference(each)[0] for each in picture.download(*moments))
     return bool(abs(overall) > 1 and at_edge / overall < AT_EDGE)

@@ -19,11 +19,12 @@ from ..statistics.sides import oriented
 from ..statistics.spikes import despiked
 from .attempts import trial
 from .confidence import DOUBTFUL, confidence_in_contrast, confidence_in_force
-from .densities import shows_pattern_on_light, telling_features
+from .densities import telling_features
 from .faint import faint_region
 from .fields import SURE, is_cluttered_box, stands_despite_hints
 from .obedience import dice, is_obeyed
 from .outlines import SAME_OBJECT, best_for_outline, outlines_a_part
+from .patterns import shows_pattern_on_light
 
 LEAST_LEAD = 0.25
 """The share of its specks that a region holds, less its share of the rest."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backends.protocol import Tally
+from ..backends.protocol import HostArray, Tally
 from ..image.picture import Picture, measured_once
 from ..image.summaries import BIN_EDGES
 from .contrast import MOSTLY_NOISE, shows_broad_objects
@@ -46,19 +46,34 @@ def find_halos(picture: Picture) -> Halos | None:
     # An ordinary edge ends at the ground's level, where one with a halo is still steep.
     if view.verdict().clarity < CLEAR or 2 * profile.inflow[ground] < profile.inflow.max():
         return None
-    shares = (profile.inflow.clip(0) * np.diff(BIN_EDGES)).cumsum()
-    shares /= shares[-1]
-    span = np.ptp(profile.thresholds[shares.searchsorted([LEAST_SHARE, 1 - LEAST_SHARE])])
+    span = np.ptp(profile.thresholds[_shares_below(view).searchsorted([LEAST_SHARE, 1 - LEAST_SHARE])])
     calm = CALM * span
     outlines = [profile.boundary[profile.bin_of(view.ground_level + by)] for by in (-calm, calm)]
     if min(outlines) > RESTLESS * profile.boundary[view.best_cut()]:  # A quick test.
         return None
-    if view.excerpt.has_cuts:  # Its strips may be too narrow to hold both an edge and open ground.
-        view = view_of(picture, view.mixture, 2)
-    height, unevenness = _height_outside(view, calm)
-    sign, own = (-1, shares[ground]) if height > 0 else (1, 1 - shares[ground])
-    is_halo = abs(height) > FAINTEST_HALO * span and own > OWN_SHARES[0]
-    return Halos(sign, own < OWN_SHARES[1], abs(height) > unevenness) if is_halo else None
+    # An excerpt's strips may be too narrow to hold both an edge and open ground.
+    height, unevenness = _height_outside(view_of(picture, view.mixture, 1 + view.excerpt.has_cuts), calm)
+    sign = -1 if height > 0 else 1
+    own = _share_of_side(view, sign)
+    if abs(height) <= FAINTEST_HALO * span or own <= OWN_SHARES[0]:
+        return None
+    is_strong = own < OWN_SHARES[1]
+    # What a quadratic leaves of the light can put the edges of ordinary objects on both sides.
+    if is_strong and _share_of_side(view_of(picture, view.mixture, 1, "edgeless"), sign) <= OWN_SHARES[0]:
+        return None
+    return Halos(sign, is_strong, abs(height) > unevenness)
+
+
+def _shares_below(view: View) -> HostArray:
+    """Of its edges, up to each threshold."""
+    energies = (view.profile.inflow.clip(0) * np.diff(BIN_EDGES)).cumsum()
+    return np.asarray(energies / (energies[-1] or 1))
+
+
+def _share_of_side(view: View, sign: int) -> float:
+    """Of its edges, on that side of the ground."""
+    below = float(_shares_below(view)[view.profile.bin_of(view.ground_level)])
+    return below if sign < 0 else 1 - below
 
 
 def _height_outside(view: View, calm: float) -> tuple[float, float]:

@@ -55,3 +55,11 @@ def test_a_dark_wall_is_no_halo_of_what_it_encloses():
     cells, insides = (np.any([ball(SHAPE, at, radius) for at in places], 0) for radius in (16, 13))
     image = with_noise(ndimage.gaussian_filter(1.5 * insides - cells, 1), 0.03)
     assert gpuseg.segment(image).mask[cells & ~insides].mean() > 0.9
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(("wave", "phase"), [(45, 4), (45, 5), (60, 5)])
+def test_a_wave_of_light_beside_a_crowd_is_no_halo(wave, phase, sign):
+    spots = (np.hypot(ROWS % 16 - 8, COLUMNS % 16 - 8) < 5.5) & (COLUMNS > 160)
+    image = ndimage.gaussian_filter(1.0 * spots, 0.7) + np.sin(COLUMNS / wave + phase)
+    assert dice(gpuseg.segment(sign * with_noise(image, 0.04)).mask, spots) > 0.9

@@ -36,3 +36,17 @@ def test_lone_spots_of_both_signs_are_objects(light):
     marks = ndimage.gaussian_filter(spots * np.where(is_bright, 1.0, -1.0), 0.6)
     mask = gpuseg.segment(with_noise(marks + 3 * LIGHTS[light], 0.1)).mask
     assert max(dice(mask, spots & is_bright), dice(mask, spots & ~is_bright)) > 0.85
+
+
+def packed_grains(region, seed):
+    """They fill half of it, and so lie as far above their own mean as the gaps lie below it."""
+    centres = np.random.default_rng(seed).random(SHAPE) < 0.028
+    return ndimage.distance_transform_edt(~(centres & region)) < 3
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("light", LIGHTS)
+def test_packed_grains_of_one_sign_are_objects(light, seed):
+    grains = packed_grains(ball(SHAPE, (110, 130), 115), seed)
+    image = with_noise(ndimage.gaussian_filter(1.0 * grains, 0.7) + 2 * LIGHTS[light], 0.1, seed)
+    assert dice(gpuseg.segment(image).mask, grains) > 0.9
