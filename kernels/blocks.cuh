@@ -19,9 +19,3 @@ struct Range {
 __device__ inline Index atomic_add(Index* total, Index value) {
     return atomicAdd(reinterpret_cast<unsigned long long*>(total), static_cast<unsigned long long>(value));
 }
-
-// Calls run(count), compiled apart for the FULL count so that loops over it unroll.
-template <int FULL, class Run>
-__device__ void specialise_full(int count, Run run) {
-    count == FULL ? run(FULL) : run(count);
-}

@@ -7,16 +7,14 @@
 template <int D>
 __global__ void despike(const float* values, const Byte* labels, float* calm, Shape<D> shape) {
     select_image(shape.size(), values, labels, calm);
-    map_boxes(shape, values, labels, calm,
-              [](const auto& box, const float* held) { return despiked<D>(box, held); });
+    map_boxes(shape, labels, calm, [&](const auto& box) { return despiked<D>(box, values); });
 }
 
 template <int D>
 __global__ void blur(const float* values, const Byte* labels, float* smooth, Shape<D> shape,
                      PerAxis<D> beside) {
     select_image(shape.size(), values, labels, smooth);
-    const auto weighed = [&](const auto& box, const float* held) { return blurred<D>(box, held, beside); };
-    map_boxes(shape, values, labels, smooth, weighed);
+    map_boxes(shape, labels, smooth, [&](const auto& box) { return blurred<D>(box, values, beside); });
 }
 
 // As in protocol/contrasts.py.
@@ -71,15 +69,15 @@ __global__ void edges(const float* values, const float* heights, const Byte* lab
                       float per_crest) {
     select_image(shape.size(), values, heights, labels);
     select_image(D * shape.size(), gradient);
-    map_stencils(shape, gradient, [&](Pixel<D> pixel) {
+    for_each_stencil(shape, [&](Pixel<D> pixel) {
         const Index i = pixel.index;
-        PerAxis<D> differences = central_differences(pixel, values, labels);
+        const PerAxis<D> differences = central_differences(pixel, values, labels);
         const float kept = share_above(differences, noise) * clamp(1 + values[i] * per_depth, ZERO, ONE) *
                            reciprocal_root(1 + square(heights[i] * per_knee));
         const float climbed = values[i] * per_crest / greater(heights[i], LEAST_PEAK_WEIGHT);
         const float gain = labels[i] == IGNORED ? 0.0f : kept * clamp((1 - climbed) / CREST_FADE, ZERO, ONE);
-        for (int axis = 0; axis < D; ++axis) differences[axis] = differences[axis] * gain / spacing[axis];
-        return differences;
+        for (int axis = 0; axis < D; ++axis)
+            gradient[pixel.face_after(axis)] = differences[axis] * gain / spacing[axis];
     });
 }
 
@@ -92,7 +90,7 @@ __global__ void profile_terms(const float* values, const float* thresholds, cons
     select_image(D * size, gradient);
     select_image(3 * size, terms);
     const auto work_out = [&](auto level_at) {
-        map_stencils(shape, terms, [&](Pixel<D> pixel) {
+        for_each_stencil(shape, [&](Pixel<D> pixel) {
             const Index i = pixel.index;
             const float level = level_at(i);
             float inflow = 0, faces = 0;
@@ -106,7 +104,9 @@ __global__ void profile_terms(const float* values, const float* thresholds, cons
                 add_face(axis, pixel.previous(axis), pixel.has_previous(axis), 0.5f);
                 add_face(axis, pixel.next(axis), pixel.has_next(axis), -0.5f);
             }
-            return Vector<float, 3>{level, inflow, faces};
+            terms[i] = level;
+            terms[size + i] = inflow;
+            terms[2 * size + i] = faces;
         });
     };
     if (thresholds) return work_out([&](Index i) { return gated(values[i], thresholds[i]); });

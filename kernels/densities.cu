@@ -17,7 +17,7 @@ __global__ void nearest_word(const float* stack, const float* codebook, Byte* bi
     select_image(channels * size, stack);
     select_image(words * (channels + 1), codebook);
     select_image(size, bins);
-    constexpr int BATCH = 4 * ABREAST;
+    constexpr int BATCH = ABREAST == 1 ? 1 : 4 * ABREAST;
     for (Index batch : grid_share(size / BATCH)) {
         const Index i = batch * BATCH;
         find_nearest_words<BATCH>(stack + i, size, channels, codebook, words, bins + i);

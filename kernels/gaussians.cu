@@ -73,38 +73,25 @@ __device__ inline Index slot_of(Index root, const Index* slots) {
     return root == NO_COMPONENT ? NO_SLOT : slots[root];
 }
 
-// Calls add(owner, side, sums) with sums of the Vector terms_at(i), until all pixels that have an owner are
-// in one. All threads would queue for the totals of a large component, so each keeps the sums of the owner
-// that it has met most of late.
-template <class OwnerOf, class TermsAt, class Add>
-__device__ void add_to_owners(const bool* mask, Index size, OwnerOf owner_of, TermsAt terms_at, Add add) {
-    using Terms = decltype(terms_at(size));
-    constexpr int MOST_LEAD =
-        ABREAST > 1 ? 1 : 8;  // A CPU takes pixels in a row, where owners follow in turn.
-    Terms inside = {}, outside = {};
-    Index kept = -1;
-    int lead = 0;
+// Adds term_at(i) to totals[(2 * owner_of(i) + side) * stride] for the pixels that have an owner. A thread
+// keeps its sums while the owner stays, since all would queue for the totals of a large component.
+template <class OwnerOf, class TermAt>
+__device__ void add_to_owners(Index* totals, Index stride, const bool* mask, Index size, OwnerOf owner_of,
+                              TermAt term_at) {
+    Index last = 0, inside = 0, outside = 0;
     const auto hand_over = [&] {
-        if (kept >= 0) add(kept, side_of(true), inside), add(kept, side_of(false), outside);
-        inside = outside = {};
+        if (inside) atomic_add(&totals[2 * last * stride], inside);
+        if (outside) atomic_add(&totals[(2 * last + 1) * stride], outside);
+        inside = outside = 0;
     };
     ROLLED for (Index i : grid_share(size)) {
         const Index owner = owner_of(i);
-        const bool has_owner = owner >= 0, is_inside = item(mask, i);
-        const Terms terms = terms_at(i);
-        if (has_owner & (owner != kept)) {
-            if (--lead > 0) {
-                add(owner, side_of(is_inside), terms);
-                continue;
-            }
-            hand_over();
-            kept = owner, lead = 0;
-        }
-        lead = lesser(lead + has_owner, MOST_LEAD);
-        for (int k = 0; k < Terms::LENGTH; ++k) {
-            inside[k] += terms[k] & -Index(has_owner & is_inside);
-            outside[k] += terms[k] & -Index(has_owner & !is_inside);
-        }
+        if (owner < 0) continue;
+        if (owner != last) hand_over();
+        last = owner;
+        const Index term = term_at(i);
+        inside += mask[i] ? term : 0;
+        outside += mask[i] ? 0 : term;
     }
     hand_over();
 }
@@ -113,11 +100,7 @@ __device__ void add_to_owners(const bool* mask, Index size, OwnerOf owner_of, Te
 __global__ void count_component_sides(const Index* roots, const bool* mask, Index* sizes, Index size) {
     select_image(size, roots, mask);
     select_image(2 * size, sizes);
-    using Count = Vector<Index, 1>;
-    const auto add = [&](Index root, int side, Count count) {
-        if (count[0]) atomic_add(&sizes[2 * root + side], count[0]);
-    };
-    add_to_owners(mask, size, [&](Index i) { return roots[i]; }, [](Index) { return Count{1}; }, add);
+    add_to_owners(sizes, 1, mask, size, [&](Index i) { return roots[i]; }, [](Index) { return 1; });
 }
 
 // Sets `slots` at each root, and counts them in `claimed`.
@@ -141,29 +124,14 @@ __global__ void add_component_moments(const float* image, const bool* mask, cons
     select_image(size, mask, roots, slots);
     select_image(2 * capacity * order * order, moments);
     const auto owner_of = [&](Index i) { return slot_of(roots[i], slots); };
-    constexpr int AT_ONCE = triangle_size(1);
-    using Terms = Vector<Index, AT_ONCE>;
-    specialise<1>(channels, [&](int count) {
-        ROLLED for (int first = 0; first < triangle_size(count); first += AT_ONCE) {
-            const int length = lesser(triangle_size(count) - first, AT_ONCE);
-            Entry entries[AT_ONCE];
-            for (int k = 0; k < AT_ONCE; ++k) entries[k] = entry_of(first + lesser(k, length - 1), count);
-            const auto terms_at = [&](Index i) {
-                Terms terms;
-                for (int k = 0; k < AT_ONCE; ++k)
-                    terms[k] = llrint(one * moment_term(image + i, size, entries[k].row, entries[k].column));
-                return terms;
+    ROLLED for (int row = 0; row < order; ++row) {
+        ROLLED for (int column = 0; column <= row; ++column) {
+            const auto term_at = [&](Index i) {
+                return llrint(one * moment_term(image + i, size, row, column));
             };
-            const auto add = [&](Index slot, int side, Terms sums) {
-                Index* const matrix = moments + (2 * slot + side) * order * order;
-                for (int k = 0; k < AT_ONCE; ++k) {
-                    if (k < length && sums[k])
-                        atomic_add(&matrix[entries[k].column * order + entries[k].row], sums[k]);
-                }
-            };
-            add_to_owners(mask, size, owner_of, terms_at, add);
+            add_to_owners(moments + row * order + column, order * order, mask, size, owner_of, term_at);
         }
-    });
+    }
 }
 
 __global__ void fit_components(const Index* moments, const Index* claimed, double* pairs, int channels,

@@ -8,19 +8,12 @@ __global__ void ignore_non_finite(const Real* raw, Byte* labels, double* usable,
     select_image(channels * size, raw);
     select_image(size, labels);
     select_image(1, usable);
-    int count = 0;  // A thread's share is a small one.
-    ROLLED for (int channel = 0; channel < channels; ++channel, raw += size) {
-        int faults = count = 0;
-        const auto look = [&](Index, Real value, Byte label) {
-            faults += !is_finite(value);
-            count += is_finite(value) & (label != IGNORED);
-        };
-        for_each_pixel(size, look, raw, labels);
-        const auto check = [](Index, Real value, Byte label) {
-            return is_finite(value) ? label : Byte(IGNORED);
-        };
-        if (faults) map_pixels(size, labels, check, raw, labels);
+    const auto check = [](Index, Real value, Byte label) { return is_finite(value) ? label : Byte(IGNORED); };
+    ROLLED for (int channel = 0; channel < channels; ++channel) {
+        map_pixels(size, labels, check, raw + channel * size, labels);
     }
+    int count = 0;  // A thread's share is a small one.
+    for_each_pixel(size, [&](Index, Byte label) { count += label != IGNORED; }, labels);
     sum_over_grid(count, usable, room, scratch);
 }
 
@@ -61,19 +54,19 @@ __global__ void supported_extremes(const Real* raw, const Byte* labels, double* 
         };
         const Index size = shape.size(), reach = shape.stride(0);
         const auto visit = [&](Index group) {
-            const Index first = group * GROUP;
-            int could = first < reach || first + GROUP + reach > size;
+            const Index first = group * ABREAST;
+            int could = first < reach || first + ABREAST + reach > size;
             if (!could) {
-                INDEPENDENT for (int k = 0; k < GROUP; ++k) could |=
+                INDEPENDENT for (int k = 0; k < ABREAST; ++k) could |=
                     has_company_beyond(raw + first + k, shape, -depth, height);
             }
-            for (Index i = first; could && i < lesser(first + GROUP, size); ++i) {
+            for (Index i = first; could && i < lesser(first + ABREAST, size); ++i) {
                 raise(depth, -1, i, raw[i]);
                 raise(height, 1, i, raw[i]);
             }
         };
         // Threads pool their best now and then. Else one of each warp would beat its own at every turn.
-        Range<Index> groups = grid_share(ceiling_quotient(size, GROUP));
+        Range<Index> groups = grid_share(ceiling_quotient(size, ABREAST));
         ROLLED for (Index turns = 1; __syncthreads_or(groups != groups.stop); turns *= 8) {
             ROLLED for (Index turn = 0; turn < turns && groups != groups.stop; ++turn, ++groups)
                 visit(*groups);
@@ -128,16 +121,17 @@ __global__ void correlate(const float* stack, const float* taps, float* filtered
     select_image(lines.size(), stack, filtered);
     select_image(tap_count, taps);
     const bool is_along_rows = lines.inner == 1;
-    const Index width = is_along_rows ? lines.length : lines.inner, per_row = ceiling_quotient(width, GROUP);
+    const Index width = is_along_rows ? lines.length : lines.inner,
+                per_row = ceiling_quotient(width, ABREAST);
     for (Index group : grid_share(quotient(lines.size(), width) * per_row)) {
-        const Index row = quotient(group, per_row), x = (group - row * per_row) * GROUP;
+        const Index row = quotient(group, per_row), x = (group - row * per_row) * ABREAST;
         const Index position = is_along_rows ? x : row - quotient(row, lines.length) * lines.length;
         const Index first = row * width + x, start = position - tap_count / 2;
         const float* line = stack + first - position * lines.inner;
         const bool is_clear =
-            start >= 0 && start + tap_count + (is_along_rows ? GROUP - 1 : 0) <= lines.length;
-        specialise_full<GROUP>(int(lesser(width - x, Index(GROUP))), [&](int count) {
-            float sums[GROUP] = {};
+            start >= 0 && start + tap_count + (is_along_rows ? ABREAST - 1 : 0) <= lines.length;
+        specialise<ABREAST>(int(lesser(width - x, Index(ABREAST))), [&](int count) {
+            float sums[ABREAST] = {};
             const auto add = [&](int tap, const float* values) {
                 const float weight = taps[tap];
                 for (int k = 0; k < count; ++k) sums[k] += weight * values[k];
@@ -148,9 +142,9 @@ __global__ void correlate(const float* stack, const float* taps, float* filtered
                 ROLLED for (int tap = 0; tap < tap_count; ++tap)
                     add(tap, line + mirrored(start + tap, lines.length) * lines.inner);
             } else {
-                ROLLED for (int done = 0; done < tap_count; done += GROUP) {
-                    const int next = lesser(tap_count - done, GROUP);
-                    float padded[2 * GROUP - 1];
+                ROLLED for (int done = 0; done < tap_count; done += ABREAST) {
+                    const int next = lesser(tap_count - done, ABREAST);
+                    float padded[2 * ABREAST - 1];
                     for (int k = 0; k < count + next - 1; ++k)
                         padded[k] = line[mirrored(start + done + k, width)];
                     for (int tap = 0; tap < next; ++tap) add(done + tap, padded + tap);

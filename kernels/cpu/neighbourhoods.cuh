@@ -28,11 +28,11 @@ bool has_whole_boxes(const Row<D>& row, const Byte* labels) {
 }
 
 template <int D, class Compute>
-void map_boxes(Shape<D> shape, const float* values, const Byte* labels, float* result, Compute compute) {
+void map_boxes(Shape<D> shape, const Byte* labels, float* result, Compute compute) {
     constexpr int BATCH = 16;
     for_each_row(shape, [&](Row<D> row) {
         const auto with_labels = [&](Pixel<D> pixel, Index) {
-            result[pixel.index] = compute(Box<D>{pixel, labels}, values);
+            result[pixel.index] = compute(Box<D>{pixel, labels});
         };
         const Index last = row.width() - 1;
         if (last <= BATCH || !has_whole_boxes(row, labels)) return row.for_each(with_labels);
@@ -40,7 +40,7 @@ void map_boxes(Shape<D> shape, const float* values, const Byte* labels, float* r
         for (Index next = 1; next < last; next += BATCH) {
             const Index start = row.first.index + lesser(next, last - BATCH);
             INDEPENDENT for (int k = 0; k < BATCH; ++k) result[start + k] =
-                compute(WholeBox<D>{shape, start + k}, values);
+                compute(WholeBox<D>{shape, start + k});
         }
     });
 }

@@ -125,16 +125,6 @@ void for_each_stencil(Shape<D> shape, Visit visit) {
     for_each_row(shape, [&](Row<D> row) { row.for_each([&](Pixel<D> pixel, Index) { visit(pixel); }); });
 }
 
-template <int D, class Compute>
-void map_stencils(Shape<D> shape, float* result, Compute compute) {
-    const Index size = shape.size();
-    for_each_stencil(shape, [&](Pixel<D> pixel) {
-        const auto found = compute(pixel);
-        UNROLLED for (int plane = 0; plane < found.LENGTH; ++plane) result[plane * size + pixel.index] =
-            found[plane];
-    });
-}
-
 // A batch that holds a rare pixel gets the rare work throughout, so that must be right for any pixel.
 template <int D, class Test, class Usually, class Rarely>
 void sift_stencils(Shape<D> shape, Test is_rare, Usually usually, Rarely rarely) {

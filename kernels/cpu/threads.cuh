@@ -9,8 +9,7 @@
 #define __shared__ static thread_local
 
 constexpr int THREADS = 1, WARP = 1;
-constexpr int ABREAST = 32;     // How many pixels a thread works on at once.
-constexpr int GROUP = ABREAST;  // How many share the work of finding their place.
+constexpr int ABREAST = 32;  // How many pixels a thread works on at once.
 
 struct GridPosition {
     int x, y;

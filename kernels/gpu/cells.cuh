@@ -42,17 +42,6 @@ struct CellGroup {
             extent[axis] = int(lesser(tiling.factors[axis], tiling.pixels[axis] - corner[axis]));
         }
         const Index first = tiling.pixels.index(corner);
-        bool is_pair = team.bits == 0;
-        for (int axis = 0; axis < D; ++axis) is_pair &= extent[axis] == 2;
-        if (is_pair) {  // The commonest cell, and too small to pay for the loops.
-#pragma unroll
-            for (int row = 0; row < 1 << (D - 1); ++row) {
-                const Index start =
-                    first + row % 2 * tiling.pixels[D - 1] + row / 2 * tiling.pixels.stride(0);
-                visit(start), visit(start + 1);
-            }
-            return;
-        }
         int plane = 0, row = team.member() >> team.bits_abreast;
         ROLLED for (;; row += team.size() >> team.bits_abreast) {
             if constexpr (D == 3) ROLLED for (; row >= extent[1]; row -= extent[1])++ plane;
@@ -97,35 +86,27 @@ __device__ void for_each_cell_group(Tiling<D> tiling, int planes, Visit visit, i
 template <int D, class Result, class OfCell, class Compute, class... T>
 __device__ void map_pixels_in_cells(Tiling<D> tiling, Result* result, OfCell of_cell, Compute compute,
                                     const T*... arrays) {
-    for_each_strip(tiling.pixels, [&](Strip<D> strip) {
-        const Point<D> corner = strip.first.point, holder = tiling.cell_at(corner);
-        const auto left_along = [&](int axis) {
-            return (holder[axis] + 1) * tiling.factors[axis] - corner[axis];
+    if constexpr (sizeof...(T) > 0) {
+        // Divisions would cost more than the rest, so only a run's or a row's first pixel takes them.
+        const Index width = tiling.pixels[D - 1], side = tiling.factors[D - 1];
+        Index cell = 0;
+        int left_in_row = 0, left_in_cell = 0;
+        const auto at = [&](Index i, T... values) {
+            if (i % RUN == 0 || left_in_row == 0) {
+                const Point<D> point = tiling.pixels.point(i), holder = tiling.cell_at(point);
+                cell = tiling.cells.index(holder);
+                left_in_row = int(lesser(width - point[D - 1], Index(RUN)));
+                left_in_cell = int(lesser((holder[D - 1] + 1) * side - point[D - 1], Index(RUN)));
+            } else if (left_in_cell == 0) {
+                ++cell;
+                left_in_cell = int(lesser(side, Index(RUN)));
+            }
+            --left_in_row, --left_in_cell;
+            return compute(i, of_cell(cell), values...);
         };
-        Index cell = tiling.cells.index(holder), next_layer = corner[0];
-        decltype(of_cell(cell)) of_pixels[RUN] = {};
-        const auto enter_layer = [&](int length) {
-            Index own = cell, left = left_along(D - 1);
-            of_pixels[0] = of_cell(own);
-            for_each_in_run(length, [&](int k) {
-                if (k == 0) return;
-                of_pixels[k] = of_pixels[k - 1];
-                if (k < left) return;
-                of_pixels[k] = of_cell(++own);
-                left += tiling.factors[D - 1];
-            });
-            next_layer += next_layer == corner[0] ? left_along(0) : tiling.factors[0];
-            cell += tiling.cells.stride(0);
-        };
-        strip.for_each_run([&](RowRun<D> run) {
-            const auto at = [&](int k, T... values) {
-                return compute(run.index + k, of_pixels[k], values...);
-            };
-            // The loads are under way while the cells are looked up.
-            [&](Run<T>... runs) {
-                if (run.point[0] == next_layer) enter_layer(run.length);
-                map_runs(result, run.index, run.length, at, runs...);
-            }(load_run(arrays, run.index, run.length)...);
-        });
-    });
+        map_pixels(tiling.pixels.size(), result, at, arrays...);
+    } else {  // With nothing to load in runs, neighbouring threads had better take neighbouring pixels.
+        ROLLED for (Index i : grid_share(tiling.pixels.size())) result[i] =
+            compute(i, of_cell(tiling.cell_of(i)));
+    }
 }

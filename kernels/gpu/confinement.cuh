@@ -1,61 +1,82 @@
-// Binds the free pixels that are firm, or far from anything astir.
+// Binds the free pixels that are firm, or far from anything astir. A block takes a brick of whole tiles at a
+// time.
 #pragma once
 
+#include "patches.cuh"
 #include "phases.cuh"
 #include "relaxation.cuh"
-#include "strips.cuh"
 
-// A phase that calls visit(run) for every run of the grid.
-template <int D, class Visit>
-__device__ void sweep_runs(Phases& phases, Shape<D> shape, Visit visit) {
-    const Strips<D> strips(shape);
-    phases.run(ceiling_quotient(strips.count(), THREADS), [&](Index job) {
-        const Index number = job * THREADS + threadIdx.x;
-        if (number < strips.count()) strips[number].for_each_run(visit);
-    });
+template <int D>
+using Brick = Patch<D, 0, D == 2 ? 1 : 8, D == 2 ? 32 : 8, D == 2 ? 64 : 32>;
+// Wider tiles take only the first slots along each axis.
+template <int D>
+using BrickTiles = Patch<D, 0, D == 2 ? 1 : 8 / CLOSE_TILE, Brick<D>::side(D - 2) / CLOSE_TILE,
+                         Brick<D>::side(D - 1) / CLOSE_TILE>;
+
+template <class T>
+PORTABLE T in_tiles(T pixels, bool is_close) {
+    return is_close ? pixels / CLOSE_TILE : pixels / TILE;
 }
 
+// Calls visit(point, the slot of its tile) for this thread's pixels of a brick.
+template <int D, class Visit>
+__device__ void for_own_pixels(Shape<D> shape, Index number, bool is_close, Visit visit) {
+    const Brick<D> brick(shape, number);
+#pragma unroll 4
+    for (int k = 0; k < brick.SLOTS / THREADS; ++k) {
+        const int slot = k * THREADS + int(threadIdx.x);
+        int tile = 0;
+        for (int axis = 0; axis < D; ++axis)
+            tile += in_tiles(brick.position(slot, axis), is_close) * BrickTiles<D>::stride(axis);
+        if (shape.contains(brick.point(slot))) visit(brick.point(slot), tile);
+    }
+}
+
+// `astir` is room for a byte a tile.
 template <int D>
-struct Tiles {
-    int bits;  // Of a tile's side.
-    Shape<D> layout;
-
-    __device__ Tiles(Shape<D> shape, bool is_close) : bits(is_close ? 1 : 2) {
-        static_assert(CLOSE_TILE == 1 << 1 && TILE == 1 << 2, "a tile is found by a shift");
-        for (int axis = 0; axis < D; ++axis) layout[axis] = ((shape[axis] - 1) >> bits) + 1;
-    }
-
-    __device__ Point<D> at(Point<D> pixel) const {
-        for (int axis = 0; axis < D; ++axis) pixel[axis] >>= bits;
-        return pixel;
-    }
-
-    // Many threads may store the same mark.
-    __device__ void mark_around(Point<D> pixel, volatile Byte* marks) const {
-        Pixel<D>(layout, at(pixel)).for_each_around([&](Index tile, Point<D>) { marks[tile] = true; });
-    }
-};
-
-// `near` holds a zero for each tile.
-template <int D>
-__device__ void confine(Phases& phases, const bool* mask, const float* force, const Byte* labels, Byte* near,
-                        Byte* confined, Shape<D> shape, Tiles<D> tiles, float strong, float grip) {
-    sweep_runs(phases, shape, [&](RowRun<D> run) {
-        int stirring = 0;
-        run.for_each_pixel([&](int k, Pixel<D> pixel) {
-            stirring |= is_astir(pixel, mask, force, labels, strong) << (k >> tiles.bits);
-        });
-        ROLLED for (int tile = 0; stirring >> tile; ++tile) {
-            if (stirring >> tile & 1) tiles.mark_around(run.point_at(tile << tiles.bits), near);
+__device__ void confine(Phases& phases, const bool* mask, const float* force, const Byte* labels, Byte* astir,
+                        Byte* confined, Shape<D> shape, float strong, float grip, bool is_close) {
+    __shared__ int flags[BrickTiles<D>::SLOTS];
+    const Shape<D> tiles = Tiling<D>(shape, Shape<D>::cube(is_close ? CLOSE_TILE : TILE)).cells;
+    const Index bricks = Brick<D>::layout(shape).size();
+    const auto for_own_tiles = [&](Index number, auto visit) {
+        const Brick<D> brick(shape, number);
+        ROLLED for (int slot : block_share(BrickTiles<D>::SLOTS)) {
+            Point<D> tile;
+            bool is_used = true;
+            for (int axis = 0; axis < D; ++axis) {
+                const int position = BrickTiles<D>::position(slot, axis);
+                tile[axis] = in_tiles(brick.corner[axis], is_close) + position;
+                is_used &= position < in_tiles(brick.side(axis), is_close);
+            }
+            if (is_used && tiles.contains(tile)) visit(tile, slot);
         }
+    };
+
+    phases.run(bricks, [&](Index number) {
+        for_own_tiles(number, [&](Point<D>, int slot) { flags[slot] = false; });
+        __syncthreads();
+        for_own_pixels(shape, number, is_close, [&](Point<D> point, int tile) {
+            if (is_astir(Pixel<D>(shape, point), mask, force, labels, strong)) atomicMax(&flags[tile], 1);
+        });
+        __syncthreads();
+        for_own_tiles(number, [&](Point<D> tile, int slot) { astir[tiles.index(tile)] = flags[slot]; });
     });
-    sweep_runs(phases, shape, [&](RowRun<D> run) {
-        const Byte* is_near = near + tiles.layout.index(tiles.at(run.point));
-        const auto bound = [&](int k, bool inside, Byte label) {
-            const bool is_loose = is_near[k >> tiles.bits] && !is_firm(inside, force[run.index + k], grip);
-            return is_loose ? label : bound_to_side(label, inside);
-        };
-        map_runs(confined, run.index, run.length, bound, load_run(mask, run.index, run.length),
-                 load_run(labels, run.index, run.length));
+    phases.run(bricks, [&](Index number) {
+        for_own_tiles(number, [&](Point<D> tile, int slot) {
+            bool is_near = false;
+            ROLLED for (int around = 0; around < BOX<D>; ++around) {
+                const Point<D> other = tile + box_offset<D>(around);
+                is_near |= tiles.contains(other) && astir[tiles.index(other)];
+            }
+            flags[slot] = is_near;
+        });
+        __syncthreads();
+        for_own_pixels(shape, number, is_close, [&](Point<D> point, int tile) {
+            const Index i = shape.index(point);
+            confined[i] = flags[tile] && !is_firm(mask[i], force[i], grip)
+                              ? labels[i]
+                              : bound_to_side(labels[i], mask[i]);
+        });
     });
 }

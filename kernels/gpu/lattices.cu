@@ -20,11 +20,10 @@ __global__ void flatten(const float* values, const float* lattice, const float* 
     select_image(shape.size(), values, flat);
     select_image(lattice_shape.size(), lattice);
     select_image(shape.sum(), places);
-    const auto flattened = [&](Point<D> point, float value) {
+    for_each_point(shape, [&](Index i, Point<D> point) {
         PerAxis<D> place;
         const float* along = places;
         for (int axis = 0; axis < D; along += shape[axis++]) place[axis] = along[point[axis]];
-        return gain * value - interpolated(lattice, lattice_shape, place);
-    };
-    map_points(shape, flat, flattened, values);
+        flat[i] = gain * values[i] - interpolated(lattice, lattice_shape, place);
+    });
 }

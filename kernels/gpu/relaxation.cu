@@ -1,8 +1,5 @@
 #include "confinement.cuh"
-#include "patches.cuh"
 #include "solvers.cuh"
-#include "streams.cuh"
-#include "survey.cuh"
 
 // A patch's rim is wrong, and each step spreads that one pixel further into the halo.
 template <int D>
@@ -15,6 +12,15 @@ template <int D, class Visit>
 __device__ void for_own_slots(Visit visit) {
 #pragma unroll
     for (int k = 0; k < PixelPatch<D>::SLOTS / THREADS; ++k) visit(k, k * THREADS + int(threadIdx.x));
+}
+
+// Calls visit(pixel, slot) for this thread's share of a patch's core.
+template <int D, class Visit>
+__device__ void for_own_core(PixelPatch<D> patch, Shape<D> shape, Visit visit) {
+    ROLLED for (int number : block_share(PixelPatch<D>::CORE_SLOTS)) {
+        const int slot = patch.core_slot(number);
+        if (shape.contains(patch.point(slot))) visit(Pixel<D>(shape, patch.point(slot)), slot);
+    }
 }
 
 // A number for each face of a patch, and one for each pixel. The rim's neighbours may be anything, so the
@@ -55,7 +61,6 @@ __device__ void take_step(Relaxed<D>* own, Board<D>& board) {
 template <int D>
 struct Relaxation {
     Shape<D> shape;
-    Index size;
     Faces<D> faces;
     const float* force;
     float* states[2];  // Each is u and then the dual.
@@ -68,21 +73,16 @@ struct Relaxation {
     __device__ void take_steps(Index number, int from, int steps) const {
         constexpr int OWN = PixelPatch<D>::SLOTS / THREADS;
         __shared__ Board<D> board;
-        __shared__ Placed<PixelPatch<D>> patch;
+        __shared__ PixelPatch<D> patch;
         __shared__ Byte contacts_at[PixelPatch<D>::SLOTS];
         if (threadIdx.x == 0) patch = {shape, number};
         __syncthreads();
 
         Relaxed<D> own[OWN];
-        // In three rounds, so that the loads of each are under way together. Most pixels do not steer.
         for_own_slots<D>([&](int k, int slot) {
-            const bool exists = patch.holds(slot);
-            contacts_at[slot] = exists ? contacts[patch.index(slot)] : 0;
-            own[k] = {held_to_side(0, exists ? faces.labels[patch.index(slot)] : Byte(IGNORED))};
+            const Point<D> point = patch.point(slot);
+            own[k] = shape.contains(point) ? load({shape, point}, from, contacts_at[slot]) : Relaxed<D>{};
         });
-        for_own_slots<D>([&](int k, int slot) { load(own[k], patch.index(slot), from, contacts_at[slot]); });
-        __syncthreads();  // Only so that the compiler keeps no index in a register.
-        for_own_slots<D>([&](int k, int slot) { prepare(own[k], patch.index(slot), contacts_at[slot]); });
         ROLLED for (int step = 0; step < steps; ++step) take_step(own, board);
 
         __syncthreads();
@@ -91,37 +91,50 @@ struct Relaxation {
             for (int axis = 0; axis < D; ++axis) board.at_face(axis, slot) = own[k].dual[axis];
         });
         __syncthreads();
-        ROLLED for (int number : block_share(PixelPatch<D>::CORE_SLOTS)) {
-            const int slot = PixelPatch<D>::core_slot(number);
-            if (!has(contacts_at[slot], STEERS)) continue;
-            const Index i = patch.index(slot);
-            if (has(contacts_at[slot], IS_FREE))
-                moved[i] = is_inside(states[!from][i] = board.at_pixel(slot));
-            for (int axis = 0; axis < D; ++axis) dual(!from, axis)[i] = board.at_face(axis, slot);
-        }
+        for_own_core<D>(patch, shape, [&](Pixel<D> pixel, int slot) {
+            const Index i = pixel.index;
+            const Byte own_contacts = contacts_at[slot];
+            if (has(own_contacts, IS_FREE)) moved[i] = is_inside(states[!from][i] = board.at_pixel(slot));
+            for (int axis = 0; has(own_contacts, STEERS) && axis < D; ++axis)
+                dual(!from)[pixel.face_after(axis)] = board.at_face(axis, slot);
+        });
     }
 
-    __device__ float* dual(int state, int axis) const { return states[state] + (1 + axis) * size; }
+    __device__ float* dual(int state) const { return states[state] + shape.size(); }
 
-    __device__ void load(Relaxed<D>& state, Index i, int from, Byte own_contacts) const {
-        const bool is_free = has(own_contacts, IS_FREE), steers = has(own_contacts, STEERS);
-        state.u = is_free ? states[from][i] : state.u;
-        state.force = is_free ? force[i] : 0.0f;
-        for (int axis = 0; axis < D; ++axis) state.dual[axis] = steers ? dual(from, axis)[i] : 0.0f;
-    }
-
-    __device__ void prepare(Relaxed<D>& state, Index i, Byte own_contacts) const {
-        if (!has(own_contacts, STEERS)) return;
-        Point<D> like;  // All that counts of its place is which faces it has before it.
-        for (int axis = 0; axis < D; ++axis) like[axis] = has(own_contacts, Contact(OPEN_BEFORE + axis));
-        state.prepare({shape, i, like}, own_contacts, state.force, faces, balance);
+    __device__ Relaxed<D> load(Pixel<D> pixel, int from, Byte& kept_contacts) const {
+        const Index i = pixel.index;
+        const Byte own_contacts = contacts[i];
+        Relaxed<D> state = {held_to_side(states[from][i], faces.labels[i])};
+        for (int axis = 0; axis < D; ++axis) state.dual[axis] = dual(from)[pixel.face_after(axis)];
+        if (!has(own_contacts, STEERS)) state.dual = {};
+        state.prepare(pixel, own_contacts, force[i], faces, balance);
+        kept_contacts = own_contacts;
+        return state;
     }
 };
 
+// Puts a patch's bound pixels on their side and notes all contacts. Returns whether any pixel steers.
+template <int D>
+__device__ bool survey(PixelPatch<D> patch, Shape<D> shape, const Byte* labels, const bool* first_mask,
+                       bool* moved, float* relaxed, Byte* contacts) {
+    bool moves = false;
+    for_own_core<D>(patch, shape, [&](Pixel<D> pixel, int) {
+        const Index i = pixel.index;
+        const Byte label = labels[i];
+        const bool was_inside = first_mask && first_mask[i];
+        moves |= has(contacts[i] = contacts_of(pixel, labels), STEERS);
+        if (label != FREE) moved[i] = label == OBJECT;
+        if (label != FREE || first_mask) relaxed[i] = held_to_side(was_inside, label);
+        for (int axis = 0; first_mask && axis < D; ++axis) relaxed[shape.size() + pixel.face_after(axis)] = 0;
+    });
+    return __syncthreads_or(moves);
+}
+
 // Lists the patches in which a pixel steers. It looks at every pixel, and apart from the steps it needs
-// fewer registers, so that more blocks run at once.
-// `relaxed` is u and then the dual. `notes` is room for three bytes a pixel, and `active` for each patch's
-// number, their count, and whether each is listed.
+// half the registers in 2D, so that more blocks run at once.
+// `relaxed` is u and then the dual. `notes` is room for two bytes a pixel, and `active` for each patch's
+// number and then their count.
 template <int D>
 __global__ void list_patches(const bool* mask, const float* force, const Byte* labels,
                              const double* last_tally, bool* moved, float* relaxed, Byte* notes,
@@ -131,42 +144,24 @@ __global__ void list_patches(const bool* mask, const float* force, const Byte* l
     select_image(size, mask, force, labels, moved);
     select_image(TALLY_TERMS, last_tally);
     select_image((1 + D) * size, relaxed);
-    select_image(3 * size, notes);
-    select_image(2 * patches + 1, active);
+    select_image(2 * size, notes);
+    select_image(patches + 1, active);
     if (last_tally && is_at_rest(last_tally, tolerance)) {
-        map_pixels(size, moved, [](Index, bool inside) { return inside; }, mask);
+        ROLLED for (Index i : grid_share(size)) moved[i] = mask[i];
         if (blockIdx.x == 0 && threadIdx.x == 0) active[patches] = 0;
         return;
     }
 
     Phases phases(scratch);
-    const Tiles<D> tiles(shape, is_close);
-    Byte* const near = notes + 2 * size;
-    Index* const is_listed = active + patches + 1;
-    constexpr int CLEARED_IN_A_JOB = 32 * THREADS;
-    const Index marks = tiles.layout.size();  // Tiles outnumber patches.
-    phases.run(ceiling_quotient(marks, CLEARED_IN_A_JOB), [&](Index job) {
-        ROLLED for (int k :
-                    block_share(int(lesser(marks - job * CLEARED_IN_A_JOB, Index(CLEARED_IN_A_JOB))))) {
-            const Index i = job * CLEARED_IN_A_JOB + k;
-            near[i] = false;
-            if (i < patches) is_listed[i] = false;
-        }
-    });
     if (strong < infinity()) {
-        confine(phases, mask, force, labels, near, notes + size, shape, tiles, strong, grip);
+        confine(phases, mask, force, labels, notes, notes + size, shape, strong, grip, is_close);
         labels = notes + size;
     }
-    Index last = -1;
-    const auto enlist = [&](Point<D> point) {
-        const Index number = PixelPatch<D>::holding(shape, point);
-        if (number == last) return;
-        last = number;
-        if (!static_cast<volatile Index*>(is_listed)[number] && !atomicMax(&is_listed[number], Index(1)))
-            active[phases.enlist()] = number;
-    };
-    const Survey<D> survey = {mask, labels, moved, relaxed, notes, is_fresh};
-    sweep_runs(phases, shape, [&](RowRun<D> run) { survey.take(run, enlist); });
+    phases.run(patches, [&](Index number) {
+        const bool moves =
+            survey<D>({shape, number}, shape, labels, is_fresh ? mask : nullptr, moved, relaxed, notes);
+        if (moves && threadIdx.x == 0) active[phases.enlist()] = number;
+    });
     phases.end(&active[patches]);
 }
 
@@ -187,14 +182,14 @@ __global__ void FEW_REGISTERS primal_dual(const float* force, const float* share
     select_image(size, force, labels, moved);
     select_image(D * size, shares);
     select_image((1 + D) * size, relaxed, spare);
-    select_image(3 * size, notes);
-    select_image(2 * patches + 1, active);
+    select_image(2 * size, notes);
+    select_image(patches + 1, active);
     const Index count = active[patches];
     if (count == 0) return;
 
     __shared__ Relaxation<D> relaxation;
     const Faces<D> faces = {weights, shares, is_confined ? notes + size : labels};
-    if (threadIdx.x == 0) relaxation = {shape, size, faces, force, {relaxed, spare}, notes, moved, balance};
+    if (threadIdx.x == 0) relaxation = {shape, faces, force, {relaxed, spare}, notes, moved, balance};
     Phases phases(scratch);
 
     // An even number of passes ends where it began.

@@ -2,101 +2,94 @@
 // Which thread takes which pixel does not depend on alignment, so neither does any sum.
 #pragma once
 
-#include "strips.cuh"
+#include "shape.cuh"
+#include "threads.cuh"
 
-// Calls whole(start) for this thread's runs, and single(i) for its share of the pixels that are left over.
-template <int LENGTH = RUN, class Whole, class Single>
-__device__ void for_each_run_and_rest(Index size, Whole whole, Single single) {
-    const Index runs = size / LENGTH;
-    ROLLED for (Index run : grid_share(runs)) whole(run * LENGTH);
-    ROLLED for (Index left : grid_share(size - runs * LENGTH)) single(runs * LENGTH + left);
+constexpr int RUN = 4;  // As in family.py.
+
+template <class T>
+struct alignas(RUN * sizeof(T)) Run {
+    T values[RUN];
+};
+
+template <class T>
+__device__ bool is_whole_run(const T* first, Index left) {
+    return left >= RUN && reinterpret_cast<unsigned long long>(first) % sizeof(Run<T>) == 0;
 }
 
-// Calls visit(i, arrays[i]...) for this thread's pixels. A null array reads as zeros.
+// A null array reads as zeros.
+template <class T>
+__device__ Run<T> load_run(const T* array, Index start, Index size) {
+    Run<T> run = {};
+    if (!array) return run;
+    if (is_whole_run(array + start, size - start)) return *reinterpret_cast<const Run<T>*>(array + start);
+    for (int k = 0; k < RUN; ++k) {
+        if (start + k < size) run.values[k] = array[start + k];
+    }
+    return run;
+}
+
+template <class T>
+__device__ void store_run(T* array, Index start, Index size, Run<T> run) {
+    if (is_whole_run(array + start, size - start)) {
+        *reinterpret_cast<Run<T>*>(array + start) = run;
+        return;
+    }
+    for (int k = 0; k < RUN; ++k) {
+        if (start + k < size) array[start + k] = run.values[k];
+    }
+}
+
+template <class Visit, class... T>
+__device__ void visit_run(Index length, Visit visit, Run<T>... runs) {
+#pragma unroll
+    for (int k = 0; k < RUN; ++k) {
+        if (k < length) visit(k, runs.values[k]...);
+    }
+}
+
+__device__ inline Range<Index> run_starts(Index size) {
+    const Range<Index> share = grid_share(size);
+    return {RUN * share.first, size, RUN * share.step};
+}
+
+// Calls visit(i, arrays[i]...) for this thread's pixels.
 template <class Visit, class... T>
 __device__ void for_each_pixel(Index size, Visit visit, const T*... arrays) {
-    const auto whole = [&](Index start) {
-        visit_runs(RUN, [&](int k, T... values) { visit(start + k, values...); }, load_run(arrays, start)...);
-    };
-    for_each_run_and_rest(size, whole, [&](Index i) { visit(i, (arrays ? arrays[i] : T())...); });
+    ROLLED for (Index start : run_starts(size)) {
+        const auto at = [&](int k, T... values) { visit(start + k, values...); };
+        visit_run(size - start, at, load_run(arrays, start, size)...);
+    }
 }
 
 // Sets result[i] to compute(i, arrays[i]...) for this thread's pixels.
 template <class Result, class Compute, class... T>
 __device__ void map_pixels(Index size, Result* result, Compute compute, const T*... arrays) {
-    const auto whole = [&](Index start) {
-        const auto at = [&](int k, T... values) { return compute(start + k, values...); };
-        map_runs(result, start, RUN, at, load_run(arrays, start)...);
-    };
-    for_each_run_and_rest(size, whole,
-                          [&](Index i) { result[i] = compute(i, (arrays ? arrays[i] : T())...); });
-}
-
-// So many pixels of a mask from `start` on, four to a word.
-template <int LENGTH>
-__device__ Vector<unsigned, LENGTH / RUN> words_of(const bool* mask, Index start) {
-    Vector<unsigned, LENGTH / RUN> words;
-    for (int word = 0; word < LENGTH / RUN; ++word) {
-        const Run<bool> run = load_run(mask, start + word * RUN);
-        memcpy(&words[word], &run, RUN);
+    ROLLED for (Index start : run_starts(size)) {
+        Run<Result> run = {};
+        const auto at = [&](int k, T... values) { run.values[k] = compute(start + k, values...); };
+        visit_run(size - start, at, load_run(arrays, start, size)...);
+        store_run(result, start, size, run);
     }
-    return words;
 }
 
 // Calls visit(i) for those of this thread's pixels at which two masks differ.
 template <class Visit>
 __device__ void for_each_difference(Index size, Visit visit, const bool* first, const bool* second) {
-    constexpr int LENGTH = 4 * RUN;
-    const auto check = [&](Index i) {
-        if (first[i] != second[i]) visit(i);
-    };
-    const auto whole = [&](Index start) {
-        const auto one = words_of<LENGTH>(first, start), other = words_of<LENGTH>(second, start);
-        unsigned differing = 0;
-        // The product gathers the lowest bits of four bytes.
-        for (int word = 0; word < LENGTH / RUN; ++word)
-            differing |= (one[word] ^ other[word]) * 0x01020408u >> 24 << word * RUN;
-        ROLLED for (; differing; differing &= differing - 1) visit(start + __ffs(differing) - 1);
-    };
-    for_each_run_and_rest<LENGTH>(size, whole, check);
+    ROLLED for (Index start : run_starts(size)) {
+        int differing = 0;
+        const auto compare = [&](int k, bool one, bool other) { differing |= (one != other) << k; };
+        visit_run(size - start, compare, load_run(first, start, size), load_run(second, start, size));
+        ROLLED for (int k = 0; differing >> k; ++k) {
+            if (differing >> k & 1) visit(start + k);
+        }
+    }
 }
 
 // Calls visit(i, point) for this thread's pixels.
 template <int D, class Visit>
 __device__ void for_each_point(Shape<D> shape, Visit visit) {
     ROLLED for (Index i : grid_share(shape.size())) visit(i, shape.point(i));
-}
-
-// Sets each pixel of `result` to compute(its point, its value).
-template <int D, class Compute>
-__device__ void map_points(Shape<D> shape, float* result, Compute compute, const float* values) {
-    for_each_row_run(shape, [&](RowRun<D> run) {
-        const auto at = [&](int k, float value) { return compute(run.point_at(k), value); };
-        map_runs(result, run.index, run.length, at, load_run(values, run.index, run.length));
-    });
-}
-
-// Sets each pixel of each plane of `result` to an item of the Vector compute(pixel).
-template <int D, class Compute>
-__device__ void map_stencils(Shape<D> shape, float* result, Compute compute) {
-    constexpr int PLANES = decltype(compute(Pixel<D>(shape, 0)))::LENGTH;
-    for_each_row_run(shape, [&](RowRun<D> run) {
-        if (run.length < RUN) {
-            ROLLED for (int k = 0; k < run.length; ++k) {
-                const auto found = compute(run.pixel(k));
-                for (int plane = 0; plane < PLANES; ++plane)
-                    result[plane * shape.size() + run.index + k] = found[plane];
-            }
-            return;
-        }
-        Run<float> runs[PLANES];
-        for_each_in_run(RUN, [&](int k) {
-            const auto found = compute(run.pixel_of_whole(k));
-            for (int plane = 0; plane < PLANES; ++plane) runs[plane].values[k] = found[plane];
-        });
-        for (int plane = 0; plane < PLANES; ++plane)
-            store_run(result, plane * shape.size() + run.index, RUN, runs[plane]);
-    });
 }
 
 // Calls visit(pixel) for this thread's pixels, for work that looks at their neighbours.

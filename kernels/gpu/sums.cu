@@ -10,12 +10,11 @@ __global__ void histograms(const Byte* bins, const bool* mask, const Byte* label
     select_image(shape.size(), bins, mask, labels);
     select_image(GROUPS * count, totals);
     count_keys(totals, GROUPS * count, scratch, [&](Counter counter) {
-        for_each_row_run(shape, [&](RowRun<D> run) {
-            run.for_each_pixel([&](int, Pixel<D> pixel) {
-                const int key = group_of(pixel, mask, labels) * count + valid_bin(bins[pixel.index], count);
-                counter.add(key, labels[pixel.index] != IGNORED);
-            });
-        });
+        const auto enter = [&](Index i, Byte bin, Byte label) {
+            if (label == IGNORED) return;
+            counter.add(group_of(Pixel<D>(shape, i), mask, labels) * count + valid_bin(bin, count));
+        };
+        for_each_pixel(shape.size(), enter, bins, labels);
     });
 }
 
@@ -119,14 +118,12 @@ __global__ void tally(const bool* mask, const bool* previous, const float* force
     select_image(D * shape.size(), shares);
     const Faces<D> faces = {weights, shares, labels};
     Tally own;
-    SideCounts<int> sides;  // A thread's share is a small one.
     const auto add = [&](Index i, bool inside, bool was_inside, float cost, Byte label) {
-        sides.add_side(inside, label);
+        own.add_side(inside, label);
         if (inside) own.energy += cost;
         if (inside != was_inside) own.add_change(i, inside);
     };
     for_each_pixel(shape.size(), add, mask, previous, force, labels);
-    own.inside = sides.inside, own.held = sides.held, own.outside = sides.outside;
     for (int axis = 0; axis < D; ++axis) {
         const auto cut = [&](Index i) { own.add_cut(faces.after(Pixel<D>(shape, i), axis)); };
         for_each_difference(shape.size() - shape.stride(axis), cut, mask, mask + shape.stride(axis));

@@ -6,7 +6,6 @@
 constexpr int THREADS = 256;  // As in launcher.py.
 [[maybe_unused]] constexpr int WARP = 32;
 [[maybe_unused]] constexpr int ABREAST = 1;  // How many pixels a thread works on at once.
-[[maybe_unused]] constexpr int GROUP = 4;    // How many share the work of finding their place.
 
 // This thread's share of `count` items that the whole grid works on.
 __device__ inline Range<Index> grid_share(Index count) {

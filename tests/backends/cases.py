@@ -299,13 +299,8 @@ def relax_twice(backend, mask, force, faces, labels, stepping, rest=None):
 
 def u_and_dual(backend, mask, relaxed):
     """From the form in which a backend keeps them."""
-    if backend.name == "numpy":
-        return relaxed
-    if backend.name == "cuda":
-        state, contacts = relaxed[0], relaxed[2][0].reshape(mask.shape)
-        return backend.xp.where(contacts % 2 == 1, state[0], mask), backend.xp.where(
-            contacts > 0, state[1:], 0
-        )
+    if backend.name != "native":
+        return relaxed if backend.name == "numpy" else (relaxed[0][0], relaxed[0][1:])
     stored, records = relaxed[0], relaxed[1][1:]
     packets = np.full(stored.shape, np.nan, np.float32)
     packets[records > 0] = stored[records[records > 0] - 1]

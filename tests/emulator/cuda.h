@@ -63,7 +63,6 @@ UNWATCHED inline unsigned long long atomicCAS(unsigned long long* address, unsig
     return old;
 }
 
-inline int __ffs(unsigned bits) { return __builtin_ffs(bits); }
 inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
 
 namespace emulator {

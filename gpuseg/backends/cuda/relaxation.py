@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..compiled.family import Family, streaming_threads
+from ..compiled.family import Family
 from ..protocol import Array, Faces, Relaxed, Rest, Stepping, cell_shape
 from .launcher import THREADS
 
@@ -28,17 +28,16 @@ class RelaxationKernels(Family):
             rooms = (
                 (shape, np.float32),
                 (shape, np.float32),
-                ((3, mask.size), np.uint8),
-                ((2 * patches + 1,), np.int64),
+                ((2, mask.size), np.uint8),
+                ((patches + 1,), np.int64),
             )
             relaxed = tuple(self._empty(mask, *room) for room in rooms)
         moved, (tally, tolerance) = self._empty(mask, mask.shape, np.bool_), rest or (None, 0.0)
         (state, spare, notes, active), scratch = relaxed, self._scratch(mask)
         strong, threads = math.inf if stepping.strong is None else stepping.strong, patches * THREADS
-        runs = streaming_threads(mask.size)
         arrays = mask, force, labels, tally, moved, state, notes, active, scratch
         confinement = strong, faces.grip, stepping.is_close
-        self.launch("list_patches", *arrays, mask.shape, *confinement, tolerance, is_fresh, threads=runs)
+        self.launch("list_patches", *arrays, mask.shape, *confinement, tolerance, is_fresh, threads=threads)
         arrays = force, faces.shares, labels, notes, active, moved, state, spare, scratch
         settings = mask.shape, faces.weights, stepping.steps, stepping.balance, strong < math.inf
         self.launch("primal_dual", *arrays, *settings, threads=threads)
