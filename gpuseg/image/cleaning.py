@@ -20,9 +20,9 @@ from .hints import Window
 from .imprints import find_imprints
 from .impulses import REACH, find_impulses, without_impulses
 from .inputs import Inputs
-from .mosaics import mosaic_axes, without_mosaic
 from .overlays import find_overlay
 from .probes import Probes, lines_of, probe_grids
+from .raster_search import find_raster
 from .ruling_search import find_rulings
 from .rulings import WIDEST_BRIDGE
 from .stretches import find_stretches
@@ -53,13 +53,11 @@ def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: boo
     if drawn := find_imprints(probes, canvas, spans) if is_stack else find_overlay(probes, clean):
         clean = clean.changed(drawn.uncovered)
     # These come last, since the others are known by their exact values.
-    if axes := mosaic_axes(inner):
-        canvas, clean = _both(
-            canvas, clean, partial(filtered, change=partial(without_mosaic, axes=axes), reach=1)
-        )
+    if raster := find_raster(inner, clean, spans):
+        canvas, clean = _both(canvas, clean, partial(filtered, change=raster.removed, reach=raster.reach))
     if keeps_surround:  # To `partition`, layers are regions.
         return canvas, clean
-    return _levelled(canvas, clean, clean.probes(spans) if axes else inner, spans)
+    return _levelled(canvas, clean, clean.probes(spans) if raster else inner, spans)
 
 
 def _levelled(canvas: C, clean: C, probes: Probes, spans: Spans) -> tuple[C, C]:
