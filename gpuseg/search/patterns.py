@@ -9,7 +9,7 @@ from ..image.picture import Picture, measured_once
 from ..image.summaries import middle
 from ..statistics.blocks import BLOCK_SIDE, WIDESPREAD, Blocks, brightness_varies, measure_blocks
 from ..statistics.choice import best_view, telling_trend
-from ..statistics.contrast import CONVINCING, MOSTLY_NOISE
+from ..statistics.contrast import CONVINCING, MOSTLY_NOISE, shows_broad_objects
 from ..statistics.halos import find_halos
 from ..statistics.light import NARROW, local_mean
 from ..statistics.measures import grain
@@ -52,7 +52,9 @@ def _swinging_view(picture: Picture) -> View | None:
     if grain(picture) > MOSTLY_NOISE and not brightness_varies(picture):  # A quick test.
         return None
     brightness = picture.intensities.brightness
-    if np.ptp(view_of(picture, brightness, 1).trend) < UNEVEN and not brightness_varies(picture):
+    is_level = np.ptp(view_of(picture, brightness, 1).trend) < UNEVEN
+    # Broad objects show that brightness varies, without a pass over the whole image.
+    if is_level and not shows_broad_objects(picture) and not brightness_varies(picture):
         return None
     view = _finest_view(picture)
     if np.ptp(view.trend) < UNEVEN or view.thickness(view.best_cut()) > BLOCK_SIDE[picture.dimensions]:
