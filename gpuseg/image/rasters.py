@@ -46,4 +46,4 @@ class Raster:
                 for own, other in (mean[shift:], mean[:-shift]), (mean[:-shift], mean[shift:]):
                     own[...] = xp.where(xp.isfinite(own), own, other)
             stack = xp.moveaxis(xp.where(xp.isfinite(mean) & xp.isfinite(lines), mean, lines), 0, 1 + axis)
-        return stack
+        return xp.ascontiguousarray(stack)

@@ -137,7 +137,8 @@ def _add_operator(name):
     def method(self, *others):
         self._xp.traffic.launches += 1
         with np.errstate(all="ignore"):
-            return _wrap(getattr(self._memory, name)(*map(_operand, others)), self._xp)
+            result = getattr(self._memory, name)(*map(_operand, others))
+        return _wrap(_in_c_order(result, [self._memory]), self._xp)
 
     setattr(DeviceArray, name, method)
 
@@ -217,9 +218,17 @@ def _on_device(name, function, xp, cupy_function, *bound):
             sources = [memory_of(value) for value in (*bound, *args) if isinstance(value, DeviceArray)]
             if isinstance(function, np.ufunc) or not _is_view(result, sources):
                 xp.traffic.launches += 1
+            if (isinstance(function, np.ufunc) or name == "where") and "out" not in kwargs:
+                result = _in_c_order(result, sources)
         return _wrap(result, xp)
 
     return call
+
+
+def _in_c_order(result, sources):
+    """As CuPy makes an elementwise result. NumPy keeps the order of the operands."""
+    is_new = isinstance(result, np.ndarray) and not _is_view(result, sources)
+    return np.asarray(result, order="C") if is_new else result
 
 
 def _is_view(result, sources):
