@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..backends import select_backend
 from ..backends.protocol import Array, Backend, HostArray
 
 
@@ -31,6 +32,9 @@ class Raster:
         """What the blur leaves of each wave, given as ``(n, axes)``."""
         places = np.arange(len(taps := self.taps)) - len(taps) // 2
         return np.asarray((np.cos(2 * np.pi * frequencies[..., None] * places) @ taps).prod(1))
+
+    def blurred(self, patch: HostArray) -> HostArray:
+        return np.asarray(self.removed(select_backend("numpy"), patch[None])[0])
 
     def removed(self, backend: Backend, stack: Array) -> Array:
         xp, taps = backend.xp, self.taps.tolist()
