@@ -24,7 +24,7 @@ from .markdown import table
 UNHINTED_PATH = {
     "image": "bands blemishes canvas captions crossings fading fills headers imprints impulses intensities "
     "legends lines outlines overlays places probes profiles raster_search rasters ruling_search rulings "
-    "seams slants stretches summaries surrounds vessels walls waves wrapping",
+    "seams slants specimens stretches summaries surrounds vessels walls waves wrapping",
     "statistics": "agreement blocks caps choice contrast crowds cuts debris edgeless excerpts figures "
     "halos light measures mixtures mottle outliers remainders rims spikes stains steps storage tails "
     "trends views",

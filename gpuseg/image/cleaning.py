@@ -39,25 +39,33 @@ def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: boo
     if probes.show_drawing:
         return canvas, canvas
     canvas, probes = _mended(canvas, probes)
-    clean, inner, spans = canvas, probes, list(map(np.arange, probes.shape))
-    # One blemish may hide another, so each round looks at what the last has left.
-    for _ in range(MOST_LAYERS):
-        if not (found := find_blemishes(inner, may_have_alpha, keeps_surround)):
-            break
-        for blemish in found:
-            clean = _without(clean, blemish, spans, probes.shape)
-        spans, may_have_alpha = _what_is_left(found, inner, spans), False
-        if (inner := clean.probes(spans)).show_drawing:
-            break
+    whole = list(map(np.arange, probes.shape))
+    clean, inner, spans = _peeled(canvas, probes, whole, may_have_alpha, keeps_surround)
     is_stack = len(probes.shape) == 3
     if drawn := find_imprints(probes, canvas, spans) if is_stack else find_overlay(probes, clean):
         clean = clean.changed(drawn.uncovered)
     # These come last, since the others are known by their exact values.
     if raster := find_raster(inner, clean, spans):
         canvas, clean = _both(canvas, clean, partial(filtered, change=raster.removed, reach=raster.reach))
+        clean, inner, spans = _peeled(clean, clean.probes(spans), spans, False, keeps_surround)
     if keeps_surround:  # To `partition`, layers are regions.
         return canvas, clean
-    return _levelled(canvas, clean, clean.probes(spans) if raster else inner, spans)
+    return _levelled(canvas, clean, inner, spans)
+
+
+def _peeled(
+    canvas: C, probes: Probes, spans: Spans, may_have_alpha: bool, keeps_surround: bool
+) -> tuple[C, Probes, Spans]:
+    """With the probes and the indices of what is left. Each round looks at that, since one may hide another."""
+    for _ in range(MOST_LAYERS):
+        if not (found := find_blemishes(probes, may_have_alpha, keeps_surround)):
+            break
+        for blemish in found:
+            canvas = _without(canvas, blemish, spans, canvas.stack.shape[1:])
+        spans, may_have_alpha = _what_is_left(found, probes, spans), False
+        if (probes := canvas.probes(spans)).show_drawing:
+            break
+    return canvas, probes, spans
 
 
 def _levelled(canvas: C, clean: C, probes: Probes, spans: Spans) -> tuple[C, C]:

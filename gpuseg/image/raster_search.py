@@ -19,6 +19,8 @@ SPECK_PERIOD = 4
 """Up to this, they are no larger than hot pixels, and are not wanted even if nothing else shows."""
 STRETCH = 6 * WIDEST_PERIOD
 """In pixels: what is read at each end of the probes."""
+INSET = 1 / 3
+"""Of their length. A round stop hides the ends."""
 PATCH = 1024
 """The side of what is read in the middle of the picture. A quarter of that is tried first."""
 
@@ -28,7 +30,8 @@ def find_raster(probes: Probes, canvas: Canvas, spans: Spans) -> Raster | None:
     axes, is_read = plane_axes(probes.shape), len(spans) == 2 and min(probes.shape) >= STRETCH
     with np.errstate(all="ignore"):
         swing = all(_swing(probes.bundles[axis]) for axis in axes)
-        if not (is_read and (swing or all(map(_repeat, probes.bundles)))):
+        is_all_over = is_read and all(_repeat(lines, 0) for lines in probes.bundles)
+        if not (is_read and (swing or is_all_over or all(_repeat(lines, INSET) for lines in probes.bundles))):
             return Raster(axes, 2) if swing else None
         waves = Waves.of(patch := _middle(canvas, spans, PATCH // 4))
         raster = waves.raster()
@@ -40,7 +43,7 @@ def find_raster(probes: Probes, canvas: Canvas, spans: Spans) -> Raster | None:
         if not raster:
             return None
         period = round(max(raster.period, waves.period))
-        is_fine = period <= SPECK_PERIOD and waves.leave_no_gaps()
+        is_fine = period <= SPECK_PERIOD and is_all_over and waves.leave_no_gaps()
         return raster if is_fine or _span_edges(waves, patch, raster.blurred(patch), period) else None
 
 
@@ -63,8 +66,10 @@ def _swing(lines: HostArray) -> bool:
     return bool(((leads > 1 / 2).all(1) | (leads < -1 / 2).all(1)).mean() > 1 / 4)
 
 
-def _repeat(lines: HostArray) -> bool:
-    """Whether both of their ends show one fine wave."""
+def _repeat(lines: HostArray, inset: float) -> bool:
+    """Whether they show one fine wave at that share of their length from both ends."""
+    skipped = int(inset * (lines.shape[-1] - STRETCH))
+    lines = lines[..., skipped : lines.shape[-1] - skipped]
     steps = np.diff([grey_of(lines[..., :STRETCH]), grey_of(lines[..., -STRETCH:])])
     power = abs(np.fft.rfft(np.where(np.isfinite(steps), steps, 0) * np.hanning(STRETCH - 1), STRETCH)) ** 2
     shares = np.nansum(power / power.sum(-1, keepdims=True), 1)

@@ -17,6 +17,7 @@ from ..caching import lazy
 from .crossings import MOSTLY, NEAR, Crossings, levels_at_border
 from .outlines import Outline, outlines_through
 from .probes import Probes, show_objects, size_of
+from .specimens import are_specimens
 from .summaries import middle
 
 LEAST_SIDE = {2: 96, 3: 48}
@@ -165,7 +166,11 @@ class _Trial:
     def _has_holes(self) -> bool:
         """Then it is a porous body on its ground."""
         sizes = self.lines.sizes[self._depth > self._margin]
-        return bool((sizes < NEAR / 2).sum() > (1 - MOSTLY) * (sizes < 1 - NEAR).sum())
+        if (sizes < NEAR / 2).sum() <= (1 - MOSTLY) * (sizes < 1 - NEAR).sum():
+            return False
+        is_lit = np.nansum(self.lines.values) > 0
+        marks, depths = self.lines.sizes < NEAR, self._depth - self._margin
+        return not (is_lit and are_specimens(marks, depths, 1, self.lines.tolerance))
 
     def _has_objects(self) -> bool:
         # The bays of a wavy edge are none.

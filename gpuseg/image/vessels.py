@@ -3,10 +3,11 @@
 import numpy as np
 
 from ..backends.protocol import HostArray
-from .crossings import NEAR
+from .crossings import NEAR, TOLERANCE
 from .outlines import Circle
-from .probes import Probes, grey_of, probe_grids
-from .summaries import FAR_OUT, FEW, middle
+from .probes import STRAYS, Probes, grey_of, probe_grids
+from .specimens import are_specimens
+from .summaries import FAR_OUT, FEW, MEDIAN_NORMAL_SIZE, middle, quantiles
 from .surrounds import LEAST_SPAN
 from .walls import THICKEST, PooledLines, wall_near
 
@@ -32,7 +33,10 @@ def find_vessel(probes: Probes) -> Circle | None:
             return None
         # A mere edge with room around it is that of a large object.
         is_vessel = wall.is_ridge or 2 * rough.radius > LEAST_SPAN * min(probes.shape)
-        return wall.inside if is_vessel and _holds_the_objects(lines, wall.inside) else None
+        is_used = is_vessel and (
+            _holds_the_objects(lines, wall.inside) or _holds_specimens(lines, wall.inside)
+        )
+        return wall.inside if is_used else None
 
 
 def _likeliest_circle(probes: Probes) -> Circle | None:
@@ -90,6 +94,21 @@ def _holds_the_objects(lines: PooledLines, inside: Circle) -> bool:
         _count(is_thing & outer & (abs(heights) > halfway)) / outer.sum() > NEAR * count / inner.sum()
     )
     return not are_holes and not (are_around and abs(beyond - within) < halfway)
+
+
+def _holds_specimens(lines: PooledLines, inside: Circle) -> bool:
+    """Whether it is lit, and a few dark bodies lie clear of its wall."""
+    depths = inside.depth(*lines.places)
+    if not len(values := lines.values[(depths > 0) & ~np.isnan(lines.values)]):
+        return False
+    ground, darkest = middle(values), values.min()
+    noise = quantiles(abs(np.diff(lines.values))[depths[1:] > 0]) / MEDIAN_NORMAL_SIZE
+    marks = 2 * lines.values < ground + darkest
+    if ground - darkest < max(2 * FAR_OUT * noise, values.max() - ground):
+        return False
+    by_wall = (depths > 0) & (depths < THICKEST * inside.radius)
+    is_clear = marks[by_wall].mean() < STRAYS
+    return bool(is_clear and are_specimens(marks, depths, lines.step, 1 + TOLERANCE * 2 * inside.radius))
 
 
 def _count(marks: HostArray) -> int:

@@ -127,3 +127,18 @@ def test_the_blur_leaves_the_mean_of_a_tile_up_to_borders_and_gaps(period):
     stack[0, 4 * period, 4 * period] = np.nan
     level = Raster((0, 1), period).removed(select_backend("numpy"), stack)
     np.testing.assert_allclose(level, np.where(np.isnan(stack), np.nan, tile.mean()))
+
+
+@pytest.mark.parametrize("ground", [0.2, 0.8])
+def test_a_fibre_bundle_in_its_round_stop(ground):
+    field = ball(SHAPE, (100, 130), 98)
+    things = np.any([ball(SHAPE, at, 22) for at in ((70, 90), (100, 180), (150, 120))], 0)
+    scene = ground + (1 - 2 * ground) * ndimage.gaussian_filter(1.0 * things, 1)
+    assert dice(gpuseg.segment(with_noise(field * scene * waves(5.3, 10, 70, 130), 0.02)).mask, things) > 0.93
+
+
+def test_a_large_chequered_object_is_no_raster():
+    rows, columns = np.indices((1300, 1300))
+    region = (abs(rows - 650) < 560) & (abs(columns - 650) < 560)
+    image = with_noise(region * (-1.0) ** (rows // 2 + columns // 2), 0.2)
+    assert dice(gpuseg.segment(image).mask, region) > 0.97

@@ -8,6 +8,7 @@ import gpuseg
 from tests.support import ball, dice, distance_from, jpeg, with_noise
 
 SHAPE, CENTRE, RADIUS = (260, 340), (126, 176), 108
+FILLED = np.s_[12:240, 62:290]
 RADII = distance_from(CENTRE, SHAPE)
 ROWS, COLUMNS = np.indices(SHAPE)
 PLACES = np.random.default_rng(1).uniform(0, SHAPE, (90, 2))
@@ -46,9 +47,8 @@ def test_only_the_colonies_are_found(name, stored):
 
 
 def test_a_well_that_fills_the_image_needs_no_wall():
-    within = np.s_[12:240, 62:290]
     lit = np.where(RADII < RADIUS, 200 * (1 - 0.5 * (RADII / RADIUS) ** 4) * (1 - 0.4 * COLONIES), 50)
-    assert dice(gpuseg.segment(photographed(lit)[within]).mask, COLONIES[within]) > 0.9
+    assert dice(gpuseg.segment(photographed(lit)[FILLED]).mask, COLONIES[FILLED]) > 0.9
 
 
 def test_every_route_sets_the_same_aside(backend):
@@ -81,6 +81,7 @@ LARGE_OBJECTS = {
     "nucleus with foci": (20 + 100 * OVAL + 60 * COLONIES, OVAL),
     "disc with many parts": (20 + 100 * DISC + 40 * COLONIES, DISC),
     "disc with one part": (20 + 100 * DISC + 40 * (RADII < 40), DISC),
+    "tube": (20 + 120 * (DISC & (RADII > 40)), DISC & (RADII > 40)),
     "ring": (20 + 120 * (DISC & (RADII > 100)), DISC & (RADII > 100)),
 }
 
@@ -94,3 +95,22 @@ def test_a_large_round_object_stays(name):
 def test_a_seed_on_the_wall_keeps_it():
     seeds = ball(SHAPE, (CENTRE[0], CENTRE[1] + RADIUS), 1)
     assert gpuseg.segment(dish(table=90), seeds=seeds).mask[abs(RADII - RADIUS) < 1].mean() > 0.5
+
+
+SPHEROID = ball(SHAPE, (133, 168), 28) | ball(SHAPE, (127, 181), 20)
+
+
+@pytest.mark.parametrize("grown", [SPHEROID, ball(SHAPE, (90, 150), 15) | ball(SHAPE, (150, 210), 20)])
+def test_spheroids_in_a_well(grown):
+    image = dish(table=150, agar=200, colonies=-160, wall=-90, grown=grown)
+    assert dice(gpuseg.segment(image).mask, grown) > 0.97
+
+
+def test_a_spheroid_as_dark_as_what_surrounds_its_well():
+    image = photographed(np.where(DISC & ~SPHEROID, 220 - 60 * (RADII / RADIUS) ** 2, 15))
+    assert dice(gpuseg.segment(image[FILLED]).mask, SPHEROID[FILLED]) > 0.97
+
+
+def test_a_tube_that_fills_the_image_is_the_object():
+    picture, truth = LARGE_OBJECTS["tube"]
+    assert dice(gpuseg.segment(photographed(picture)[FILLED]).mask, truth[FILLED]) > 0.97
