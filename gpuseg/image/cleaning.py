@@ -56,7 +56,7 @@ def cleaned(canvas: C, probes: Probes, may_have_alpha: bool, keeps_surround: boo
 def _peeled(
     canvas: C, probes: Probes, spans: Spans, may_have_alpha: bool, keeps_surround: bool
 ) -> tuple[C, Probes, Spans]:
-    """With the probes and the indices of what is left. Each round looks at that, since one may hide another."""
+    """With the probes and indices of what is left. Each round looks at that, since one may hide another."""
     for _ in range(MOST_LAYERS):
         if not (found := find_blemishes(probes, may_have_alpha, keeps_surround)):
             break
