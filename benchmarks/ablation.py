@@ -28,13 +28,13 @@ UNHINTED_PATH = {
     "statistics": "agreement blocks caps choice contrast crowds cuts debris edgeless excerpts figures "
     "halos light measures mixtures mottle outliers remainders rims spikes stains steps storage tails "
     "trends views",
-    "models": "contrast_criterion contrast_drafts contrast_fitting contrast_judging contrast_prices "
-    "local_contrast starts",
+    "models": "contrast_criterion contrast_drafts contrast_fitting contrast_judging contrast_plateaus "
+    "contrast_prices local_contrast starts",
     "search": "confidence faint",
 }
 NOT_CHOSEN = """
     BIN_CENTRES BIN_EDGES BLURRED_STEP C DUPLICATE_CORRELATION JPEG_BLOCK KEPT_OF_STEP MEDIAN_NORMAL_SIZE
-    FULL_SCALES LOW_NORMALS PERFECT PERIOD POWERS QUIET_NORMAL SHARES SIDES SIGNS
+    FULL_SCALES LOW_NORMALS PERFECT PERIOD POWERS QUIET_NORMAL SHARES SIDES SIGNS OWN_VARIANCE STAIRS
 """
 """These follow from mathematics or a format."""
 FACTOR = 4

@@ -5,7 +5,7 @@ import numpy as np
 from ..backends.protocol import HostArray
 from .crossings import NEAR, TOLERANCE
 from .outlines import Circle
-from .probes import STRAYS, Probes, grey_of, probe_grids
+from .probes import Probes, grey_of, probe_grids
 from .specimens import are_specimens
 from .summaries import FAR_OUT, FEW, MEDIAN_NORMAL_SIZE, middle, quantiles
 from .surrounds import LEAST_SPAN
@@ -106,9 +106,7 @@ def _holds_specimens(lines: PooledLines, inside: Circle) -> bool:
     marks = 2 * lines.values < ground + darkest
     if ground - darkest < max(2 * FAR_OUT * noise, values.max() - ground):
         return False
-    by_wall = (depths > 0) & (depths < THICKEST * inside.radius)
-    is_clear = marks[by_wall].mean() < STRAYS
-    return bool(is_clear and are_specimens(marks, depths, lines.step, 1 + TOLERANCE * 2 * inside.radius))
+    return are_specimens(marks, depths, lines.step, 1 + TOLERANCE * 2 * inside.radius)
 
 
 def _count(marks: HostArray) -> int:

@@ -83,7 +83,7 @@ class ContrastCriterion(Criterion):
     @property
     def cores(self) -> Self:
         """Without the objects' rims, which are mixtures, and would mislead a model that starts from them."""
-        factor = 1 if self.inverted else CORE_SHARE / self.edge_share
+        factor = 1 if self.inverted else CORE_SHARE / min(self.edge_share, 1 / 2)
         return replace(
             self, edge_share=factor * self.edge_share, floor=factor * self.floor, usual=factor * self.usual
         )

@@ -23,6 +23,7 @@ from ..statistics.views import CLEAR, LEAST_SHARE, PLAUSIBLE, View, view_of
 from .contrast_criterion import ContrastCriterion
 from .contrast_drafts import Judged, heights
 from .contrast_judging import best_light
+from .contrast_plateaus import edge_share_of_plateaus
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
 from .energy import Price
 
@@ -167,7 +168,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
     finest = view_of(picture, view.mixture, 1, view.trend_kind)
     noisy = finest if finest.has_wide_edges(sign) else view  # On coarse cells, those would too.
     return ContrastFit(
-        criterion,
+        replace(criterion, edge_share=max(criterion.edge_share, edge_share_of_plateaus(view, winner))),
         prices,
         inertia,
         score,

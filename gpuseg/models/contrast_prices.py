@@ -33,10 +33,13 @@ def white_noise(view: View, noise: HostArray) -> float:
 
 def typical_contrast(profile: Profile, criterion: ContrastCriterion, quantile: float = 0.75) -> float:
     """Of the objects' heights. By default it is above the median, since their rims are lower."""
-    below = (profile.values.counts * (criterion.floor < BIN_CENTRES)).cumsum()
-    return float(
-        max(BIN_CENTRES[(below >= quantile * below[-1]).argmax()], criterion.floor / criterion.edge_share)
-    )
+    return max(height_above(profile, criterion.floor, quantile), criterion.floor / criterion.edge_share)
+
+
+def height_above(profile: Profile, floor: float, quantile: float) -> float:
+    """That quantile of the values over the floor."""
+    below = (profile.values.counts * (floor < BIN_CENTRES)).cumsum()
+    return float(BIN_CENTRES[(below >= quantile * below[-1]).argmax()])
 
 
 def boundary_prices(

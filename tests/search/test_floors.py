@@ -148,7 +148,7 @@ def test_the_default_reaches_its_floor(scene):
     [
         ("models.priors.BOX_STRENGTH", 0, loose_box),
         ("search.obedience.LEAST_FILL", 9, ring_in_a_box),
-        ("models.contrast_drafts.EDGE_SHARES", {2: 0.1}, dim_beside_bright),
+        ("models.contrast_drafts.EDGE_SHARES", {2: 0.9}, dim_beside_bright),
         ("statistics.contrast.FEWEST_CELLS", 999, faint_under_a_ramp),
         ("statistics.light.EVEN", 99, glow_in_a_corner),
         ("statistics.mixtures.ALIKE", 0, hue_under_a_ramp),

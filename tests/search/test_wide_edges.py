@@ -8,11 +8,23 @@ import gpuseg
 from tests.support import ball, dice, with_noise
 
 
-@pytest.mark.parametrize("blur", [4, 6, 9])
-def test_a_clean_blurred_disc_keeps_its_area(blur):
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("blur", [2, 3, 4, 6, 9])
+def test_a_clean_blurred_disc_keeps_its_area(blur, sign):
     disc = ball((300, 300), (140, 160), 6 + 4 * blur)
-    mask = gpuseg.segment(with_noise(ndimage.gaussian_filter(1.0 * disc, blur), 0.01)).mask
-    assert mask.sum() == pytest.approx(disc.sum(), rel=0.17)
+    soft = ndimage.gaussian_filter(1.0 * disc, blur)
+    area = gpuseg.segment(with_noise(sign * soft, 0.01)).mask.sum()
+    assert 0.99 * (soft > 1 / 2).sum() < area < 1.03 * disc.sum()
+
+
+@pytest.mark.parametrize("shape", [(300, 300), (72, 72, 72)])
+def test_a_blurred_phase_keeps_its_fraction_by_every_route(shape):
+    field = ndimage.gaussian_filter(np.random.default_rng(0).standard_normal(shape), 8)
+    phase = field > np.quantile(field, 0.7)
+    image = with_noise(ndimage.gaussian_filter(1.0 * phase, 2), 0.03)
+    blocks = pytest.importorskip("dask.array").from_array(image, 64)
+    for result in gpuseg.segment(image), gpuseg.segment(image, gpuseg.fit(image)), gpuseg.segment(blocks):
+        assert np.asarray(result.mask).mean() == pytest.approx(0.3, abs=0.008)
 
 
 @pytest.mark.parametrize("seed", range(3))
