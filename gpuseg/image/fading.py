@@ -32,7 +32,7 @@ def find_fading(probes: Probes, canvas: Canvas) -> Levelling | None:
         is_steady = 2 * without_ramp(fall).var() < fall.var() and not has_outliers(np.diff(fall))
         if not (is_steady and _unevenness(grey - fall) < (1 - STRAYS) * _unevenness(grey)):
             return None
-        gains = _evening_out(SliceSamples.of(canvas).noise)[None]
+        gains = _evening_out(SliceSamples.of(canvas)[0].noise)[None]
         grounds = profiles + quantiles((lines - profiles[:, None]).reshape(len(lines), -1).T)[:, None]
     return Levelling(axis, grounds * gains - grounds.mean(1, keepdims=True), gains)
 

@@ -27,6 +27,15 @@ def by_maximum(image):
     return image / image.max(PLANE, keepdims=True)
 
 
+def by_percentiles(image):
+    low, high = np.quantile(image, [0.01, 0.998], PLANE, keepdims=True)
+    return (image - low) / (high - low)
+
+
+def standardised(image):
+    return (image - image.mean(PLANE, keepdims=True)) / image.std(PLANE, keepdims=True)
+
+
 STACKS = {
     "fading": lambda: faded(0.8),
     "fading, dark objects": lambda: faded(-0.6),
@@ -34,6 +43,9 @@ STACKS = {
     "own range": lambda: stretched(photographed(BALLS)),
     "own range, dark objects": lambda: stretched(-photographed(BALLS)),
     "own percentiles": lambda: stretched(photographed(BALLS), 0.002),
+    "own percentiles, not clipped": lambda: by_percentiles(photographed(BALLS)),
+    "own deviation": lambda: standardised(photographed(BALLS)),
+    "own deviation, dark objects": lambda: standardised(-photographed(BALLS)),
     "own maximum": lambda: by_maximum(1 + photographed(BALLS)),
 }
 
@@ -50,7 +62,7 @@ def test_both_balls_are_found(name, axis):
     assert_only_balls(np.moveaxis(mask, axis, 0), name)
 
 
-@pytest.mark.parametrize("name", ["fading", "own range"])
+@pytest.mark.parametrize("name", ["fading", "own range", "own deviation"])
 def test_by_every_route(name, backend):
     assert_only_balls(gpuseg.segment(STACKS[name](), backend=backend).mask, name)
     blocks = pytest.importorskip("dask.array").from_array(STACKS[name](), (10, 50, 50))
@@ -81,3 +93,18 @@ def test_graded_layers_are_regions_and_no_fading():
     layers = np.indices((48, 40, 40))[0] // 8
     image = with_noise(ndimage.gaussian_filter(1.0 * layers, 1.5), 0.3)
     np.testing.assert_allclose(gpuseg.partition(image, 6).fractions, 1 / 6, atol=0.02)
+
+
+@pytest.mark.parametrize("scaled", [stretched, standardised])
+def test_each_colour_scaled_on_its_own(scaled, backend):
+    soft = ndimage.gaussian_filter(1.0 * BALLS, 0.7)
+    image = scaled(with_noise(np.multiply.outer(soft, [1, 0.6, 0.3]), 0.03))
+    assert_only_balls(gpuseg.segment(image, backend=backend).mask, "")
+    blocks = pytest.importorskip("dask.array").from_array(image, (10, 50, 50, 3))
+    assert_only_balls(gpuseg.segment(blocks).mask.compute(), "")
+
+
+def test_a_stack_that_was_standardised_whole_keeps_its_louder_layer():
+    layer = abs(DEPTHS - 12) < 4
+    image = np.random.default_rng(0).poisson(10 + 90 * ndimage.gaussian_filter(1.0 * layer, 0.7))
+    assert dice(gpuseg.segment((image - image.mean()) / image.std(), foreground="bright").mask, layer) > 0.97
