@@ -26,10 +26,10 @@ UNHINTED_PATH = {
     "legends lines outlines overlays places probes profiles raster_search rasters ruling_search rulings "
     "seams slants specimens stretches summaries surrounds vessels walls waves wrapping",
     "statistics": "agreement blocks caps choice contrast crowds cuts debris edgeless excerpts figures "
-    "halos light measures mixtures mottle outliers remainders rims spikes stains steps storage tails "
+    "halos light measures mixtures mottle outliers pockets remainders rims spikes stains steps storage tails "
     "trends views",
     "models": "contrast_criterion contrast_drafts contrast_fitting contrast_judging contrast_plateaus "
-    "contrast_prices local_contrast starts",
+    "contrast_pockets contrast_prices local_contrast starts",
     "search": "confidence faint",
 }
 NOT_CHOSEN = """

@@ -11,10 +11,10 @@ import numpy as np
 from ..backends import select_backend
 from ..backends.protocol import Backend, HostArray
 from ..caching import lazy
-from ..results.bodies import Bodies
 from ..results.objects import Objects
 from ..results.source import Source
 from ..results.tables import Levels, Table, intensity_columns, shape_columns
+from ..statistics.bodies import Bodies
 from .blocks import block_sides
 from .halos import Place, summarise_with_halo
 from .inputs import lazy_stack

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..backends.protocol import Array
-from ..results.basins import Basins, find_basins
-from ..results.bodies import Bodies
+from ..results.basins import find_basins
 from ..results.necks import owners_of
+from ..statistics.bodies import Bodies, Pieces
 from .canvas import Canvas
 from .marks import Region
 from .patches import Patch
@@ -31,7 +31,7 @@ def _with_crumbs(patch: Patch) -> Region:
     if not left.any():
         return patch.mark
     left &= ~backend.keep_touched(left, patch.pinned | patch.rim)
-    numbers = Basins.numbered(backend, *backend.components(left)).numbers
+    numbers = Pieces.numbered(backend, *backend.components(left)).numbers
     is_small = xp.bincount(numbers.reshape(-1)) <= CRUMB * int(patch.marked.sum())
     return Region(patch.window, patch.marked | (left & is_small.take(numbers))).trimmed(backend)
 

@@ -11,6 +11,7 @@ from ..image.picture import Picture, forget, measured_once
 from ..image.pixels import Pixels
 from ..statistics.excerpts import blurred, cells_of, pooled
 from ..statistics.light import Ground, Light, Lighting, Trend, trend_of
+from ..statistics.pockets import Pockets
 from ..statistics.spikes import despiked
 from ..statistics.views import View, measure_lattice, view_of
 from .energy import Criterion, Evidence
@@ -68,12 +69,15 @@ class ContrastCriterion(Criterion):
     trend_kind: Trend = "quadratic"
     gain_slope: float = 0.0
     """Of the `gain` against the light."""
+    widest_pocket: float = 0.0
+    """In cells. Up to this width, what the objects enclose is theirs: only their rims stand out."""
     light: Light | None = field(default=None, metadata={"stored": False})
     """If it is known already, or is that of a whole image of which the picture is a block."""
 
     @property
     def reach(self) -> float:
-        return (3 * PEAK_CELL + 1) * self.cell + 1
+        pockets = self.widest_pocket and self.widest_pocket + 4
+        return (3 * PEAK_CELL + 1 + pockets) * self.cell + 1
 
     @property
     def has_steps(self) -> bool:
@@ -154,6 +158,10 @@ def _applied(picture: Picture, criterion: ContrastCriterion) -> tuple[Array, Arr
     force = backend.peak_threshold(sums, flat, picture.shape, spans, *limits)
     if gain is not None:
         force *= gain  # The price is against the noise, which was divided too.
+    if criterion.widest_pocket:
+        filling = Pockets.of(grid, cells).filling(criterion.widest_pocket) & grid.counted
+        cells, within = cells | filling, backend.expand(filling, picture.labels, factors)
+        force = backend.xp.where(within, force.clip(None, -criterion.floor), force)
     if criterion.inverted:
         force, cells = -force, ~cells & grid.counted
     return force, cells if cell == 1 else backend.expand(cells, picture.labels, factors)

@@ -24,6 +24,7 @@ from .contrast_criterion import ContrastCriterion
 from .contrast_drafts import Judged, heights
 from .contrast_judging import best_light
 from .contrast_plateaus import edge_share_of_plateaus
+from .contrast_pockets import with_pockets
 from .contrast_prices import boundary_prices, typical_contrast, white_noise
 from .energy import Price
 
@@ -55,13 +56,18 @@ def fit_contrast(picture: Picture, sign: int | None) -> ContrastFit | None:
     """For objects that are brighter (1) or darker (-1), or else for those that stand out from the border."""
     if sign is None:
         found = _fit_best_view(picture)
-        return found and (_past_debris(picture, found.criterion) or found)
+        return found and _filled(picture, _past_debris(picture, found.criterion) or found)
     plain = fit_contrast(picture, None)
     if plain is None or plain.criterion.sign == sign:
         return plain
     # Either a third phase on the ground's other side is meant, or the ground itself.
     ground = replace(plain, criterion=replace(plain.criterion, inverted=True))
-    return _fit_other_side(picture, plain, sign) or ground
+    other = _fit_other_side(picture, plain, sign)
+    return _filled(picture, other) if other else ground
+
+
+def _filled(picture: Picture, found: ContrastFit) -> ContrastFit:
+    return replace(found, criterion=with_pockets(picture, found.criterion))
 
 
 def _fit_best_view(picture: Picture) -> ContrastFit | None:

@@ -7,7 +7,9 @@ import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
 from ..image.picture import Picture
+from ..statistics.bodies import Pieces
 from ..statistics.excerpts import blurred
+from ..statistics.rims import RIM
 
 LIFT, BRIGHTEST = 2.0, 1.5
 """A pixel as bright as the mean object counts as 2 pixels deeper, and at most 1.5 times that.
@@ -17,22 +19,6 @@ So a dark seam shows a neck that is too fine for the grid, and no texture can pa
 RARE_DENT, LEAST_DENT = 7, 0.1
 """A gap is 7 times as deep as the mean dent, so that texture makes none, and a share of the contrast."""
 ROOM_FOR_A_BASIN = {2: 8, 3: 16}
-
-
-class Basins(NamedTuple):
-    """Parts of a mask on a backend, numbered from 1."""
-
-    numbers: Array
-    roots: Array
-    """The flat index of one pixel in each."""
-
-    @classmethod
-    def numbered(cls, backend: Backend, roots: Array, is_root: Array) -> "Basins":
-        """From `Backend.components` or `Backend.climb`."""
-        xp = backend.xp
-        positions, lookup = xp.flatnonzero(is_root), xp.zeros(roots.size + 1, "int32")
-        lookup[positions] = xp.arange(1, len(positions) + 1, dtype="int32")
-        return cls(lookup.take(roots), positions)
 
 
 class Landscape(NamedTuple):
@@ -48,15 +34,20 @@ class Landscape(NamedTuple):
     passes: HostArray
 
 
-def find_basins(picture: Picture, mask: Array) -> tuple[Basins, Landscape]:
+def find_basins(picture: Picture, mask: Array) -> tuple[Pieces, Landscape]:
     backend, spacing = picture.backend, picture.spacing
-    lift = _lift(picture, mask)
+    inside, outside = _sums(picture, mask)
+    lift = _lift(picture, inside, outside)
     distances = backend.signed_distance(_without_gaps(picture, mask, lift), spacing, outside=False)
+    cores = _sums(picture, distances < -RIM)[0]
+    if _are_hollow(cores, inside, outside):  # A seam then looks like their rims, and not like the ground.
+        lift = _lift(picture, cores, inside - cores)
+        distances = backend.signed_distance(mask, spacing, outside=False)
     # With no outside the distance is infinite.
     backend.xp.maximum(distances, -math.hypot(*np.multiply(mask.shape, spacing)), out=distances)
     lift -= distances
     relief = blurred(picture, lift)
-    basins = Basins.numbered(backend, *backend.climb(relief, mask, spacing))
+    basins = Pieces.numbered(backend, *backend.climb(relief, mask, spacing))
 
     summits = basins.roots, distances.take(basins.roots), relief.take(basins.roots)
     roots, depths, peaks = backend.to_host(backend.xp.stack(summits))
@@ -64,16 +55,30 @@ def find_basins(picture: Picture, mask: Array) -> tuple[Basins, Landscape]:
     return basins, Landscape(spacing, places, -depths, peaks, *_passes(backend, basins, relief))
 
 
-def _lift(picture: Picture, mask: Array) -> Array:
-    """It fades as the sides' means come to differ by less than the noise."""
-    backend = picture.backend
+def _sums(picture: Picture, mask: Array) -> HostArray:
+    """Inside and outside: the count of pixels, and then the sum of each channel."""
+    if picture.is_constant:  # It has no channel.
+        return np.zeros((2, 1))
+    return picture.backend.to_host(picture.backend.moments(picture.image, mask, picture.labels))[:, 0]
+
+
+def _mean(sums: HostArray) -> HostArray:
+    return np.asarray(sums[1:] / max(sums[0], 1))
+
+
+def _are_hollow(cores: HostArray, inside: HostArray, outside: HostArray) -> bool:
+    """Whether it is mostly the objects' rims that stand out, as in bright field."""
+    core, rim = (_mean(each) - _mean(outside) for each in (cores, inside - cores))
+    return bool(cores[0] > 0 and 2 * core @ rim < rim @ rim)
+
+
+def _lift(picture: Picture, high: HostArray, low: HostArray) -> Array:
+    """From the `_sums` of two sides. It fades as their means come to differ by less than the noise."""
+    backend, gap = picture.backend, _mean(high) - _mean(low)
     if picture.is_constant:
-        return backend.xp.zeros(mask.shape, "float32")
-    moments = backend.to_host(backend.moments(picture.image, mask, picture.labels))
-    inside, outside = moments[:, 0, 1:] / np.maximum(moments[:, 0, :1], 1)
-    gap = inside - outside
+        return backend.xp.zeros(picture.shape, "float32")
     slope = LIFT * gap / (gap @ gap + picture.image_sample.steps.median**2 + 1e-12)
-    lift = backend.mix(picture.image, slope[None], -slope[None] @ outside)[0]
+    lift = backend.mix(picture.image, slope[None], -slope[None] @ _mean(low))[0]
     return lift.clip(0, LIFT * BRIGHTEST, out=lift)
 
 
@@ -86,7 +91,7 @@ def _without_gaps(picture: Picture, mask: Array, lift: Array) -> Array:
     return mask & (dents <= float(max(RARE_DENT * total / max(count, 1), LEAST_DENT * LIFT)))
 
 
-def _passes(backend: Backend, basins: Basins, relief: Array) -> tuple[HostArray, HostArray]:
+def _passes(backend: Backend, basins: Pieces, relief: Array) -> tuple[HostArray, HostArray]:
     room = 1 << (ROOM_FOR_A_BASIN[relief.ndim] * len(basins.roots)).bit_length()
     while (table := backend.to_host(backend.passes(basins.numbers, relief, room)))[0, 0] < 0:
         room *= 2

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..backends.protocol import HostArray
-from .bodies import Bodies
+from ..statistics.bodies import Bodies
 
 
 class Masses(NamedTuple):

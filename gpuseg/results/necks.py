@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..backends.protocol import HostArray
+from ..statistics.bodies import Bodies, ball_volume
 from .basins import Landscape
-from .bodies import Bodies, ball_volume
 from .masses import Masses
 
 # A cut stands if the log of the lower summit over the pass exceeds the sum of these.

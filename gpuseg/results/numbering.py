@@ -7,8 +7,8 @@ import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
 from ..image.loading import spacing_ratios
-from .basins import Basins, find_basins
-from .bodies import Bodies
+from ..statistics.bodies import Bodies, Pieces
+from .basins import find_basins
 from .necks import dust_size, owners_of
 from .source import Source
 
@@ -28,7 +28,7 @@ def find_parts(
 ) -> Parts:
     """`mask` is that of the source's window."""
     if not (split and mask.any()):
-        pieces = Basins.numbered(backend, *backend.components(mask))
+        pieces = Pieces.numbered(backend, *backend.components(mask))
         count = len(pieces.roots)
         return Parts(pieces.numbers, Bodies.of(backend, pieces.numbers, count, None), np.arange(count), 0)
     basins, land = find_basins(source.picture(backend, spacing), mask)

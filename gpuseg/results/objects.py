@@ -11,7 +11,7 @@ from ..caching import lazy
 from ..image.arrays import readable, upload
 from ..image.inputs import check_inputs
 from ..image.layout import ChannelAxis
-from .bodies import Bodies
+from ..statistics.bodies import Bodies
 from .source import Source
 from .tables import Levels, Table, intensity_columns, shape_columns
 

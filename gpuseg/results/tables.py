@@ -6,7 +6,7 @@ from typing import NamedTuple, Self, TypeAlias
 import numpy as np
 
 from ..backends.protocol import Array, Backend, HostArray
-from .bodies import Bodies, ball_volume
+from ..statistics.bodies import Bodies, ball_volume
 
 Table: TypeAlias = dict[str, HostArray]
 

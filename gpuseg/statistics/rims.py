@@ -4,8 +4,7 @@ import numpy as np
 
 from ..backends.protocol import Array
 from ..image.picture import Picture
-from ..image.pixels import Pixels
-from .excerpts import blurred, window_of
+from .excerpts import Excerpt, blurred, window_of
 from .spikes import despiked
 from .views import View
 
@@ -15,7 +14,10 @@ SLOPE, RIM = 2, 5
 
 def are_rimmed(picture: Picture, view: View, sign: int, low: float, high: float) -> bool:
     """Whether the values between two levels are ringed by higher ones, or lined with them."""
-    grid, values = _about_highest(picture, view, sign)
+    window, values = about_highest(picture, view, sign)
+    grid = window.pixels
+    flat = view.lattice.at(sign * view.trend).subtract(grid.backend, values, sign, window.places)
+    values = blurred(grid, blurred(grid, flat))
     within, below, keep_touched = values < high, values < low, grid.backend.keep_touched
     between = within & ~below & grid.counted
     reached = keep_touched(within & grid.counted, below)
@@ -29,12 +31,9 @@ def are_rimmed(picture: Picture, view: View, sign: int, low: float, high: float)
     return bool(2 * lining.sum() > parts.sum())
 
 
-def _about_highest(picture: Picture, view: View, sign: int) -> tuple[Pixels, Array]:
+def about_highest(picture: Picture, view: View, sign: int) -> tuple[Excerpt, Array]:
     """In one piece, since the strips of the view's own excerpt would cut the rings."""
     lattice = view.lattice
     highest = np.unravel_index(np.nanargmax(sign * (lattice.levels - view.trend)), view.trend.shape)
     centre = [at[k] for at, k in zip(lattice.centres, highest, strict=True)]
-    window, values = window_of(picture, despiked(picture, view.mixture), view.cell, centre)
-    grid = window.pixels
-    flat = lattice.at(sign * view.trend).subtract(grid.backend, values, sign, window.places)
-    return grid, blurred(grid, blurred(grid, flat))
+    return window_of(picture, despiked(picture, view.mixture), view.cell, centre)

@@ -95,7 +95,7 @@ def test_phi_and_objects_keep_to_their_budgets_on_a_device(emulated_backend):
         emulated_backend.asarray(gpuseg.datasets.nuclei((64, 64))[0][..., 0]), backend=emulated_backend
     )
     traffic = emulated_backend.traffic
-    for work, most_launches, most_downloads in (lambda: result.phi, 26, 2), (result.objects, 45, 8):
+    for work, most_launches, most_downloads in (lambda: result.phi, 26, 2), (result.objects, 45, 9):
         launches, downloads = traffic.launches, traffic.downloads
         work()
         assert traffic.launches - launches <= most_launches

@@ -13,6 +13,22 @@ WEIGHT_UNIT = 1 << 24
 SAMPLED_DIRECTIONS = 7200
 
 
+class Pieces(NamedTuple):
+    """Parts of a mask on a backend, numbered from 1."""
+
+    numbers: Array
+    roots: Array
+    """The flat index of one pixel in each."""
+
+    @classmethod
+    def numbered(cls, backend: Backend, roots: Array, is_root: Array) -> "Pieces":
+        """From `Backend.components` or `Backend.climb`."""
+        xp = backend.xp
+        positions, lookup = xp.flatnonzero(is_root), xp.zeros(roots.size + 1, "int32")
+        lookup[positions] = xp.arange(1, len(positions) + 1, dtype="int32")
+        return cls(lookup.take(roots), positions)
+
+
 class Bodies(NamedTuple):
     """On the host, in pixels, with a row for each."""
 

@@ -1,0 +1,78 @@
+"""What a mask encloses, where only the objects' rims stand out: in bright field, or in an SEM."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..backends.protocol import Array, HostArray
+from ..image.pixels import Pixels
+from ..image.summaries import are_few
+from .bodies import Bodies, Pieces
+
+COMPACT = 0.85
+"""Of the ellipse with the same moments. Half a disc has 0.96, and the gap between discs under 0.8."""
+BAND = 3, 8
+"""In cells from the rims: beyond their blur, and under the same light."""
+FAINTEST = 0.05
+"""Of the rims' height. Their own glow is less."""
+
+
+class Pockets(NamedTuple):
+    """The pieces that a mask leaves, once it has grown by a cell to close its gaps."""
+
+    grid: Pixels
+    pieces: Pieces
+    bodies: Bodies
+
+    @classmethod
+    def of(cls, grid: Pixels, mask: Array) -> Self:
+        backend = grid.backend
+        pieces = Pieces.numbered(backend, *backend.components(~grid.within(mask, 1) & grid.counted))
+        return cls(grid, pieces, Bodies.of(backend, pieces.numbers, len(pieces.roots), None))
+
+    @property
+    def widths(self) -> HostArray:
+        return np.asarray(((self.bodies.stops - self.bodies.starts) * self.grid.spacing).max(1))
+
+    @property
+    def are_compact(self) -> HostArray:
+        sizes, scatters = self.bodies.sizes, self.bodies.scatters
+        covariances = scatters / sizes[:, None, None] + np.eye(2) / 12  # Each cell is a square.
+        return np.asarray(sizes > COMPACT * 4 * math.pi * np.sqrt(np.linalg.det(covariances)))
+
+    def mask_of(self, chosen: HostArray) -> Array:
+        return self.grid.backend.asarray(np.r_[False, chosen]).take(self.pieces.numbers)
+
+    def filling(self, widest: float) -> Array:
+        """The compact ones of up to that width, grown into their rims."""
+        return self.grid.within(self.mask_of(self.are_compact & (self.widths <= widest)), 2)
+
+
+def widest_pocket(grid: Pixels, rims: Array, heights: Array, height: float) -> float:
+    """In cells: thrice the usual one, if they are plainly not the open ground. Otherwise 0."""
+    pockets = Pockets.of(grid, rims)
+    sizes = pockets.bodies.sizes
+    is_ground = sizes == sizes.max(initial=0)
+    is_pocket = pockets.are_compact & ~is_ground
+    if not is_pocket.any() or are_few(sizes[is_pocket], 2):
+        return 0.0
+    facing, length = int((rims & grid.within(pockets.mask_of(is_ground), BAND[1])).sum()), int(rims.sum())
+    # Little of a net faces any one mesh, and print or a few loops enclose little.
+    if 2 * facing < length or 4 * sizes[is_pocket].sum() < length:
+        return 0.0
+    band = grid.within(rims, BAND[1]) & ~grid.within(rims, BAND[0]) & pockets.mask_of(is_pocket | is_ground)
+    moments = grid.backend.moments(heights[None], pockets.mask_of(is_pocket), grid.without(~band).labels)
+    if not _differ(grid.backend.to_host(moments), FAINTEST * height):
+        return 0.0
+    return float(3 * np.average(pockets.widths[is_pocket], weights=sizes[is_pocket]))
+
+
+def _differ(moments: HostArray, least: float) -> bool:
+    """Whether the first side departs from the second by more than that, and than the second varies."""
+    counts = moments[:, 0, 0]
+    if not counts.all():
+        return False
+    means = moments[:, 0, 1] / counts
+    inner, outer = moments[:, 1, 1] / counts - means**2
+    return bool((means[0] - means[1]) ** 2 + inner - outer > max(least**2, outer))
