@@ -11,6 +11,8 @@ from ..backends.protocol import Array, Backend, HostArray, Shapes, directions
 
 WEIGHT_UNIT = 1 << 24
 SAMPLED_DIRECTIONS = 7200
+COMPACT = 0.85
+"""Half a disc has 0.96, and the gap between discs under 0.8."""
 
 
 class Pieces(NamedTuple):
@@ -58,6 +60,12 @@ class Bodies(NamedTuple):
         firsts = np.column_stack(np.unravel_index(-shapes.firsts[:, 0] % numbers.size, numbers.shape))
         return cls(sizes, centres, scatters, firsts, starts, shapes.stops.copy(), shapes.exits[:, 0] * unit)
 
+    @classmethod
+    def of_mask(cls, backend: Backend, mask: Array) -> Self:
+        """Its connected pieces."""
+        pieces = Pieces.numbered(backend, *backend.components(mask))
+        return cls.of(backend, pieces.numbers, len(pieces.roots), None)
+
     def select(self, rows: HostArray) -> "Bodies":
         return Bodies(*(column[rows] for column in self))
 
@@ -68,6 +76,14 @@ class Bodies(NamedTuple):
     @property
     def raster_order(self) -> HostArray:
         return np.lexsort(self.firsts.T[::-1])
+
+    @property
+    def are_compact(self) -> HostArray:
+        """Whether each nearly fills the ellipse or ellipsoid that has its moments."""
+        ndim = self.centres.shape[1]
+        covariances = self.scatters / self.sizes[:, None, None] + np.eye(ndim) / 12  # Each pixel is a square.
+        ellipses = ball_volume(2, ndim) * np.sqrt(np.linalg.det((ndim + 2) * covariances))
+        return np.asarray(self.sizes > COMPACT * ellipses)
 
     def joined(self, owners: HostArray) -> "Bodies":
         """A body for each distinct owner, in rising order. None of the parts may be empty."""

@@ -12,7 +12,7 @@ from ..image.pixels import Pixels
 from ..image.summaries import MEDIAN_NORMAL_SIZE, middle
 from .agreement import PERFECT
 from .contrast import CONVINCING, FEWEST_CELLS
-from .rims import are_rimmed
+from .rims import are_flecked, are_rimmed
 from .views import CLEAR, LEAST_SHARE, View
 
 ABOVE_RIPPLE = 4.0
@@ -72,7 +72,9 @@ def first_cut(picture: Picture, view: View, sign: int, least_ground: float) -> C
     allowed &= (cuts > base + max(ABOVE_RIPPLE * ripple, view.still)) & (profile.clarity[upward] > CLEAR)
     thickness = view.cell * stairs.area / stairs.boundary
     allowed &= thickness < thickest_object(picture)
-    body = stairs.body_under(best, base, allowed, sign, partial(are_rimmed, picture, view, sign))
+    rimmed, flecked = (partial(test, picture, view, sign) for test in (are_rimmed, are_flecked))
+    # What is faintly dark around something darker is mostly a stain on paper, or a nucleus's cytoplasm.
+    body = stairs.body_under(best, base, allowed, rimmed, flecked if sign < 0 else lambda low, high: True)
 
     index = best if body is None else body
     ground = ground_under(index)
@@ -131,8 +133,8 @@ class _Stairs(NamedTuple):
         parts: int,
         base: float,
         allowed: HostArray,
-        sign: int,
         are_rimmed: Callable[[float, float], bool],
+        may_hold: Callable[[float, float], bool],
     ) -> int | None:
         """The lowest threshold that outlines a body to which the mask of a higher one belongs.
 
@@ -148,11 +150,12 @@ class _Stairs(NamedTuple):
 
         climbs = np.array([self.inflow, self.inflow / self.boundary])
         is_around = is_edge & (highest < parts) & (boundary > self.boundary[parts])
-        # What is faintly dark around something darker is mostly a stain on paper, or a nucleus's cytoplasm.
-        for each in np.flatnonzero(is_around) if sign > 0 else ():
+        for each in np.flatnonzero(is_around):
             # On a body the edges let up. Parts on the ground beside it would keep them rising.
             if (climbs[:, lowest[each] : highest[each] + 1].min(1) < climbs[:, tried[each]]).all():
-                return int(tried[each])
+                if may_hold(*self.cuts[[tried[each], parts]]):
+                    return int(tried[each])
+                break
         # Within a rim, a body has no edge of its own.
         breadth = is_edge * (self.area[lowest] - self.area[highest]) * inflow / (height * boundary**2)
         is_broad, is_lined = breadth > BROAD, is_edge & (LINED * boundary < self.boundary[parts])

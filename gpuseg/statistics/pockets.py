@@ -1,6 +1,5 @@
 """What a mask encloses, where only the objects' rims stand out: in bright field, or in an SEM."""
 
-import math
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,8 +9,6 @@ from ..image.pixels import Pixels
 from ..image.summaries import are_few
 from .bodies import Bodies, Pieces
 
-COMPACT = 0.85
-"""Of the ellipse with the same moments. Half a disc has 0.96, and the gap between discs under 0.8."""
 BAND = 3, 8
 """In cells from the rims: beyond their blur, and under the same light."""
 FAINTEST = 0.05
@@ -35,18 +32,12 @@ class Pockets(NamedTuple):
     def widths(self) -> HostArray:
         return np.asarray(((self.bodies.stops - self.bodies.starts) * self.grid.spacing).max(1))
 
-    @property
-    def are_compact(self) -> HostArray:
-        sizes, scatters = self.bodies.sizes, self.bodies.scatters
-        covariances = scatters / sizes[:, None, None] + np.eye(2) / 12  # Each cell is a square.
-        return np.asarray(sizes > COMPACT * 4 * math.pi * np.sqrt(np.linalg.det(covariances)))
-
     def mask_of(self, chosen: HostArray) -> Array:
         return self.grid.backend.asarray(np.r_[False, chosen]).take(self.pieces.numbers)
 
     def filling(self, widest: float) -> Array:
         """The compact ones of up to that width, grown into their rims."""
-        return self.grid.within(self.mask_of(self.are_compact & (self.widths <= widest)), 2)
+        return self.grid.within(self.mask_of(self.bodies.are_compact & (self.widths <= widest)), 2)
 
 
 def widest_pocket(grid: Pixels, rims: Array, heights: Array, height: float) -> float:
@@ -54,7 +45,7 @@ def widest_pocket(grid: Pixels, rims: Array, heights: Array, height: float) -> f
     pockets = Pockets.of(grid, rims)
     sizes = pockets.bodies.sizes
     is_ground = sizes == sizes.max(initial=0)
-    is_pocket = pockets.are_compact & ~is_ground
+    is_pocket = pockets.bodies.are_compact & ~is_ground
     if not is_pocket.any() or are_few(sizes[is_pocket], 2):
         return 0.0
     facing, length = int((rims & grid.within(pockets.mask_of(is_ground), BAND[1])).sum()), int(rims.sum())

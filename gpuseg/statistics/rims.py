@@ -1,9 +1,12 @@
-"""Whether bright parts are the rims of dimmer bodies, as the envelope of a nucleus is."""
+"""Whether strong parts belong to dimmer bodies, as the envelope and the chromatin of a nucleus do."""
 
 import numpy as np
 
 from ..backends.protocol import Array
 from ..image.picture import Picture
+from ..image.pixels import Pixels
+from ..image.summaries import are_few
+from .bodies import Bodies
 from .excerpts import Excerpt, blurred, window_of
 from .spikes import despiked
 from .views import View
@@ -14,10 +17,7 @@ SLOPE, RIM = 2, 5
 
 def are_rimmed(picture: Picture, view: View, sign: int, low: float, high: float) -> bool:
     """Whether the values between two levels are ringed by higher ones, or lined with them."""
-    window, values = about_highest(picture, view, sign)
-    grid = window.pixels
-    flat = view.lattice.at(sign * view.trend).subtract(grid.backend, values, sign, window.places)
-    values = blurred(grid, blurred(grid, flat))
+    grid, values = _heights(picture, view, sign)
     within, below, keep_touched = values < high, values < low, grid.backend.keep_touched
     between = within & ~below & grid.counted
     reached = keep_touched(within & grid.counted, below)
@@ -29,6 +29,26 @@ def are_rimmed(picture: Picture, view: View, sign: int, low: float, high: float)
     parts, plateau = ~within & grid.counted, between & ~grid.within(~between & grid.counted, SLOPE)
     lining = parts & grid.within(plateau, RIM + SLOPE) & grid.within(below & grid.counted, RIM)
     return bool(2 * lining.sum() > parts.sum())
+
+
+def are_flecked(picture: Picture, view: View, sign: int, low: float, high: float) -> bool:
+    """Whether the lower level outlines several compact bodies, and the higher clearly more parts.
+
+    A stain is one or is ragged, and a cytoplasm has one nucleus.
+    """
+    grid, values = _heights(picture, view, sign)
+    bodies, parts = (Bodies.of_mask(grid.backend, (values > level) & grid.counted) for level in (low, high))
+    sizes = bodies.sizes[bodies.are_compact]
+    if 2 * sizes.sum() <= bodies.sizes.sum() or are_few(sizes):
+        return False
+    return 2 * len(parts.sizes) > 3 * len(bodies.sizes)
+
+
+def _heights(picture: Picture, view: View, sign: int) -> tuple[Pixels, Array]:
+    window, values = about_highest(picture, view, sign)
+    grid = window.pixels
+    flat = view.lattice.at(sign * view.trend).subtract(grid.backend, values, sign, window.places)
+    return grid, blurred(grid, blurred(grid, flat))
 
 
 def about_highest(picture: Picture, view: View, sign: int) -> tuple[Excerpt, Array]:

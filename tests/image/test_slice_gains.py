@@ -108,3 +108,9 @@ def test_a_stack_that_was_standardised_whole_keeps_its_louder_layer():
     layer = abs(DEPTHS - 12) < 4
     image = np.random.default_rng(0).poisson(10 + 90 * ndimage.gaussian_filter(1.0 * layer, 0.7))
     assert dice(gpuseg.segment((image - image.mean()) / image.std(), foreground="bright").mask, layer) > 0.97
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_standardised_ball_keeps_its_volume(sign):
+    image = standardised(with_noise(sign * ndimage.gaussian_filter(1.0 * BALLS, 1), 0.01))
+    assert gpuseg.segment(image).mask.sum() == pytest.approx(BALLS.sum(), rel=0.08)
