@@ -72,8 +72,8 @@ def _differ_in_noise(probes: Probes) -> bool:
 
 def _are_standardised(values: HostArray) -> bool:
     """As far as a sample of each can tell."""
-    means, deviations = values.mean(1), values.std(1)
-    return bool(max(abs(means).max(), abs(deviations - 1).mean()) < STRAYS)
+    known = np.ma.masked_invalid(values)
+    return bool(known.count() and max(abs(known.mean(1)).max(), abs(known.std(1) - 1).mean()) < STRAYS)
 
 
 def _passed_by_all(values: HostArray) -> float | None:

@@ -12,7 +12,7 @@ from .contrast_criterion import ContrastCriterion, Peaks
 def with_pockets(picture: Picture, criterion: ContrastCriterion) -> ContrastCriterion:
     """A rim is an edge seen from above, so a volume has none."""
     view, sign, light = criterion.view(picture), criterion.sign, criterion.light
-    if len(picture.shape) > 2 or light is None or not _may_outline_rims(view, sign):
+    if picture.dimensions > 2 or light is None or not _may_outline_rims(view, sign):
         return criterion
     window, values = about_highest(picture, view, sign)
     grid = window.pixels

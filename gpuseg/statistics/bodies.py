@@ -77,11 +77,11 @@ class Bodies(NamedTuple):
     def raster_order(self) -> HostArray:
         return np.lexsort(self.firsts.T[::-1])
 
-    @property
-    def are_compact(self) -> HostArray:
-        """Whether each nearly fills the ellipse or ellipsoid that has its moments."""
-        ndim = self.centres.shape[1]
-        covariances = self.scatters / self.sizes[:, None, None] + np.eye(ndim) / 12  # Each pixel is a square.
+    def are_compact(self, shape: tuple[int, ...]) -> HostArray:
+        """Whether each nearly fills the ellipse or ellipsoid that has its moments, in such an image."""
+        ndim = len(axes := np.sort(np.argsort(shape)[-max(2, np.count_nonzero(np.greater(shape, 1))) :]))
+        scatters = self.scatters[:, axes[:, None], axes]
+        covariances = scatters / self.sizes[:, None, None] + np.eye(ndim) / 12  # Each pixel is a square.
         ellipses = ball_volume(2, ndim) * np.sqrt(np.linalg.det((ndim + 2) * covariances))
         return np.asarray(self.sizes > COMPACT * ellipses)
 

@@ -23,9 +23,10 @@ class Pockets(NamedTuple):
     bodies: Bodies
 
     @classmethod
-    def of(cls, grid: Pixels, mask: Array) -> Self:
-        backend = grid.backend
-        pieces = Pieces.numbered(backend, *backend.components(~grid.within(mask, 1) & grid.counted))
+    def of(cls, grid: Pixels, mask: Array, spans_gaps: bool = False) -> Self:
+        """With `spans_gaps`, ignored cells part no pieces."""
+        backend, rest = grid.backend, ~grid.within(mask, 1)
+        pieces = Pieces.numbered(backend, *backend.components(rest if spans_gaps else rest & grid.counted))
         return cls(grid, pieces, Bodies.of(backend, pieces.numbers, len(pieces.roots), None))
 
     @property
@@ -37,15 +38,17 @@ class Pockets(NamedTuple):
 
     def filling(self, widest: float) -> Array:
         """The compact ones of up to that width, grown into their rims."""
-        return self.grid.within(self.mask_of(self.bodies.are_compact & (self.widths <= widest)), 2)
+        return self.grid.within(
+            self.mask_of(self.bodies.are_compact(self.grid.shape) & (self.widths <= widest)), 2
+        )
 
 
 def widest_pocket(grid: Pixels, rims: Array, heights: Array, height: float) -> float:
     """In cells: thrice the usual one, if they are plainly not the open ground. Otherwise 0."""
-    pockets = Pockets.of(grid, rims)
+    pockets = Pockets.of(grid, rims, spans_gaps=True)  # Or a dead line would cut the ground in two.
     sizes = pockets.bodies.sizes
     is_ground = sizes == sizes.max(initial=0)
-    is_pocket = pockets.bodies.are_compact & ~is_ground
+    is_pocket = pockets.bodies.are_compact(grid.shape) & ~is_ground
     if not is_pocket.any() or are_few(sizes[is_pocket], 2):
         return 0.0
     facing, length = int((rims & grid.within(pockets.mask_of(is_ground), BAND[1])).sum()), int(rims.sum())

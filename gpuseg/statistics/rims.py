@@ -38,7 +38,7 @@ def are_flecked(picture: Picture, view: View, sign: int, low: float, high: float
     """
     grid, values = _heights(picture, view, sign)
     bodies, parts = (Bodies.of_mask(grid.backend, (values > level) & grid.counted) for level in (low, high))
-    sizes = bodies.sizes[bodies.are_compact]
+    sizes = bodies.sizes[bodies.are_compact(grid.shape)]
     if 2 * sizes.sum() <= bodies.sizes.sum() or are_few(sizes):
         return False
     return 2 * len(parts.sizes) > 3 * len(bodies.sizes)

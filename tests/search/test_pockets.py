@@ -64,3 +64,10 @@ def test_print_keeps_its_counters():
     page = data.page()
     ink = gpuseg.segment(page).mask
     assert (ndimage.binary_fill_holes(ink) & ~ink).sum() > 200
+
+
+def test_beside_missing_rows_and_as_a_volume_of_one_slice():
+    image = IMAGES["dark rims, lit within"].copy()
+    assert dice(gpuseg.segment(image[None], channel_axis=None).mask[0], CELLS) > 0.95
+    image[100:103] = np.nan
+    assert dice(gpuseg.segment(image).mask, CELLS) > 0.95
