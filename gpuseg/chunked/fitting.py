@@ -13,9 +13,10 @@ from ..search.answers import find_answer
 from .blocks import tile_sides
 from .inputs import ChunkedInputs
 from .layers import Layers
-from .samples import close_up, overview
+from .samples import Cuts, close_up, overview
 from .surroundings import surveyed
 from .survey import Survey
+from .wholes import with_whole_objects
 
 ENOUGH_PIXELS = 2048
 """An overview with fewer pixels of the object may have caught only its fringe."""
@@ -52,6 +53,11 @@ class _Judge:
         self.confidences.setdefault(fit := answer.frozen(), answer.overall_confidence)
         return fit
 
+    def whole(self, fit: Fit, cuts: Cuts, seen: HostArray) -> Fit:
+        better = with_whole_objects(fit, self.inputs, self.settings.backend, cuts, seen)
+        self.confidences[better] = self.confidences[fit]
+        return better
+
     def mask(self, sample: Layers, fit: Fit) -> HostArray:
         backend = self.settings.backend
         problem = self.inputs.load(sample._replace(init=None), backend, fit.intensities)
@@ -60,7 +66,7 @@ class _Judge:
 
 
 def find_global_fit(inputs: ChunkedInputs, settings: Settings) -> Finding:
-    """The image is read at most twice, unless part of it has to be set aside."""
+    """The image is read at most twice, but for one window, unless part of it has to be set aside."""
     sides = tile_sides(inputs.layers.shape)
     clean, survey = surveyed(inputs)
     judge = _Judge(clean, settings)
@@ -82,11 +88,11 @@ def _fit_samples(judge: _Judge, survey: Survey, sides: tuple[int, ...]) -> Fit |
     wide, near = wide_cuts.with_gutters(wide), near_cuts.with_gutters(near)
 
     common = judge.fit(wide)
-    if not suspects or (common and wide_cuts.is_seamless):
+    if wide_cuts.is_seamless and (common or not suspects):
         return common
     seen = judge.mask(wide, common) if common else np.zeros(wide.shape, bool)
-    if seen.sum() >= ENOUGH_PIXELS:
-        return common
+    if not suspects or seen.sum() >= ENOUGH_PIXELS:
+        return common and judge.whole(common, wide_cuts, seen)
     rare = judge.fit(near) if pointed_at else _fit_outliers(judge, near)
     if rare and judge.mask(wide, rare).sum() <= MOST_RARE_SHARE * wide.counted().sum():
         return rare if pointed_at else _facing_foreground(judge, near, rare)

@@ -50,6 +50,11 @@ class Cuts:
             covered[tuple(slice(*pair) for pair in ends)] = True
         return covered
 
+    def in_image(self, place: Sequence[int]) -> HostArray:
+        """Where a pixel of the sample with gutters lies."""
+        spaced = (np.insert(indices, _joins(indices).repeat(GUTTER), 0) for indices in self.kept)
+        return np.array([indices[at] for indices, at in zip(spaced, place, strict=True)])
+
     def with_gutters(self, sample: Layers) -> Layers:
         def spaced(layer: HostArray) -> HostArray:
             for axis, indices in enumerate(self.kept, layer.ndim - len(self.kept)):

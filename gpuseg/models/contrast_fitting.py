@@ -47,6 +47,8 @@ class ContrastFit:
     is_speckled: bool
     is_evenly_lit: bool
     """But for patches, which may be the objects' own speckle."""
+    holds_parts: bool
+    """Whether the strongest edges are those of the objects' rims or spots."""
     lead: float = 1.0
     """How plainly the objects are this side, and not the other."""
 
@@ -182,6 +184,7 @@ def _fit_side(picture: Picture, view: View, sign: int, is_named: bool) -> Contra
         _clutter(view, criterion, white) / typical_contrast(profile, criterion),
         not are_lines and noisy.is_speckled(sign, cut.base + cut.height, cut.thickness),
         is_evenly_lit,
+        cut.holds_parts,
     )
 
 

@@ -79,7 +79,8 @@ class Bodies(NamedTuple):
 
     def are_compact(self, shape: tuple[int, ...]) -> HostArray:
         """Whether each nearly fills the ellipse or ellipsoid that has its moments, in such an image."""
-        ndim = len(axes := np.sort(np.argsort(shape)[-max(2, np.count_nonzero(np.greater(shape, 1))) :]))
+        ndim = max(2, sum(size > 1 for size in shape))
+        axes = np.argsort(shape)[-ndim:]
         scatters = self.scatters[:, axes[:, None], axes]
         covariances = scatters / self.sizes[:, None, None] + np.eye(ndim) / 12  # Each pixel is a square.
         ellipses = ball_volume(2, ndim) * np.sqrt(np.linalg.det((ndim + 2) * covariances))

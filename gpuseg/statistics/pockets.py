@@ -56,10 +56,19 @@ def widest_pocket(grid: Pixels, rims: Array, heights: Array, height: float) -> f
     if 2 * facing < length or 4 * sizes[is_pocket].sum() < length:
         return 0.0
     band = grid.within(rims, BAND[1]) & ~grid.within(rims, BAND[0]) & pockets.mask_of(is_pocket | is_ground)
+    heights = _above_ground(grid, heights, band & pockets.mask_of(is_ground))
     moments = grid.backend.moments(heights[None], pockets.mask_of(is_pocket), grid.without(~band).labels)
     if not _differ(grid.backend.to_host(moments), FAINTEST * height):
         return 0.0
     return float(3 * np.average(pockets.widths[is_pocket], weights=sizes[is_pocket]))
+
+
+def _above_ground(grid: Pixels, heights: Array, ground: Array) -> Array:
+    """Less the mean of the nearby ground, since some of the light may be left."""
+    backend, weights = grid.backend, (ground & grid.counted).astype("float32")
+    radii = [round(2 * BAND[1] / step) for step in grid.spacing]
+    sums, counts = backend.box_filter(backend.xp.stack([weights * heights, weights]), radii, 2)
+    return heights - sums / backend.xp.maximum(counts, 1e-6)
 
 
 def _differ(moments: HostArray, least: float) -> bool:

@@ -31,3 +31,8 @@ def test_by_every_route(backend):
 def test_one_dark_part_in_each_is_a_nucleus_in_its_cytoplasm():
     nuclei = np.hypot(ROWS, COLUMNS) < 9
     assert dice(gpuseg.segment(absorbing(nuclei)).mask, nuclei) > 0.9
+
+
+def test_a_dask_array_that_is_fitted_on_strips():
+    blocks = pytest.importorskip("dask.array").from_array(np.tile(absorbing(flecks(4)), (9, 7)), 600)
+    assert dice(gpuseg.segment(blocks).mask.compute(), np.tile(BODIES, (9, 7))) > 0.95

@@ -71,3 +71,9 @@ def test_beside_missing_rows_and_as_a_volume_of_one_slice():
     assert dice(gpuseg.segment(image[None], channel_axis=None).mask[0], CELLS) > 0.95
     image[100:103] = np.nan
     assert dice(gpuseg.segment(image).mask, CELLS) > 0.95
+
+
+def test_a_dask_array_that_is_fitted_on_strips():
+    image, truth = (np.tile(each[:180], (10, 8)) for each in (IMAGES["dark rims, lit within"], CELLS))
+    mask = gpuseg.segment(pytest.importorskip("dask.array").from_array(image, 600)).mask
+    assert dice(mask.compute(), truth) > 0.95
