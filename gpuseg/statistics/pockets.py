@@ -6,9 +6,10 @@ import numpy as np
 
 from ..backends.protocol import Array, HostArray
 from ..image.pixels import Pixels
-from ..image.summaries import are_few
 from .bodies import Bodies, Pieces
 
+BETWEEN = 0.6
+"""Of a mask of rims, between a pocket and the ground. Others are broken, cut or shared."""
 BAND = 3, 8
 """In cells from the rims: beyond their blur, and under the same light."""
 FAINTEST = 0.05
@@ -46,21 +47,23 @@ class Pockets(NamedTuple):
 def widest_pocket(grid: Pixels, rims: Array, heights: Array, height: float) -> float:
     """In cells: thrice the usual one, if they are plainly not the open ground. Otherwise 0."""
     pockets = Pockets.of(grid, rims, spans_gaps=True)  # Or a dead line would cut the ground in two.
-    sizes = pockets.bodies.sizes
+    sizes, widths = pockets.bodies.sizes, pockets.widths
     is_ground = sizes == sizes.max(initial=0)
-    is_pocket = pockets.bodies.are_compact(grid.shape) & ~is_ground
-    if not is_pocket.any() or are_few(sizes[is_pocket], 2):
+    widest = widths[is_ground].max(initial=0) / 2
+    is_pocket = pockets.bodies.are_compact(grid.shape) & (widths <= widest)
+    if not is_pocket.any():
         return 0.0
-    facing, length = int((rims & grid.within(pockets.mask_of(is_ground), BAND[1])).sum()), int(rims.sum())
-    # Little of a net faces any one mesh, and print or a few loops enclose little.
-    if 2 * facing < length or 4 * sizes[is_pocket].sum() < length:
+    inner, outer = pockets.mask_of(is_pocket), pockets.mask_of(is_ground)
+    # Little of a net faces any one mesh, and little of print or of a tangle lines a loop.
+    between = rims & grid.within(inner, BAND[1]) & grid.within(outer, BAND[1])
+    if int(between.sum()) < BETWEEN * int(rims.sum()):
         return 0.0
-    band = grid.within(rims, BAND[1]) & ~grid.within(rims, BAND[0]) & pockets.mask_of(is_pocket | is_ground)
-    heights = _above_ground(grid, heights, band & pockets.mask_of(is_ground))
-    moments = grid.backend.moments(heights[None], pockets.mask_of(is_pocket), grid.without(~band).labels)
+    band = grid.within(rims, BAND[1]) & ~grid.within(rims, BAND[0]) & (inner | outer)
+    heights = _above_ground(grid, heights, band & outer)
+    moments = grid.backend.moments(heights[None], inner, grid.without(~band).labels)
     if not _differ(grid.backend.to_host(moments), FAINTEST * height):
         return 0.0
-    return float(3 * np.average(pockets.widths[is_pocket], weights=sizes[is_pocket]))
+    return float(min(3 * np.average(widths[is_pocket], weights=sizes[is_pocket]), widest))
 
 
 def _above_ground(grid: Pixels, heights: Array, ground: Array) -> Array:

@@ -77,3 +77,15 @@ def test_a_dask_array_that_is_fitted_on_strips():
     image, truth = (np.tile(each[:180], (10, 8)) for each in (IMAGES["dark rims, lit within"], CELLS))
     mask = gpuseg.segment(pytest.importorskip("dask.array").from_array(image, 600)).mask
     assert dice(mask.compute(), truth) > 0.95
+
+
+def test_fibres_that_cross_around_a_stain_enclose_no_object():
+    rows, columns = np.indices(SHAPE)
+    across, along = (
+        np.minimum(abs(rows - 80), abs(rows - 120)),
+        np.minimum(abs(columns - 90), abs(columns - 140)),
+    )
+    fibres = (np.minimum(across, along) < 2) & (distance_from((100, 115), SHAPE) < 90)
+    stain = distance_from((100, 115), SHAPE) < 16
+    image = with_noise(ndimage.gaussian_filter(fibres - 0.3 * stain, 0.8), 0.02)
+    assert dice(gpuseg.segment(image).mask, fibres) > 0.9
