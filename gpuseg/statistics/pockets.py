@@ -37,20 +37,28 @@ class Pockets(NamedTuple):
     def mask_of(self, chosen: HostArray) -> Array:
         return self.grid.backend.asarray(np.r_[False, chosen]).take(self.pieces.numbers)
 
-    def filling(self, widest: float) -> Array:
-        """The compact ones of up to that width, grown into their rims."""
-        return self.grid.within(
-            self.mask_of(self.bodies.are_compact(self.grid.shape) & (self.widths <= widest)), 2
+    @property
+    def is_ground(self) -> HostArray:
+        """The largest, even in a crop that is no wider than a pocket."""
+        return np.asarray(self.bodies.sizes == self.bodies.sizes.max(initial=0))
+
+    def up_to(self, widest: float) -> HostArray:
+        """Which others are compact, and no wider than that."""
+        return np.asarray(
+            self.bodies.are_compact(self.grid.shape) & (self.widths <= widest) & ~self.is_ground
         )
+
+    def filling(self, widest: float) -> Array:
+        """Those, grown into their rims."""
+        return self.grid.within(self.mask_of(self.up_to(widest)), 2)
 
 
 def widest_pocket(grid: Pixels, rims: Array, heights: Array, height: float) -> float:
     """In cells: thrice the usual one, if they are plainly not the open ground. Otherwise 0."""
     pockets = Pockets.of(grid, rims, spans_gaps=True)  # Or a dead line would cut the ground in two.
-    sizes, widths = pockets.bodies.sizes, pockets.widths
-    is_ground = sizes == sizes.max(initial=0)
+    sizes, widths, is_ground = pockets.bodies.sizes, pockets.widths, pockets.is_ground
     widest = widths[is_ground].max(initial=0) / 2
-    is_pocket = pockets.bodies.are_compact(grid.shape) & (widths <= widest)
+    is_pocket = pockets.up_to(widest)
     if not is_pocket.any():
         return 0.0
     inner, outer = pockets.mask_of(is_pocket), pockets.mask_of(is_ground)

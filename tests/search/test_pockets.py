@@ -89,3 +89,9 @@ def test_fibres_that_cross_around_a_stain_enclose_no_object():
     stain = distance_from((100, 115), SHAPE) < 16
     image = with_noise(ndimage.gaussian_filter(fibres - 0.3 * stain, 0.8), 0.02)
     assert dice(gpuseg.segment(image).mask, fibres) > 0.9
+
+
+@pytest.mark.parametrize("crop", [np.s_[100:160, 180:240], np.s_[90:170, 105:195]])
+def test_a_fit_leaves_the_ground_of_a_small_crop_open(crop):
+    image = IMAGES["dark rims, lit within"]
+    assert np.mean(gpuseg.segment(image[crop], gpuseg.fit(image)).mask != CELLS[crop]) < 0.03
