@@ -9,6 +9,7 @@ from dask.base import compute
 from ..backends.protocol import HostArray
 from ..engine.settings import Settings
 from ..models import Fit
+from ..models.contrast_criterion import ContrastCriterion
 from ..search.answers import find_answer
 from .blocks import tile_sides
 from .inputs import ChunkedInputs
@@ -88,7 +89,9 @@ def _fit_samples(judge: _Judge, survey: Survey, sides: tuple[int, ...]) -> Fit |
     wide, near = wide_cuts.with_gutters(wide), near_cuts.with_gutters(near)
 
     common = judge.fit(wide)
-    if wide_cuts.is_seamless and (common or not suspects):
+    if common and wide_cuts.is_seamless:
+        return common
+    if not suspects and not (common and isinstance(common.criterion, ContrastCriterion)):
         return common
     seen = judge.mask(wide, common) if common else np.zeros(wide.shape, bool)
     if not suspects or seen.sum() >= ENOUGH_PIXELS:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from dask.base import compute
 
 from ..backends.protocol import Backend, HostArray
 from ..models import Fit
@@ -27,7 +28,7 @@ def with_whole_objects(fit: Fit, inputs: ChunkedInputs, backend: Backend, cuts: 
         cuts.in_image(_densest(seen)) - side // 2, 0, np.maximum(np.subtract(inputs.layers.shape, side), 0)
     )
     window = tuple(slice(start, start + side) for start in starts.tolist())
-    layers = Layers(inputs.layers.image, inputs.layers.roi).map(lambda layer: layer[(..., *window)].compute())
+    (layers,) = compute(Layers(inputs.layers.image, inputs.layers.roi).map(lambda layer: layer[..., *window]))
     with inputs.load(layers, backend, fit.intensities).picture as picture:
         found = fit_contrast(picture, own.sign)
     if found is None or (near := found.criterion).mixture != own.mixture:

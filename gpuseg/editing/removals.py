@@ -5,7 +5,7 @@ import numpy as np
 from ..backends.protocol import Array
 from ..results.basins import find_basins
 from ..results.necks import owners_of
-from ..statistics.bodies import Bodies, Pieces
+from ..statistics.bodies import Pieces
 from .canvas import Canvas
 from .marks import Region
 from .patches import Patch
@@ -31,7 +31,7 @@ def _with_crumbs(patch: Patch) -> Region:
     if not left.any():
         return patch.mark
     left &= ~backend.keep_touched(left, patch.pinned | patch.rim)
-    numbers = Pieces.numbered(backend, *backend.components(left)).numbers
+    numbers = Pieces.of(backend, left).numbers
     is_small = xp.bincount(numbers.reshape(-1)) <= CRUMB * int(patch.marked.sum())
     return Region(patch.window, patch.marked | (left & is_small.take(numbers))).trimmed(backend)
 
@@ -40,6 +40,6 @@ def _marked_objects(patch: Patch, pixels: Array) -> Array:
     """Of the objects into which `Result.objects` would split `pixels`, those that the mark touches."""
     backend = patch.canvas.backend
     basins, landscape = find_basins(patch.picture, pixels)
-    owners = owners_of(Bodies.of(backend, basins.numbers, len(basins.roots), None), landscape)
+    owners = owners_of(basins.bodies(backend), landscape)
     touched = backend.to_host(basins.numbers[patch.marked]) - 1
     return backend.asarray(np.append(False, np.isin(owners, owners[touched]))).take(basins.numbers)

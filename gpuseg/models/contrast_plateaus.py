@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..statistics.agreement import NOISE_REACH
+from ..statistics.excerpts import BESIDE
 from ..statistics.views import CLEAR, LEAST_SHARE, WIDEST_EDGE, View
 from .contrast_criterion import PEAK_CELL
 from .contrast_drafts import Judged
@@ -16,8 +17,8 @@ SLACK = 0.2
 """In pixels: how far outside of its halfway point an edge is cut. Blur shrinks what is convex."""
 STAIRS = {2: 4 / math.pi, 3: 3 / 2}
 """The faces on a boundary that runs every way, for each unit of its length or area."""
-OWN_VARIANCE = 1.2
-"""In cells: that of the blurs which a view has added."""
+OWN_VARIANCE = 4 * BESIDE
+"""In cells: that of the two blurs which a view has added."""
 
 
 def edge_share_of_plateaus(view: View, found: Judged) -> float:

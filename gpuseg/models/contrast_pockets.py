@@ -11,8 +11,9 @@ from .contrast_criterion import ContrastCriterion, Peaks
 def with_pockets(picture: Picture, criterion: ContrastCriterion) -> ContrastCriterion:
     """A rim is an edge seen from above, so a volume has none."""
     view, sign, light = criterion.view(picture), criterion.sign, criterion.light
-    if picture.dimensions > 2 or light is None or 2 * view.thickness(view.best_cut(sign)) > RIM:
+    if picture.dimensions > 2 or 2 * view.thickness(view.best_cut(sign)) > RIM:
         return criterion
+    assert light is not None
     window, values = about_highest(picture, view, sign)
     grid = window.pixels
     peaks = Peaks.of(grid, light.subtract(grid.backend, values, sign, window.places))

@@ -28,11 +28,10 @@ def find_parts(
 ) -> Parts:
     """`mask` is that of the source's window."""
     if not (split and mask.any()):
-        pieces = Pieces.numbered(backend, *backend.components(mask))
-        count = len(pieces.roots)
-        return Parts(pieces.numbers, Bodies.of(backend, pieces.numbers, count, None), np.arange(count), 0)
+        pieces = Pieces.of(backend, mask)
+        return Parts(pieces.numbers, pieces.bodies(backend), np.arange(len(pieces.roots)), 0)
     basins, land = find_basins(source.picture(backend, spacing), mask)
-    bodies = Bodies.of(backend, basins.numbers, len(basins.roots), None)
+    bodies = basins.bodies(backend)
     return Parts(basins.numbers, bodies, owners_of(bodies, land), float(land.depths.max()))
 
 

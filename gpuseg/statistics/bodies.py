@@ -30,6 +30,15 @@ class Pieces(NamedTuple):
         lookup[positions] = xp.arange(1, len(positions) + 1, dtype="int32")
         return cls(lookup.take(roots), positions)
 
+    @classmethod
+    def of(cls, backend: Backend, mask: Array) -> "Pieces":
+        """Its connected ones."""
+        return cls.numbered(backend, *backend.components(mask))
+
+    def bodies(self, backend: Backend) -> "Bodies":
+        """Without their outlines."""
+        return Bodies.of(backend, self.numbers, len(self.roots), None)
+
 
 class Bodies(NamedTuple):
     """On the host, in pixels, with a row for each."""
@@ -59,12 +68,6 @@ class Bodies(NamedTuple):
         sizes, centres, scatters = _about_centres(shapes.moments, (starts + shapes.stops) // 2)
         firsts = np.column_stack(np.unravel_index(-shapes.firsts[:, 0] % numbers.size, numbers.shape))
         return cls(sizes, centres, scatters, firsts, starts, shapes.stops.copy(), shapes.exits[:, 0] * unit)
-
-    @classmethod
-    def of_mask(cls, backend: Backend, mask: Array) -> Self:
-        """Its connected pieces."""
-        pieces = Pieces.numbered(backend, *backend.components(mask))
-        return cls.of(backend, pieces.numbers, len(pieces.roots), None)
 
     def select(self, rows: HostArray) -> "Bodies":
         return Bodies(*(column[rows] for column in self))

@@ -27,8 +27,8 @@ class Pockets(NamedTuple):
     def of(cls, grid: Pixels, mask: Array, spans_gaps: bool = False) -> Self:
         """With `spans_gaps`, ignored cells part no pieces."""
         backend, rest = grid.backend, ~grid.within(mask, 1)
-        pieces = Pieces.numbered(backend, *backend.components(rest if spans_gaps else rest & grid.counted))
-        return cls(grid, pieces, Bodies.of(backend, pieces.numbers, len(pieces.roots), None))
+        pieces = Pieces.of(backend, rest if spans_gaps else rest & grid.counted)
+        return cls(grid, pieces, pieces.bodies(backend))
 
     @property
     def widths(self) -> HostArray:

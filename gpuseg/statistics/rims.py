@@ -6,7 +6,7 @@ from ..backends.protocol import Array
 from ..image.picture import Picture
 from ..image.pixels import Pixels
 from ..image.summaries import are_few
-from .bodies import Bodies
+from .bodies import Pieces
 from .excerpts import Excerpt, blurred, window_of
 from .spikes import despiked
 from .views import View
@@ -37,11 +37,12 @@ def are_flecked(picture: Picture, view: View, sign: int, low: float, high: float
     A stain is one or is ragged, and a cytoplasm has one nucleus.
     """
     grid, values = _heights(picture, view, sign)
-    bodies, parts = (Bodies.of_mask(grid.backend, (values > level) & grid.counted) for level in (low, high))
+    bodies = Pieces.of(grid.backend, (values > low) & grid.counted).bodies(grid.backend)
     sizes = bodies.sizes[bodies.are_compact(grid.shape)]
     if 2 * sizes.sum() <= bodies.sizes.sum() or are_few(sizes):
         return False
-    return 2 * len(parts.sizes) > 3 * len(bodies.sizes)
+    parts = Pieces.of(grid.backend, (values > high) & grid.counted)
+    return 2 * len(parts.roots) > 3 * len(bodies.sizes)
 
 
 def _heights(picture: Picture, view: View, sign: int) -> tuple[Pixels, Array]:
